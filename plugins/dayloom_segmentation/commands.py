@@ -1,0 +1,65 @@
+"""`dayloom tasks`."""
+
+from typing import Annotated, Literal
+
+import numpy as np
+import polars as pl
+
+from dayloom.events.data import Data
+from dayloom.events.events import SECOND, Events
+from dayloom.events.frames import local_times, names
+from dayloom.events.wire import encode
+from dayloom.plugin import Answer, Caller, each_person
+from dayloom.v1.segmentation_pb2 import SegmentRequest, SegmentResponse
+
+
+def tasks(
+    call: Caller,
+    data: Data,
+    *,
+    by: Annotated[
+        Literal["use", "task"], "With task: one row for each task, with its apps."
+    ] = "use",
+) -> Answer:
+    """Each app use with its session and its task. Tasks may span sessions and interleave."""
+
+    def segment(person: Events) -> Answer:
+        response = call(SegmentRequest(events=encode(person)), SegmentResponse)
+        table = use_table(person, response)
+        return Answer(task_table(table, response) if by == "task" else table, response=response)
+
+    return each_person(data.log, segment)
+
+
+def use_table(person: Events, response: SegmentResponse) -> pl.DataFrame:
+    uses = response.uses
+    start = np.asarray(uses.starts_unix_ms)
+    seconds = (
+        (np.asarray(uses.ends_unix_ms) - start) / SECOND if uses.ends_unix_ms else start * np.nan
+    )
+    return pl.DataFrame(
+        {
+            "time": local_times(person, start),
+            "app": names(response.apps, uses.app_indexes),
+            "session": np.array(uses.session_ids),
+            "task": np.array(uses.task_ids),
+            "seconds": pl.Series(seconds, nan_to_null=True),
+            "confidence": np.asarray(uses.confidences, np.float64).round(4),
+            "boundary": np.asarray(uses.boundary_probabilities, np.float64).round(4),
+        }
+    )
+
+
+def task_table(uses: pl.DataFrame, response: SegmentResponse) -> pl.DataFrame:
+    seconds = pl.col("seconds")
+    table = uses.group_by("task", maintain_order=True).agg(
+        pl.col("time").first(),
+        apps=pl.col("app").unique(maintain_order=True),
+        uses=pl.len(),
+        sessions=pl.col("session").n_unique(),
+        seconds=pl.when(seconds.count() > 0).then(seconds.sum().round(3)),
+    )
+    return table.with_columns(
+        confidence=np.asarray(response.tasks.confidences, np.float64).round(4),
+        ongoing=np.array(response.tasks.ongoing, np.bool_),
+    )

@@ -1,0 +1,30 @@
+"""UsageService."""
+
+from dayloom.events.catalogue import category_label
+from dayloom.events.example import example_events
+from dayloom.events.timeline import Timeline
+from dayloom.events.wire import decode, encode, encode_cursor, encode_repairs, pack
+from dayloom.plugin import Servicer
+from dayloom.v1.usage_pb2 import CountUsageRequest, CountUsageResponse
+from dayloom_usage.totals import totals, unsettled_from
+
+
+class Usage(Servicer):
+    def warm_up(self) -> None:
+        self.count_usage(CountUsageRequest(events=encode(example_events())))
+
+    def count_usage(self, request: CountUsageRequest) -> CountUsageResponse:
+        events = decode(request.events)
+        timeline = Timeline(events)
+        by_day, by_app = totals(timeline, events.cursor.answer_from if events.cursor else 0)
+        unsettled = unsettled_from(timeline) if len(timeline.events) else 0
+        response = CountUsageResponse(
+            apps=events.apps,
+            categories=[category_label(app, events.categories) for app in events.apps],
+            ongoing=timeline.ongoing,
+            cursor=encode_cursor(timeline.cursor(unsettled)),
+            repairs=encode_repairs(timeline.repairs),
+        )
+        pack(response.by_day, **by_day._asdict())
+        pack(response.by_app, **by_app._asdict())
+        return response

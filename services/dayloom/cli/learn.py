@@ -1,0 +1,135 @@
+"""`train`, `evaluate` and `tune`."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from dayloom import registry
+from dayloom.cli import options
+from dayloom.cli.cards import show_card
+from dayloom.cli.options import Paths, PluginName, RayAddress, with_groups
+from dayloom.cli.output import Output, note, notes, progress
+from dayloom.events.data import Data, ReadOptions
+from dayloom.plugin import Model
+from dayloom.training import model_files, store
+from dayloom.training.runs import Run
+
+Prepare = Callable[[ReadOptions], Run]
+
+
+def prepare(
+    plugin: PluginName,
+    data: Paths,
+    labels: Annotated[
+        Path | None,
+        typer.Option(
+            "--labels", "--reports", help="Labels or self-reports; the same as one more DATA."
+        ),
+    ] = None,
+    settings: Annotated[
+        list[str] | None, typer.Option("--set", help="A parameter, as NAME=VALUE.")
+    ] = None,
+    simulated: Annotated[
+        bool, typer.Option("--simulated", help="Mark data from another simulator as simulated.")
+    ] = False,
+) -> Prepare:
+    def load(reading: ReadOptions) -> Run:
+        params = dict(setting.partition("=")[::2] for setting in settings or ())
+        given = Data([*data, *([labels] if labels else [])], **reading)
+        run = Run.prepare(registry.plugin(plugin), given, params, simulated=simulated)
+        if log := vars(given).get("log"):  # Only if the trainer read one.
+            notes(log.notes)
+            for person, cause in log.failures.items():
+                note(f"left out {person}: {cause}")
+        return run
+
+    return load
+
+
+def _keep(model: Model, output: Output) -> None:
+    store.save(model)
+    plugin, tag = registry.plugin(model.plugin), f"{model.plugin}:{model.version}"
+    show_card(store.card(model.plugin, model.version), output)
+    if store.default_version(plugin) == model.version:
+        note(f"stored {tag}; commands use it now, and a server after a restart")
+    else:
+        reason = "it is simulated" if model.trained_on == "simulated" else "another is pinned"
+        note(f"stored {tag}; {reason}, so it is used only with `--model {tag}` or once pinned")
+
+
+@with_groups(prepare, options.reading, options.output)
+def train(
+    prepare: Prepare,
+    reading: ReadOptions,
+    output: Output,
+    credit: Annotated[str | None, typer.Option(help="Whom the card thanks for the data.")] = None,
+    bundle: Annotated[
+        Path | None,
+        typer.Option(help="Write to this folder, to ship in a package, not to the store."),
+    ] = None,
+) -> None:
+    """Score a plugin on unseen data, then fit it on all of DATA and store it with its card."""
+    run = prepare(reading)
+    with progress("training") as run.progress:
+        model = run.train(**({"credit": credit} if credit else {}))  # type: ignore[arg-type]
+    if bundle:
+        model_files.write_folder(model, bundle)
+        show_card(model.card, output)
+    else:
+        _keep(model, output)
+
+
+@with_groups(prepare, options.reading, options.output)
+def evaluate(
+    prepare: Prepare,
+    reading: ReadOptions,
+    output: Output,
+    model: Annotated[
+        str | None,
+        typer.Option(
+            help='Test this version, or "bundled", on all of DATA instead of fitting anew.'
+        ),
+    ] = None,
+) -> None:
+    """Score a plugin beside its baselines. An --output that ends in .html is a page."""
+    run = prepare(reading)
+    card: dict[str, Any]
+    with progress("evaluating") as run.progress:
+        if model is None:
+            card = run.card(run.cross_validate())
+            run.forget_checkpoints()
+        else:
+            card = run.card_of_stored(store.load(run.plugin, model.rpartition(":")[2]))
+    show_card(card, output)
+
+
+@with_groups(prepare, options.reading, options.output)
+def tune(
+    prepare: Prepare,
+    reading: ReadOptions,
+    output: Output,
+    trials: Annotated[int, typer.Option(min=1)] = 20,
+    cpus_per_trial: Annotated[float, typer.Option(min=0.1)] = 1,
+    gpus_per_trial: Annotated[float, typer.Option(min=0)] = 0,
+    ray_address: RayAddress = None,
+    storage: Annotated[
+        str | None,
+        typer.Option(help="Where trials are kept. A cluster needs a place that all nodes share."),
+    ] = None,
+    export: Annotated[
+        str | None, typer.Option(help="Also export the model into this folder or object store.")
+    ] = None,
+) -> None:
+    """Search the plugin's parameters and store the best model. Run it again to resume."""
+    from dayloom.training import remote, tuning
+
+    run = prepare(reading)
+    search = tuning.Search(trials, cpus_per_trial, gpus_per_trial, ray_address, storage)
+    with progress("tuning") as run.progress:
+        model = tuning.tune(run, search)
+    _keep(model, output)
+    tuning.forget(run, search)
+    if export:
+        note(f"exported {remote.publish(model, export)}")

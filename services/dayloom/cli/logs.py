@@ -1,0 +1,54 @@
+"""Commands that write logs and reports."""
+
+from collections.abc import Iterable
+from typing import Annotated
+
+import polars as pl
+import typer
+
+from dayloom.cli import options
+from dayloom.cli.options import Paths, with_groups
+from dayloom.cli.output import Output, exit_on_failures, notes
+from dayloom.errors import InputError
+from dayloom.events.data import ReadOptions, read
+from dayloom.events.events import Events
+from dayloom.events.frames import own_table
+
+
+def _write_log(people: Iterable[Events], output: Output) -> None:
+    tables = [own_table(person) for person in people]
+    if not tables:
+        raise InputError("the log has no events")
+    table = pl.concat(tables)
+    empty = [c.name for c in table if c.null_count() == table.height and c.name != "app"]
+    output.write(table.drop(empty) if table.height else table, default="csv")
+
+
+@with_groups(options.reading, options.output)
+def convert(paths: Paths, reading: ReadOptions, output: Output) -> None:
+    """Write logs of any format as one table of Dayloom's own: in order, and without repeats."""
+    from dayloom.events.cleaning import clean
+
+    log = read(paths, **reading)
+    cleaned = [clean(person) for person in log]
+    _write_log((events for events, _ in cleaned), output)
+    repairs = (
+        f"{events.user}: {count:,} {fault}"
+        for events, faults in cleaned
+        for fault, count in faults.items()
+    )
+    notes([*log.notes, *repairs])
+    exit_on_failures(log.failures)
+
+
+@with_groups(options.output)
+def simulate(
+    output: Output,
+    people: Annotated[int, typer.Option(min=1)] = 1,
+    days: Annotated[int, typer.Option(min=1, max=700)] = 14,
+    seed: Annotated[int, typer.Option(help="The same seed gives the same people.")] = 0,
+) -> None:
+    """Write a log of simulated people. Its `task` column holds their true tasks."""
+    from dayloom.simulation.people import simulate
+
+    _write_log(simulate(people, days, seed), output)

@@ -1,0 +1,89 @@
+"""The entry point. A command's module is imported only when that command runs."""
+
+import os
+import sys
+from typing import Any
+
+import typer
+from typer.core import TyperCommand, TyperGroup
+
+from dayloom import registry
+from dayloom.errors import DayloomError, UnavailableError
+from dayloom.plugin import Command
+
+_BUILT_IN = {
+    "Files": {
+        "demo": Command(
+            "dayloom.cli.demo:demo", "Start a server, send it a log, show the results."
+        ),
+        "report": Command("dayloom.cli.logs:report", "Write one page that shows a log's results."),
+        "convert": Command("dayloom.cli.logs:convert", "Write any log as Dayloom's own table."),
+        "simulate": Command("dayloom.cli.logs:simulate", "Write a log of simulated people."),
+        "batch": Command("dayloom.cli.batch:batch", "Run a plugin over many people on Ray Data."),
+    },
+    "Models": {
+        "train": Command("dayloom.cli.learn:train", "Fit a plugin's model and store it."),
+        "evaluate": Command("dayloom.cli.learn:evaluate", "Score a plugin beside its baselines."),
+        "tune": Command("dayloom.cli.learn:tune", "Search a plugin's parameters with Ray Tune."),
+        "models": Command("dayloom.cli.models:app", "List, show, export, import and pin models."),
+    },
+    "Serving": {
+        "serve": Command("dayloom.cli.serve:serve", "Serve the plugins over gRPC."),
+        "plugins": Command("dayloom.cli.models:plugins", "List the plugins and their models."),
+        "keys": Command("dayloom.cli.keys:app", "Create, list and revoke API keys."),
+        "drift": Command("dayloom.cli.drift:drift", "Compare traffic with a model's reference."),
+    },
+}
+
+
+class _Commands(TyperGroup):
+    """Lists commands from their summaries, and builds only the one that is run."""
+
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        self._panels = {"Analyses": registry.commands(), **_BUILT_IN}
+        for panel, commands in self._panels.items():
+            for name, command in commands.items():
+                self.add_command(TyperCommand(name, help=command.summary, rich_help_panel=panel))
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        _, _, rest = super().resolve_command(ctx, args)
+        name = args[0]
+        built_in = {name: each for group in _BUILT_IN.values() for name, each in group.items()}
+        if name in built_in:
+            target = registry.load(built_in[name].run)
+        else:
+            from dayloom.cli.analysis import analysis_command
+
+            target = analysis_command(self._panels["Analyses"][name])
+        if not isinstance(target, typer.Typer):
+            function, target = target, typer.Typer(add_completion=False)
+            target.command(name)(function)
+        return name, typer.main.get_command(target), rest
+
+
+app = typer.Typer(
+    cls=_Commands, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
+)
+
+
+@app.callback(invoke_without_command=True)
+def _dayloom(version: bool = typer.Option(False, "--version", help="Show the version.")) -> None:
+    """Tasks, routines, next steps, stress and time-killing from smartphone usage logs."""
+    if version:
+        from importlib import metadata
+
+        print(metadata.version("dayloom"))
+        raise typer.Exit
+
+
+def main() -> None:
+    # OpenBLAS starts a spinning thread for each core, which only slows work on small arrays.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        app()
+    except DayloomError as error:
+        from dayloom.cli.output import note
+
+        note(f"error: {error}")
+        sys.exit(1 if isinstance(error, UnavailableError) else 2)

@@ -1,0 +1,129 @@
+"""The groups of options that several commands share."""
+
+import inspect
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+from dayloom import registry
+from dayloom.cli.output import Format, Output
+from dayloom.events.data import ReadOptions
+
+if TYPE_CHECKING:
+    from dayloom.client import Client, Local
+
+Paths = Annotated[list[Path], typer.Argument(help="Files or folders.", show_default=False)]
+PluginName = Annotated[str, typer.Argument(help="See `dayloom plugins`.", show_default=False)]
+RayAddress = Annotated[
+    str | None, typer.Option(help="An existing Ray cluster. Without it, a local one is started.")
+]
+
+
+def _in(panel: str) -> Callable[..., Any]:
+    def option(help: str, *names: str, **more: Any) -> Any:
+        return typer.Option(*names, help=help, rich_help_panel=panel, show_default=False, **more)
+
+    return option
+
+
+_reading, _writing, _calling = _in("Reading"), _in("Output"), _in("Server")
+
+
+def reading(
+    time_zone: Annotated[
+        str | None,
+        _reading("IANA zone for times that have no offset.", envvar="DAYLOOM_TIME_ZONE"),
+    ] = None,
+    date_order: Annotated[
+        Literal["dmy", "mdy"] | None, _reading("How to read a date such as 03/04/2024.")
+    ] = None,
+    reader: Annotated[str | None, _reading("The log format, if it is not recognised.")] = None,
+    user_from: Annotated[
+        Literal["file", "folder"] | None,
+        _reading("Name people after their file or folder, where logs have no user column."),
+    ] = None,
+    catalogue: Annotated[
+        Path | None, _reading("A table of app and category.", envvar="DAYLOOM_CATALOGUE")
+    ] = None,
+    exclude: Annotated[
+        list[str] | None,
+        _reading("Apps that are not usage, separated by commas.", envvar="DAYLOOM_EXCLUDE"),
+    ] = None,
+    day_start_hour: Annotated[
+        int | None,
+        _reading("The local hour at which a day starts.", envvar="DAYLOOM_DAY_START_HOUR"),
+    ] = None,
+    as_of: Annotated[
+        str | None, _reading("What time it is now, if the log is still going.")
+    ] = None,
+) -> ReadOptions:
+    return ReadOptions(
+        time_zone=time_zone,
+        date_order=date_order,
+        reader=reader,
+        user_from=user_from,
+        catalogue=catalogue,
+        exclude=[app.strip() for apps in exclude or () for app in apps.split(",")],
+        day_start_hour=day_start_hour,
+        as_of=as_of,
+    )
+
+
+def output(
+    format: Annotated[
+        Format | None, _writing("Default: from the output file's name, or else table.")
+    ] = None,
+    output: Annotated[Path | None, _writing("Write to this file.", "--output", "-o")] = None,
+) -> Output:
+    return Output(format, output)
+
+
+def client(
+    server: Annotated[
+        str | None, _calling("Call the server at HOST:PORT.", envvar="DAYLOOM_SERVER")
+    ] = None,
+    key: Annotated[str | None, _calling("Its API key.", envvar="DAYLOOM_KEY")] = None,
+    tls: Annotated[bool | None, _calling("Default: TLS unless the host is loopback.")] = None,
+    ca: Annotated[Path | None, _calling("The authority that signed its certificate.")] = None,
+    certificate: Annotated[Path | None, _calling("Your certificate, for mutual TLS.")] = None,
+    private_key: Annotated[Path | None, _calling("That certificate's key.")] = None,
+    model: Annotated[
+        list[str] | None, _calling("Without a server: use this PLUGIN:VERSION.")
+    ] = None,
+) -> "Client | Local":
+    from dayloom.client import Client, Local
+
+    if server is None:
+        return Local(registry.versions_by_plugin(model or ()))
+    if model:
+        raise typer.BadParameter("a server chooses its own models", param_hint="--model")
+    return Client(server, key=key, tls=tls, ca=ca, certificate=certificate, private_key=private_key)
+
+
+def with_groups(
+    *groups: Callable[..., Any],
+) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Give a command each group's options. It gets the group's result under the group's name."""
+    members = {group: inspect.signature(group).parameters for group in groups}
+    names = {group.__name__ for group in groups}
+
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        @wraps(command)
+        def run(**given: Any) -> None:
+            results = {
+                group.__name__: group(**{name: given.pop(name) for name in parameters})
+                for group, parameters in members.items()
+            }
+            command(**given, **results)
+
+        own = [p for p in inspect.signature(command).parameters.values() if p.name not in names]
+        shared = [parameter for parameters in members.values() for parameter in parameters.values()]
+        parameters = [each.replace(kind=each.KEYWORD_ONLY) for each in (*own, *shared)]
+        run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        run.__annotations__ = {each.name: each.annotation for each in parameters}
+        return run
+
+    return decorate

@@ -1,0 +1,68 @@
+"""`serve`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+import uvloop
+
+from dayloom.serving.dispatcher import open_keyring
+from dayloom.serving.gateway import serve_until_signalled
+from dayloom.serving.in_process import in_process
+from dayloom.serving.settings import Settings
+from dayloom.serving.telemetry import log_as_json
+from dayloom.serving.tls import server_credentials
+
+Option = typer.Option
+
+
+def serve(
+    host: Annotated[
+        str | None, Option(help="Default 127.0.0.1. Any other needs keys and TLS.")
+    ] = None,
+    port: Annotated[int | None, Option(help="Default 50051; 0 takes a free one.")] = None,
+    ray: Annotated[bool, Option("--ray", help="Run each plugin on Ray Serve.")] = False,
+    ray_address: Annotated[str | None, Option(help="Do so on this existing cluster.")] = None,
+    plugin: Annotated[list[str] | None, Option(help="Serve only these plugins.")] = None,
+    enable: Annotated[list[str] | None, Option(help="Also serve this sensitive plugin.")] = None,
+    model: Annotated[list[str] | None, Option(help="Serve this PLUGIN:VERSION.")] = None,
+    tls_certificate: Annotated[Path | None, Option(help="A PEM certificate chain.")] = None,
+    tls_private_key: Annotated[Path | None, Option(help="Its PEM key.")] = None,
+    tls_client_ca: Annotated[
+        Path | None, Option(help="Require client certificates from this authority.")
+    ] = None,
+    tls_ends_at_proxy: Annotated[
+        bool | None, Option("--tls-ends-at-proxy", help="State that a proxy in front ends TLS.")
+    ] = None,
+    health_port: Annotated[int | None, Option(help="A plaintext port for health checks.")] = None,
+    metrics_port: Annotated[int | None, Option(help="A port for Prometheus.")] = None,
+    drift_location: Annotated[
+        str | None, Option(help="A folder or object store for drift samples.")
+    ] = None,
+) -> None:
+    """Serve the plugins over gRPC. Every setting is also a DAYLOOM_ environment variable."""
+    settings = Settings.load(
+        host=host,
+        port=port,
+        plugins=plugin and ",".join(plugin),
+        enable=enable and ",".join(enable),
+        models=model,
+        tls_certificate=tls_certificate,
+        tls_private_key=tls_private_key,
+        tls_client_ca=tls_client_ca,
+        tls_ends_at_proxy=tls_ends_at_proxy,
+        health_port=health_port,
+        metrics_port=metrics_port,
+        drift_location=drift_location,
+    )
+    # Refuse an unsafe set-up before the slow part.
+    open_keyring(settings)
+    server_credentials(settings)
+    log_as_json()
+    if ray or ray_address:
+        from dayloom.serving.on_ray import deployed
+
+        with deployed(settings, ray_address) as backends:
+            uvloop.run(serve_until_signalled(settings, backends))
+    else:
+        uvloop.run(serve_until_signalled(settings, in_process(settings)))

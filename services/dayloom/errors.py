@@ -1,0 +1,32 @@
+"""The errors that Dayloom reports to people. Each message says what to do.
+
+An error raised while answering a request names fields, never their values: it may be logged.
+"""
+
+
+class DayloomError(Exception):
+    """Base of every error that is shown without a traceback."""
+
+
+class InputError(DayloomError):
+    """A file, option or request is wrong."""
+
+
+class LimitError(DayloomError):
+    """The input, or the load, is past a stated limit."""
+
+
+class NotReadyError(DayloomError):
+    """A plugin lacks a model, a library or the operator's consent."""
+
+
+class ModelError(NotReadyError):
+    """A stored model is missing, damaged or of a newer format."""
+
+
+class AccessError(DayloomError):
+    """The server did not accept the caller's key for this call."""
+
+
+class UnavailableError(DayloomError):
+    """The server could not be reached or did not answer in time. The call may be retried."""

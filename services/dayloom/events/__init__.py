@@ -1,0 +1,1 @@
+"""From files and requests to `Events`, and from those to the one `Timeline`."""

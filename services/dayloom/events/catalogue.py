@@ -1,0 +1,126 @@
+"""What kind of app a name stands for. The list in catalogue.toml is model-labelled."""
+
+import re
+import tomllib
+from collections.abc import Mapping
+from enum import IntEnum
+from functools import cache, lru_cache
+from importlib.resources import files
+from typing import NamedTuple
+
+import numpy as np
+
+from dayloom.arrays import Ints
+
+# Models store positions in this tuple, so add to its end only.
+CATEGORIES = (
+    *("other", "messaging", "sms", "calls", "email", "social", "community", "dating"),
+    *("browser", "search", "assistant", "video", "music", "games", "news", "reading", "sports"),
+    *("shopping", "food", "travel", "navigation", "transport", "finance", "payments"),
+    *("camera", "photos", "productivity", "calendar", "meetings", "education", "health"),
+    *("weather", "clock", "lifestyle", "files", "tools", "store", "system"),
+    *("launcher", "keyboard", "system_ui", "excluded"),
+)
+_POSITION = {category: index for index, category in enumerate(CATEGORIES)}
+_PACKAGE = re.compile(r"[A-Za-z]\w*(\.\w+)+")
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+
+
+class Role(IntEnum):
+    """What opening an app does to the timeline."""
+
+    APP = 0
+    HOME = 1  # Not a use, but ends the one before.
+    OVERLAY = 2  # Not a use, and the one before goes on.
+
+
+_ROLES = {
+    "launcher": Role.HOME,
+    "excluded": Role.HOME,
+    "keyboard": Role.OVERLAY,
+    "system_ui": Role.OVERLAY,
+}
+
+
+class App(NamedTuple):
+    title: str
+    category: str  # One of CATEGORIES.
+    listed: bool  # False where the category is a guess.
+
+
+class Catalogued(NamedTuple):
+    """For each app of a log: its `Role`, and its position in CATEGORIES."""
+
+    roles: Ints
+    categories: Ints
+
+
+class _Catalogue(NamedTuple):
+    apps: dict[str, App]
+    aliases: dict[str, str]
+    hints: dict[str, str]
+    roles: dict[str, re.Pattern[str]]
+
+
+@cache
+def _catalogue() -> _Catalogue:
+    catalogue = _Catalogue({}, {}, {}, {})
+    sections = tomllib.loads(files(__package__).joinpath("catalogue.toml").read_text("utf-8"))
+    for category, section in sections.items():
+        for line in section.get("apps", "").strip().splitlines():
+            title, *names = (name.strip() for name in line.split("|"))
+            keys = (name.casefold() for name in (title, *names))
+            catalogue.apps.update(dict.fromkeys(keys, App(title, category, listed=True)))
+        catalogue.aliases.update(dict.fromkeys([category, *section.get("aliases", ())], category))
+        catalogue.hints.update(dict.fromkeys(section.get("hints", "").split(), category))
+        if "pattern" in section:
+            catalogue.roles[category] = re.compile(section["pattern"], re.IGNORECASE)
+    return catalogue
+
+
+def words(name: str) -> list[str]:
+    """The lower-case words of a package, class or display name."""
+    return [word.lower() for word in _WORD.findall(name)]
+
+
+@lru_cache(maxsize=16_384)
+def describe(name: str) -> App:
+    """The catalogue's entry for a package or display name, or else a guess from its words."""
+    catalogue = _catalogue()
+    if listed := catalogue.apps.get(name.strip().casefold()):
+        return listed
+    for category, pattern in catalogue.roles.items():
+        if pattern.search(name):
+            return App(name, category, listed=False)
+    # The end of a name says most: com.example.mail.calendar is a calendar.
+    tokens = words(name)[::-1]
+    guess = next((catalogue.hints[token] for token in tokens if token in catalogue.hints), None)
+    if guess is None and _PACKAGE.fullmatch(name):
+        hints = [hint for hint in catalogue.hints if len(hint) >= 4]
+        within = (h for t in tokens for h in hints if t.endswith(h) or t.startswith(h))
+        guess = catalogue.hints.get(next(within, ""))
+    return App(name, guess or "other", listed=False)
+
+
+@lru_cache(maxsize=16_384)
+def category_of(name: str, given: str = "") -> str:
+    """An app's category: the given one where that is known or a store's name for one."""
+    spelled = "_".join(word for word in words(given) if word != "and")
+    return _catalogue().aliases.get(spelled) or describe(name).category
+
+
+def category_label(name: str, given: Mapping[str, str]) -> str:
+    """The category to show people: their own word for it, if they gave one."""
+    return given.get(name) or describe(name).category
+
+
+_ROLE_OF_CATEGORY = np.array([_ROLES.get(category, Role.APP) for category in CATEGORIES], np.uint8)
+
+
+def describe_all(apps: tuple[str, ...], given: Mapping[str, str]) -> Catalogued:
+    categories = np.array(
+        [_POSITION[category_of(app, given.get(app, ""))] for app in apps], np.int32
+    )
+    roles = _ROLE_OF_CATEGORY.take(categories)
+    roles[0] = Role.OVERLAY  # An open with no app's name says nothing.
+    return Catalogued(roles, categories)

@@ -1,0 +1,63 @@
+"""Times, dates and events as columns of the tables that people get."""
+
+import numpy as np
+import polars as pl
+from numpy.typing import ArrayLike
+
+from dayloom.events.clock import clock_of
+from dayloom.events.events import MINUTE, SECOND, Events, Kind
+
+_LAST_WRITABLE = 253_000_000_000_000  # Late in the year 9987.
+
+
+def local_times(person: Events, times_unix_ms: ArrayLike) -> pl.Series:
+    """ISO 8601 local times with their offsets, to the millisecond where they have any."""
+    time = np.asarray(times_unix_ms, np.int64).clip(0, _LAST_WRITABLE)
+    last = int(time.max(initial=0))
+    clock = clock_of(person.time_zone, person.utc_offsets, int(time.min(initial=last)), last)
+    offset = clock.offset_at(time)
+    spelled = {
+        ms: f"{'-' if ms < 0 else '+'}{abs(ms) // MINUTE // 60:02}:{abs(ms) // MINUTE % 60:02}"
+        for ms in np.unique(clock.offset).tolist()
+    }
+    wall = pl.Series(time + offset).cast(pl.Datetime("ms")).dt.to_string("iso:strict")
+    return wall.str.strip_suffix(".000") + pl.Series(offset).replace_strict(
+        spelled, return_dtype=pl.String
+    )
+
+
+def dates(days: ArrayLike) -> pl.Series:
+    """Days since 1970-01-01 as dates."""
+    return pl.Series(np.asarray(days, np.int32)).cast(pl.Date)
+
+
+def names(table: ArrayLike | tuple[str, ...], indexes: ArrayLike) -> pl.Series:
+    """The names that a column of indexes points at."""
+    return pl.Series(list(table), dtype=pl.String).gather(np.asarray(indexes, np.uint32))  # type: ignore[arg-type]
+
+
+def own_table(person: Events) -> pl.DataFrame:
+    """A person's events as Dayloom's own table, which reads back as the same events."""
+    events = ("", *(kind.name.lower() for kind in Kind))
+    categories = tuple(person.categories.get(app, "") for app in person.apps)
+    task = np.zeros(len(person), np.int32) if person.task is None else person.task
+    table = pl.DataFrame(
+        {
+            "time": local_times(person, person.time),
+            "event": names(events, person.kind),
+            "app": names(person.apps, person.app),
+            "screen": names(person.screens, person.screen),
+            "duration": np.where(person.duration < 0, np.nan, person.duration / SECOND),
+            "category": names(categories, person.app),
+            "task": task,
+        }
+    )
+    return table.select(
+        pl.lit(person.user).alias("user"),
+        "time",
+        pl.col("event", "app", "screen").replace("", None),
+        pl.col("duration").fill_nan(None),
+        pl.col("category").replace("", None),
+        pl.lit(person.time_zone or None, pl.String).alias("time_zone"),
+        pl.col("task").replace(0, None),
+    )

@@ -1,0 +1,40 @@
+"""Usage Logger's continuous log: epoch milliseconds, app name and Android's event number."""
+
+import re
+from collections.abc import Iterator
+
+import polars as pl
+
+from dayloom.errors import InputError
+from dayloom.events.readers.android import number_of, usage_events
+from dayloom.events.table import ROW, Layout, Table, split_lines
+
+_COLUMNS = ("time", "app", "type")
+_TIME = re.compile(r"\d{10,13}(\.\d+)?|\d[.,]\d+[eE]\+\d+")
+
+
+def _layout(table: Table) -> Layout | None:
+    """The file has no header, so look for its first row."""
+    for line in split_lines(table.head):
+        cells = [cell.strip() for cell in line.names]
+        if len(cells) >= 3 and _TIME.fullmatch(cells[0]) and not any(cells[3:]):
+            return (
+                Layout(_COLUMNS, line.separator, line.lines_before) if cells[2].isdigit() else None
+            )
+    return None
+
+
+def recognises(table: Table) -> bool:
+    has_header = table.has(("time", "timestamp"), ("app", "device_id", "screen_status"))
+    return _layout(table) is not None and not has_header
+
+
+def read(table: Table) -> Iterator[pl.DataFrame]:
+    layout = _layout(table)
+    if layout is None:
+        raise InputError(f"{table} has no rows of time, app name and event number")
+    rows = pl.concat(table.frames(_COLUMNS, layout=layout))
+    rows = rows.with_columns(pl.col("app").str.strip_chars(), number=number_of(pl.col("type")))
+    for row in rows.filter(pl.col("number").is_null())[ROW].head(1):
+        raise table.error(row, "the third cell is not an Android event number")
+    yield usage_events(table, rows, ["app"])

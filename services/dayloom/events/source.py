@@ -1,0 +1,89 @@
+"""A file as text, whatever saved it."""
+
+import gzip
+import io
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import IO, cast
+
+from charset_normalizer import from_bytes
+
+from dayloom.errors import InputError, LimitError
+
+BLOCK = 8 << 20
+MAX_LINE = 64 << 20
+_HEAD = 64 << 10
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252"]
+
+
+class Source:
+    """One input file, plain or gzipped."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def __str__(self) -> str:
+        return str(self.path)
+
+    @contextmanager
+    def binary(self) -> Iterator[IO[bytes]]:
+        try:
+            zipped = self.path.suffix.lower() == ".gz"
+            with gzip.open(self.path) if zipped else self.path.open("rb") as stream:
+                yield cast(IO[bytes], stream)
+        except (OSError, EOFError, zlib.error) as error:
+            cause = getattr(error, "strerror", None) or error
+            raise InputError(f"{self} cannot be read: {cause}") from error
+        except UnicodeError as error:
+            raise InputError(f"{self} mixes text encodings; save it as UTF-8") from error
+
+    @cached_property
+    def magic(self) -> bytes:
+        """The first four bytes."""
+        with self.binary() as stream:
+            return stream.read(4)
+
+    @cached_property
+    def _encoding(self) -> str:
+        if self.magic in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
+            raise InputError(f"{self} is a workbook or an archive; save or unpack it as CSV")
+        with self.binary() as stream:
+            sample = stream.read(BLOCK)
+        whole_lines = sample if len(sample) < BLOCK else sample.rpartition(b"\n")[0]
+        match = from_bytes(whole_lines, cp_isolation=_ENCODINGS, threshold=1.0).best()
+        if match is None:
+            raise InputError(f"{self} is not text that can be read; save it as UTF-8")
+        return "utf_8_sig" if match.encoding == "utf_8" else match.encoding
+
+    @contextmanager
+    def text(self) -> Iterator[IO[str]]:
+        encoding = self._encoding
+        with self.binary() as stream:
+            yield io.TextIOWrapper(stream, encoding)
+
+    @cached_property
+    def head(self) -> str:
+        """The first lines, from which a reader recognises its format."""
+        if self.magic == b"PAR1":
+            return ""
+        with self.text() as stream:
+            return stream.read(_HEAD)
+
+    def blocks(self, skip_lines: int = 0, quote: str = "") -> Iterator[str]:
+        """The text in whole lines, a few megabytes at a time, never split within `quote`s."""
+        with self.text() as stream:
+            for _ in range(skip_lines):
+                stream.readline()
+            while block := stream.read(BLOCK):
+                parts = [block, stream.readline(MAX_LINE)]
+                size = len(parts[1])
+                quoted = bool(quote) and quote in block and sum(p.count(quote) for p in parts) % 2
+                while quoted and size < MAX_LINE and (line := stream.readline(MAX_LINE)):
+                    parts.append(line)
+                    size, quoted = size + len(line), not line.count(quote) % 2
+                if size >= MAX_LINE:
+                    raise LimitError(f"{self} has a row over {MAX_LINE >> 20} MB; check its quotes")
+                yield "".join(parts)

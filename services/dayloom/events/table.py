@@ -1,0 +1,277 @@
+"""The one table reader: CSV as people save it, JSON, Parquet, DataFrames and records.
+
+Logs, labels, reports and catalogues all come through here.
+"""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+from typing import Any
+
+import polars as pl
+
+from dayloom.errors import InputError
+from dayloom.events.source import Source
+from dayloom.events.spreadsheets import restored
+
+ROW = "row"  # Each frame has this column: the row's number as a spreadsheet would show it.
+
+# A wanted column is a name, or several that mean the same; the first names it in the result.
+Column = str | tuple[str, ...]
+
+_SEPARATORS = (",", ";", "\t", "|")
+_TITLE_LINES = 50
+_NOTE_LINES = 30
+_ROWS_AT_ONCE = 1_000_000
+_OVERFLOW = "overflow"
+_LOOKS_LIKE_DATA = re.compile(r"\d[-:/.]\d|\d{8}")
+
+
+def plain_name(name: str) -> str:
+    """A column or event name without differences of case, spacing and punctuation."""
+    return re.sub(r"[\W_]+", "_", name.casefold()).strip("_")
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Where a text table's rows start, and what its columns are called."""
+
+    names: Sequence[str]
+    separator: str = ","
+    lines_before: int = 0
+
+
+def split_lines(text: str) -> Iterator[Layout]:
+    """Each of the first lines of a text, split by each separator."""
+    for number, line in enumerate(text.split("\n")[:_TITLE_LINES]):
+        for separator in _SEPARATORS:
+            cells = csv.reader([line.replace("\0", "")], delimiter=separator, skipinitialspace=True)
+            yield Layout(next(cells, []), separator, number)
+
+
+def _names(column: Column) -> tuple[str, ...]:
+    return (column,) if isinstance(column, str) else column
+
+
+def _position(names: Sequence[str], column: Column) -> int | None:
+    plain = [plain_name(name) for name in names]
+    return next((plain.index(n) for n in map(plain_name, _names(column)) if n in plain), None)
+
+
+class Table:
+    """Rows under named columns. Cells of a text file are text, and empty ones are null."""
+
+    def __init__(self, origin: Source | pl.DataFrame) -> None:
+        self.origin = origin
+        self.notes: list[str] = []  # About rows that were passed over.
+
+    @classmethod
+    def of(cls, rows: Any) -> "Table":
+        """The table of a Polars or pandas DataFrame, or of an iterable of mappings."""
+        if isinstance(rows, pl.DataFrame | pl.LazyFrame):
+            return cls(rows.lazy().collect())
+        if hasattr(rows, "iloc"):
+            mixed = {
+                name: rows[name].map(_text, "ignore") for name in rows if rows[name].dtype == "O"
+            }
+            return cls(pl.from_pandas(rows.assign(**mixed)))
+        return cls(_frame_of_records(rows))
+
+    def __str__(self) -> str:
+        return str(self.origin) if isinstance(self.origin, Source) else "the data"
+
+    @property
+    def head(self) -> str:
+        """The first lines of a text file; empty for any other table."""
+        return self.origin.head if isinstance(self.origin, Source) else ""
+
+    @property
+    def suffixes(self) -> list[str]:
+        return self.origin.path.suffixes if isinstance(self.origin, Source) else []
+
+    def error(self, row: int, cause: str) -> InputError:
+        return InputError(f"{self}, row {row}: {cause}")
+
+    def has(self, *columns: Column) -> bool:
+        return self._layout(columns) is not None
+
+    def names(self, *columns: Column) -> Sequence[str]:
+        """Every column's name, from the header that holds these columns."""
+        return self._required_layout(columns).names
+
+    def read(self, required: Sequence[Column], optional: Sequence[Column] = ()) -> pl.DataFrame:
+        """The whole table, with text trimmed. An optional column that is absent is left out."""
+        frame = pl.concat(self.frames(required, optional), how="vertical_relaxed")
+        return frame.with_columns(pl.col(pl.String).str.strip_chars().replace("", None))
+
+    def frames(
+        self,
+        required: Sequence[Column],
+        optional: Sequence[Column] = (),
+        layout: Layout | None = None,
+    ) -> Iterator[pl.DataFrame]:
+        """The table a block at a time. Give a `layout` for a file that has no header."""
+        layout = layout or self._required_layout(required)
+        found = {_names(c)[0]: _position(layout.names, c) for c in (*required, *optional)}
+        wanted = {name: position for name, position in found.items() if position is not None}
+        plain = [plain_name(name) for name in layout.names]
+        if twice := [plain[at] for at in wanted.values() if plain.count(plain[at]) > 1]:
+            raise InputError(f"{self} has two columns named {twice[0]}; rename or remove one")
+        blocks = self._text_blocks(layout) if self._typed is None else self._typed_blocks()
+        for block in blocks:
+            yield block.select(ROW, *(pl.nth(at + 1).alias(name) for name, at in wanted.items()))
+
+    @cached_property
+    def _typed(self) -> pl.LazyFrame | None:
+        """The rows of a table whose cells have types; None for separated text."""
+        source = self.origin
+        if isinstance(source, pl.DataFrame):
+            return source.lazy()
+        try:
+            if source.magic == b"PAR1":
+                with source.binary() as stream:
+                    zipped = source.path.suffix.lower() == ".gz"
+                    rows = pl.scan_parquet(stream.read() if zipped else source.path, glob=False)
+                rows.collect_schema()
+                return rows
+            if start := re.match(r'\s*(\[)?\s*\{\s*"', source.head):
+                with source.text() as text:
+                    encoded = io.BytesIO(text.read().encode())
+                parse = pl.read_json if start[1] else pl.read_ndjson
+                return parse(encoded, infer_schema_length=None).lazy()
+        except pl.exceptions.PolarsError as error:
+            raise InputError(f"{self} is damaged: it is not whole Parquet or JSON") from error
+        return None
+
+    @cached_property
+    def _candidates(self) -> list[Layout]:
+        if self._typed is not None:
+            return [Layout(self._typed.collect_schema().names())]
+        assert isinstance(self.origin, Source)
+        lines = [
+            Layout(line.names, line.separator, line.lines_before + 1)
+            for line in split_lines(self.origin.head)
+        ]
+        return sorted(lines, key=lambda line: (line.lines_before, -len(line.names)))
+
+    def _layout(self, columns: Sequence[Column]) -> Layout | None:
+        headers = (
+            layout
+            for layout in self._candidates
+            if len(layout.names) >= len(columns)
+            and all(_position(layout.names, column) is not None for column in columns)
+        )
+        return next(headers, None)
+
+    def _required_layout(self, columns: Sequence[Column]) -> Layout:
+        if layout := self._layout(columns):
+            return layout
+        missing = [column for column in columns if not self.has(column)] or columns
+        raise InputError(f"{self} has no column {', '.join(_names(c)[0] for c in missing)}")
+
+    def _typed_blocks(self) -> Iterator[pl.DataFrame]:
+        assert self._typed is not None
+        rows = self._typed.select(pl.all().name.prefix("_")).with_row_index(ROW, offset=1)
+        try:
+            for start in range(0, max(rows.select(pl.len()).collect().item(), 1), _ROWS_AT_ONCE):
+                block = rows.slice(start, _ROWS_AT_ONCE).collect()
+                yield block.filter(pl.any_horizontal(pl.exclude(ROW).is_not_null()))
+        except pl.exceptions.PolarsError as error:
+            raise InputError(f"{self} is damaged: it is not whole Parquet") from error
+
+    def _text_blocks(self, layout: Layout) -> Iterator[pl.DataFrame]:
+        assert isinstance(self.origin, Source)
+        next_row = layout.lines_before + 1
+        held = self._parse("", layout, next_row)
+        for text in self.origin.blocks(layout.lines_before, quote='"'):
+            if held.height:
+                yield self._checked(held, layout)
+            held = self._parse(text, layout, next_row)
+            next_row += held.height
+        yield self._checked(self._without_notes(held), layout)
+
+    def _parse(self, text: str, layout: Layout, first_row: int) -> pl.DataFrame:
+        header = layout.separator.join([*map(str, range(len(layout.names))), _OVERFLOW])
+        try:
+            frame = pl.read_csv(
+                f"{header}\n{text}".encode(),
+                separator=layout.separator,
+                infer_schema=False,
+                truncate_ragged_lines=True,
+            )
+        except pl.exceptions.PolarsError:
+            # The library's message would quote the row, which may hold typed text.
+            odd = (n for n, line in enumerate(text.split("\n")) if line.count('"') % 2)
+            raise self.error(first_row + next(odd, 0), "a quotation mark is out of place") from None
+        if "'" in text:
+            frame = frame.select(restored(pl.all()))
+        return frame.with_row_index(ROW, offset=first_row)
+
+    def _checked(self, block: pl.DataFrame, layout: Layout) -> pl.DataFrame:
+        """The block without empty rows and repeated headers, which joined files have."""
+        first = block.to_series(1)
+        doubtful = first.is_null() | first.str.starts_with(" ") | first.str.starts_with("\t")
+        doubtful |= (first == "") | first.str.ends_with(layout.names[0])
+        if doubtful.any():
+            cells = pl.exclude(ROW).str.strip_chars(' \t"\ufeff')
+            filled = pl.any_horizontal(cells.fill_null("") != "")
+            header = pl.all_horizontal(
+                pl.col(str(at)).str.strip_chars(' \t"\ufeff').eq_missing(name.strip())
+                for at, name in enumerate(layout.names)
+                if name.strip()
+            )
+            passed_over = block.filter(doubtful).filter(~filled | header)[ROW]
+            block = block.filter(~pl.col(ROW).is_in(passed_over.implode()))
+        if block[_OVERFLOW].null_count() < block.height:
+            extra = block.filter(pl.col(_OVERFLOW).str.strip_chars() != "")
+            if extra.height:
+                cause = f"there are more cells than columns; quote any {layout.separator!r} in one"
+                raise self.error(extra[ROW][0], cause)
+        return block
+
+    def _without_notes(self, block: pl.DataFrame) -> pl.DataFrame:
+        """The last block without the remarks and totals that people put below a table."""
+        rows = [
+            [(cell or "").strip() for cell in row[1:]] for row in block.tail(_NOTE_LINES).rows()
+        ]
+        width = block.width - 2
+        notes = 0
+        for at in reversed(range(len(rows))):
+            set_apart = any(not any(row) for row in rows[max(at - 3, 0) : at])
+            if any(rows[at]) and not _is_note(rows[at], width, set_apart):
+                break
+            notes += 1
+        if written := sum(any(row) for row in rows[len(rows) - notes :]):
+            self.notes.append(f"{self}: passed over {written} line(s) of notes below the table")
+        return block.head(block.height - notes)
+
+
+def _is_note(cells: list[str], width: int, set_apart: bool) -> bool:
+    filled = [cell for cell in cells if cell]
+    if re.match(r"(#|(grand )?totals?\b:?$|(source|notes?):)", filled[0], re.IGNORECASE):
+        return True
+    prose = " " in filled[0] and filled[0][0] not in "0123456789"
+    if len(filled) == 1 and width > 1:
+        return filled[0] == cells[0] and (prose or (set_apart and not filled[0][0].isdigit()))
+    # Commas in a sentence spread it over cells, each of which then starts with a space or a word.
+    return prose and set_apart and width > 2 and not any(map(_LOOKS_LIKE_DATA.match, filled))
+
+
+def _text(value: Any) -> str | None:
+    if value is None or value != value:
+        return None
+    # As text, a datetime keeps its own offset; Polars would turn them all to UTC.
+    return value.isoformat() if isinstance(value, date) else str(value)
+
+
+def _frame_of_records(records: Iterable[Mapping[str, Any]]) -> pl.DataFrame:
+    rows = list(records) if isinstance(records, Iterable) else [records]
+    if not all(isinstance(row, Mapping) for row in rows):
+        raise InputError("the data must be paths, a DataFrame, or records that are mappings")
+    names = dict.fromkeys(name for row in rows for name in row) or ("time", "app")
+    columns = {str(name): [_text(row.get(name)) for row in rows] for name in names}
+    return pl.DataFrame(columns, schema=dict.fromkeys(columns, pl.String))

@@ -1,0 +1,200 @@
+"""`Events` to and from their protobuf message, and columns to and from packed fields."""
+
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+import numpy as np
+from google.protobuf.descriptor import FieldDescriptor
+from google.protobuf.message import Message
+from google.protobuf.timestamp_pb2 import Timestamp
+from numpy.typing import ArrayLike
+
+from dayloom.arrays import Ints
+from dayloom.errors import InputError, LimitError
+from dayloom.events.clock import find_zone
+from dayloom.events.events import DAY, HOUR, SECOND, UNKNOWN_DURATION, Cursor, Events, Kind, compact
+from dayloom.v1 import common_pb2, events_pb2
+
+M = TypeVar("M", bound=Message)
+
+MAX_NAMES = 100_000
+MAX_NAME_LENGTH = 1_000
+_LAST_TIME = 130 * 365 * DAY  # About the year 2100.
+
+_WIRE_TYPES = {
+    FieldDescriptor.TYPE_SFIXED64: "<i8",
+    FieldDescriptor.TYPE_SFIXED32: "<i4",
+    FieldDescriptor.TYPE_FIXED32: "<u4",
+    FieldDescriptor.TYPE_DOUBLE: "<f8",
+    FieldDescriptor.TYPE_FLOAT: "<f4",
+    FieldDescriptor.TYPE_BOOL: "u1",
+    FieldDescriptor.TYPE_ENUM: "u1",  # A varint below 128 is one byte.
+}
+
+
+def pack(message: M, **columns: ArrayLike | None) -> M:
+    """Append arrays to repeated fields of fixed width, skipping None.
+
+    Such a field's wire form is the array's own bytes, and parsing those is some fifty times
+    faster than `extend`.
+    """
+    fields = message.DESCRIPTOR.fields_by_name
+    parts: list[Any] = []
+    for name, column in columns.items():
+        if column is not None:
+            field = fields[name]
+            values = np.ascontiguousarray(column, _WIRE_TYPES[field.type])
+            parts += (_varint(field.number << 3 | 2), _varint(values.nbytes), values)
+    message.MergeFromString(b"".join(parts))
+    return message
+
+
+def _varint(number: int) -> bytes:
+    encoded = bytearray()
+    while number > 127:
+        encoded.append(number & 127 | 128)
+        number >>= 7
+    encoded.append(number)
+    return bytes(encoded)
+
+
+def timestamp(time: int) -> Timestamp:
+    """Milliseconds since 1970 as a message."""
+    return Timestamp(seconds=time // SECOND, nanos=time % SECOND * 1_000_000)
+
+
+def milliseconds(time: Timestamp, field: str) -> int:
+    """A message's time as milliseconds since 1970."""
+    value = time.seconds * SECOND + time.nanos // 1_000_000
+    if not 0 <= value <= _LAST_TIME:
+        raise InputError(f"{field} must lie between the years 1970 and 2099")
+    return value
+
+
+def encode_repairs(repairs: Mapping[str, int]) -> list[common_pb2.Repair]:
+    return [common_pb2.Repair(description=fault, count=count) for fault, count in repairs.items()]
+
+
+def encode_cursor(cursor: Cursor) -> events_pb2.Cursor:
+    return events_pb2.Cursor(
+        resend_from=timestamp(cursor.resend_from),
+        answer_from=timestamp(cursor.answer_from),
+        signals=cursor.signals,
+    )
+
+
+def decode_cursor(message: events_pb2.Cursor) -> Cursor:
+    return Cursor(
+        milliseconds(message.resend_from, "events.cursor.resend_from"),
+        milliseconds(message.answer_from, "events.cursor.answer_from"),
+        message.signals,
+    )
+
+
+def encode(events: Events) -> events_pb2.Events:
+    """The message for a request. It leaves out the person's id and any task labels."""
+    named_screens = len(events.screens) > 1
+    given = [events.categories.get(app, "") for app in events.apps]
+    message = events_pb2.Events(
+        apps=events.apps,
+        screens=events.screens if named_screens else (),
+        categories=given if any(given) else (),
+        time_zone=events.time_zone,
+        utc_offsets=[
+            events_pb2.UtcOffset(since=timestamp(since), seconds=offset // SECOND)
+            for since, offset in events.utc_offsets
+        ],
+        day_start_hour=events.day_start_hour,
+        as_of=None if events.as_of is None else timestamp(events.as_of),
+        cursor=None if events.cursor is None else encode_cursor(events.cursor),
+    )
+    return pack(
+        message,
+        times_unix_ms=events.time,
+        kinds=events.kind,
+        app_indexes=events.app,
+        screen_indexes=events.screen if named_screens else None,
+        durations_ms=events.duration if events.duration.max(initial=-1) >= 0 else None,
+    )
+
+
+def decode(message: events_pb2.Events) -> Events:
+    """A request's events, checked so that kernels may index with them."""
+    time = np.array(message.times_unix_ms, np.int64)
+    rows = len(time)
+    if rows and not message.app_indexes:
+        raise InputError(f"events.app_indexes has 0 values, but times_unix_ms has {rows}")
+    apps, screens = _names(message, "apps"), _names(message, "screens")
+    app = _column(message, "app_indexes", rows, 0, len(apps) - 1, default=0)
+    screen = _column(message, "screen_indexes", rows, 0, len(screens) - 1, default=0)
+    kind = _column(message, "kinds", rows, Kind.APP_OPEN, Kind.SAMPLE, default=Kind.APP_OPEN)
+    duration = _column(message, "durations_ms", rows, -1, 2**31 - 1, default=UNKNOWN_DURATION)
+
+    categories = _names(message, "categories")
+    if categories and len(categories) != len(apps):
+        raise InputError("events.categories must be empty or have one value for each of apps")
+    given = {name: category for name, category in zip(apps, categories, strict=False) if category}
+    if message.time_zone and find_zone(message.time_zone) is None:
+        raise InputError("events.time_zone is unknown; use an IANA name such as Europe/London")
+    if message.day_start_hour > 23:
+        raise InputError("events.day_start_hour must be 0 to 23")
+    as_of = milliseconds(message.as_of, "events.as_of") if message.HasField("as_of") else None
+
+    app, apps = _canonical(app, apps)
+    screen, screens = _canonical(screen, screens if message.screen_indexes else ("",))
+    return Events(
+        *(time, kind.astype(np.uint8), app, screen, duration, apps, screens, given),
+        time_zone=message.time_zone,
+        utc_offsets=_offsets(message) if message.utc_offsets else (),
+        day_start_hour=message.day_start_hour,
+        as_of=as_of,
+        cursor=decode_cursor(message.cursor) if message.HasField("cursor") else None,
+    )
+
+
+def _names(message: events_pb2.Events, field: str) -> tuple[str, ...]:
+    values = getattr(message, field)
+    if not values:
+        return ()
+    if len(values) > MAX_NAMES:
+        raise LimitError(f"events.{field} has more than the limit of {MAX_NAMES:,} names")
+    names = tuple(values[:])
+    if max(map(len, names)) > MAX_NAME_LENGTH:
+        raise LimitError(f"events.{field} has a name over {MAX_NAME_LENGTH:,} characters long")
+    return names
+
+
+def _column(
+    message: events_pb2.Events, field: str, rows: int, low: int, high: int, *, default: int
+) -> Ints:
+    values = getattr(message, field)
+    if not values:
+        return np.full(rows, default, np.int32)
+    if len(values) != rows:
+        raise InputError(f"events.{field} has {len(values)} values, but times_unix_ms has {rows}")
+    column = np.asarray(values).astype(np.int32)
+    if column[column.argmin()] < low or column[column.argmax()] > high:
+        row = np.argmax((column < low) | (column > high))
+        allowed = f"{low:d} to {high:d}" if high >= low else "its string table, which is empty"
+        raise InputError(f"events.{field}[{row}] is outside {allowed}")
+    return column
+
+
+def _canonical(codes: Ints, names: tuple[str, ...]) -> tuple[Ints, tuple[str, ...]]:
+    if names[:1] == ("",) and len(set(names)) == len(names):
+        return codes, names
+    return compact(codes, names)
+
+
+def _offsets(message: events_pb2.Events) -> tuple[tuple[int, int], ...]:
+    if len(message.utc_offsets) > MAX_NAMES:
+        raise LimitError(f"events.utc_offsets has more than the limit of {MAX_NAMES:,} values")
+    offsets = tuple(
+        (milliseconds(step.since, "events.utc_offsets.since"), step.seconds * SECOND)
+        for step in message.utc_offsets
+    )
+    if any(abs(offset) > 18 * HOUR for _, offset in offsets):
+        raise InputError("events.utc_offsets.seconds must be within 18 hours of UTC")
+    if offsets != tuple(sorted(offsets, key=lambda step: step[0])):
+        raise InputError("events.utc_offsets must be in time order")
+    return offsets

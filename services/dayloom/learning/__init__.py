@@ -1,0 +1,1 @@
+"""What plugins learn with: splits, metrics, tree scoring and the torch loop."""

@@ -1,0 +1,1 @@
+"""The gateway, its keys and limits, and the two back ends."""

@@ -1,0 +1,89 @@
+"""Keys, limits, metrics and logs around a call, whichever protocol brought it."""
+
+import asyncio
+import itertools
+import logging
+import secrets
+import time
+from collections.abc import Mapping
+
+from dayloom import registry
+from dayloom.errors import DayloomError, InputError, NotReadyError
+from dayloom.hosting import Call
+from dayloom.serving import telemetry
+from dayloom.serving.addresses import is_loopback
+from dayloom.serving.keys import Keyring
+from dayloom.serving.lane import Backend, Lane
+from dayloom.serving.settings import Settings
+from dayloom.serving.statuses import status_of
+
+log = logging.getLogger(__name__)
+
+
+def open_keyring(settings: Settings) -> Keyring:
+    """The server's keys, if it is safe to listen where the settings say."""
+    exposed = not is_loopback(settings.host)
+    keyring = Keyring(settings.keys_path, required=exposed or bool(settings.keys_file))
+    if exposed and not keyring.keys:
+        raise InputError(f"listening on {settings.host} needs API keys; run `dayloom keys create`")
+    if exposed and not (settings.tls_certificate or settings.tls_ends_at_proxy):
+        raise InputError(
+            f"listening on {settings.host} needs TLS; pass --tls-certificate and "
+            "--tls-private-key, or --tls-ends-at-proxy if a proxy in front ends it"
+        )
+    return keyring
+
+
+class Dispatcher:
+    def __init__(self, settings: Settings, backends: Mapping[str, Backend]) -> None:
+        self.settings = settings
+        self.keyring = open_keyring(settings)
+        self.lanes = {
+            name: Lane(registry.plugin(name), backend, settings)
+            for name, backend in backends.items()
+        }
+        self._id_prefix = secrets.token_hex(4)
+        self._ids = itertools.count(1)
+
+    def new_request_id(self) -> str:
+        return f"{self._id_prefix}-{next(self._ids)}"
+
+    def admit(self, plugin: str, method: str, authorization: str, request_id: str) -> str:
+        """The caller's key name, or an error. It needs no request body."""
+        key = ""
+        try:
+            key = self.keyring.admit(authorization, plugin)
+            if plugin not in self.lanes:
+                raise NotReadyError(f"{plugin} is off; the operator can pass `--enable {plugin}`")
+            self.lanes[plugin].check_room(key)
+        except DayloomError as error:
+            self._record(plugin, method, key, status_of(error).name, "", request_id)
+            raise
+        return key
+
+    async def answer(self, plugin: str, key: str, call: Call) -> bytes:
+        started, version = time.perf_counter(), ""
+        try:
+            ticket = self.lanes[plugin].submit(key, call)
+            outcome, version, seconds = await ticket.reply
+            if isinstance(outcome, DayloomError):
+                raise outcome
+        except (DayloomError, asyncio.CancelledError) as error:
+            code = status_of(error).name if isinstance(error, DayloomError) else "CANCELLED"
+            self._record(plugin, call.method, key, code, version, call.request_id)
+            raise
+        waiting, in_plugin, total = telemetry.stages(plugin, call.method, version)
+        waiting.observe(ticket.sent - started)
+        in_plugin.observe(seconds)
+        total.observe(time.perf_counter() - started)
+        self._record(plugin, call.method, key, "OK", version, call.request_id)
+        return outcome
+
+    def _record(
+        self, plugin: str, method: str, key: str, code: str, version: str, request_id: str
+    ) -> None:
+        telemetry.calls(plugin, method, key, code, version).inc()
+        # Logging each shed call would deepen the overload; the counter shows those.
+        if self.settings.log_calls or code not in ("OK", "RESOURCE_EXHAUSTED"):
+            fields = {"request_id": request_id, "plugin": plugin, "method": method, "key": key}
+            log.info("call", extra={"fields": fields | {"code": code, "model_version": version}})

@@ -1,0 +1,159 @@
+"""The calls waiting for one plugin, sent on in batches with no timer."""
+
+import asyncio
+import time
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from dayloom.errors import DayloomError, LimitError, UnavailableError
+from dayloom.hosting import Call, Reply, log_crash
+from dayloom.plugin import Plugin
+from dayloom.serving import telemetry
+from dayloom.serving.settings import Settings
+
+MAX_BATCH_CALLS = 64
+MAX_BATCH_BYTES = 2 << 20
+MAX_BATCH_SECONDS = 0.02
+MAX_WAITING_BYTES = 512 << 20
+ALWAYS_ROOM_FOR = 32
+
+
+class WorkerLostError(UnavailableError):
+    """The process that held a batch died."""
+
+
+class Backend(Protocol):
+    """Where one plugin runs."""
+
+    ready: bool  # False for a plugin that has no model.
+
+    @property
+    def workers(self) -> int:
+        """How many copies of the plugin are answering."""
+
+    @property
+    def backlog_batches(self) -> int:
+        """How many more batches a worker may be sent when full ones are waiting."""
+
+    async def answer(self, calls: Sequence[Call]) -> list[Reply]: ...
+
+
+@dataclass(slots=True)
+class Ticket:
+    call: Call
+    reply: "asyncio.Future[Reply]"
+    sent: float = 0.0
+
+
+class Lane:
+    """Each key has a queue of its own and they take turns, so a busy one cannot starve the rest."""
+
+    def __init__(self, plugin: Plugin, backend: Backend, settings: Settings) -> None:
+        self.plugin = plugin
+        self.backend = backend
+        self._settings = settings
+        self._queues: dict[str, deque[Ticket]] = {}
+        self._waiting = self._waiting_bytes = 0
+        self._in_flight: dict[asyncio.Task[None], float] = {}
+        self._seconds_per_call = 0.001
+        self._retrying = asyncio.Lock()
+        self._batch_size = telemetry.BATCH_SIZE.labels(plugin.name)
+        telemetry.WAITING.labels(plugin.name).set_function(lambda: self._waiting)
+        telemetry.HEALTHY.labels(plugin.name).set_function(lambda: self.healthy)
+
+    @property
+    def hung(self) -> bool:
+        oldest = min(list(self._in_flight.values()), default=float("inf"))
+        return time.perf_counter() - oldest > self._settings.hang_seconds
+
+    @property
+    def healthy(self) -> bool:
+        return self.backend.ready and not self.hung
+
+    def check_room(self, key: str) -> None:
+        """Shed a call, before its body is read, where its key has too much waiting."""
+        queued = len(self._queues.get(key, ()))
+        if queued < min(ALWAYS_ROOM_FOR, self._settings.max_waiting_calls):
+            return
+        wait = queued * self._seconds_per_call / self.backend.workers
+        if queued >= self._settings.max_waiting_calls or wait > self._settings.max_waiting_seconds:
+            raise LimitError(f"{self.plugin.name} is overloaded; retry with a back-off")
+
+    def submit(self, key: str, call: Call) -> Ticket:
+        self.check_room(key)
+        if self._waiting_bytes + len(call.payload) > MAX_WAITING_BYTES:
+            raise LimitError(f"{self.plugin.name} is overloaded; retry with a back-off")
+        ticket = Ticket(call, asyncio.get_running_loop().create_future())
+        self._queues.setdefault(key, deque()).append(ticket)
+        self._waiting += 1
+        self._waiting_bytes += len(call.payload)
+        self._send_waiting()
+        return ticket
+
+    def _send_waiting(self) -> None:
+        while self._waiting:
+            full = min(max(int(MAX_BATCH_SECONDS / self._seconds_per_call), 1), MAX_BATCH_CALLS)
+            # Extra batches go out only when full. Ray's autoscaler counts batches, so it then
+            # sees a real backlog, while light load still travels in few, large ones.
+            extra = self.backend.backlog_batches if self._waiting >= full else 0
+            if len(self._in_flight) >= self.backend.workers * (self.plugin.concurrency + extra):
+                return
+            if batch := self._take(full):
+                self._in_flight[asyncio.create_task(self._send(batch))] = batch[0].sent
+
+    def _take(self, most: int) -> list[Ticket]:
+        batch: list[Ticket] = []
+        size, now = 0, time.perf_counter()
+        while self._queues and len(batch) < most:
+            key = next(iter(self._queues))
+            size += len(self._queues[key][0].call.payload)
+            if batch and size > MAX_BATCH_BYTES:
+                break
+            queue = self._queues.pop(key)
+            ticket = queue.popleft()
+            if queue:
+                self._queues[key] = queue
+            self._waiting -= 1
+            self._waiting_bytes -= len(ticket.call.payload)
+            if not ticket.reply.done():  # gRPC cancels a call whose deadline has passed.
+                ticket.sent = now
+                batch.append(ticket)
+        return batch
+
+    async def _send(self, batch: list[Ticket]) -> None:
+        self._batch_size.observe(len(batch))
+        try:
+            await self._deliver(batch)
+        except WorkerLostError:
+            # One of these may have killed it. Alone, and only once more, that call fails no other.
+            for ticket in batch:
+                async with self._retrying:
+                    try:
+                        if not ticket.reply.done():
+                            await self._deliver([ticket])
+                    except WorkerLostError as error:
+                        _settle(ticket, Reply(error, "", 0.0))
+        finally:
+            del self._in_flight[asyncio.current_task()]  # type: ignore[arg-type]
+            self._send_waiting()
+
+    async def _deliver(self, batch: list[Ticket]) -> None:
+        try:
+            replies = await self.backend.answer([ticket.call for ticket in batch])
+        except WorkerLostError:
+            raise
+        except Exception as error:
+            if not isinstance(error, DayloomError):
+                log_crash(error, plugin=self.plugin.name)
+            failure = error if isinstance(error, DayloomError) else DayloomError("internal error")
+            replies = [Reply(failure, "", self._seconds_per_call)] * len(batch)
+        for ticket, reply in zip(batch, replies, strict=True):
+            self._seconds_per_call += (max(reply.seconds, 1e-6) - self._seconds_per_call) / 16
+            _settle(ticket, reply)
+
+
+def _settle(ticket: Ticket, reply: Reply) -> None:
+    if not ticket.reply.done():
+        ticket.reply.set_result(reply)

@@ -1,0 +1,82 @@
+"""A server's configuration. Each setting is also a DAYLOOM_ environment variable."""
+
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt, ValidationError
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from dayloom import registry
+from dayloom.errors import InputError
+from dayloom.files import home
+from dayloom.plugin import Plugin
+
+
+def _split(value: Any) -> Any:
+    return (
+        [part.strip() for part in value.split(",") if part.strip()]
+        if isinstance(value, str)
+        else value
+    )
+
+
+Names = Annotated[list[str], NoDecode, BeforeValidator(_split)]
+Port = Annotated[int, Field(ge=0, le=65535)]
+
+
+class Settings(BaseSettings):
+    """docs/configuration.md explains each of these."""
+
+    model_config = SettingsConfigDict(env_prefix="DAYLOOM_", env_ignore_empty=True)
+
+    host: str = "127.0.0.1"
+    port: Port = 50051
+    health_port: Port | None = None
+    metrics_port: Port | None = None
+
+    plugins: Names = []
+    enable: Names = []
+    models: Names = []
+    model_source: str | None = None
+
+    keys_file: Path | None = None
+    tls_certificate: Path | None = None
+    tls_private_key: Path | None = None
+    tls_client_ca: Path | None = None
+    tls_ends_at_proxy: bool = False
+
+    max_waiting_calls: PositiveInt = 1024
+    max_waiting_seconds: PositiveFloat = 2.0
+    max_connection_age_seconds: PositiveFloat = 300.0
+    hang_seconds: PositiveFloat = 120.0
+    drain_seconds: PositiveFloat = 20.0
+    log_calls: bool = False
+
+    min_replicas: PositiveInt = 1
+    max_replicas: PositiveInt = 4
+
+    drift_location: str | None = None
+    drift_rows_per_hour: PositiveInt = 600
+    drift_retention_days: PositiveFloat = 30.0
+
+    @classmethod
+    def load(cls, **given: Any) -> Self:
+        """The settings, where those given, unless None, override the environment."""
+        try:
+            return cls(**{name: value for name, value in given.items() if value not in (None, [])})
+        except ValidationError as error:
+            fault = error.errors()[0]
+            raise InputError(f"setting {fault['loc'][0]}: {fault['msg']}") from None
+
+    @property
+    def keys_path(self) -> Path:
+        return self.keys_file or home() / "keys.json"
+
+    def served(self) -> list[Plugin]:
+        """The plugins named, or else all but the sensitive ones; and those enabled."""
+        usual = (name for name, plugin in registry.plugins().items() if not plugin.sensitive)
+        chosen = (registry.plugin(name) for name in (*(self.plugins or usual), *self.enable))
+        return list({plugin.name: plugin for plugin in chosen}.values())
+
+    def versions(self) -> dict[str, str]:
+        return registry.versions_by_plugin(self.models)

@@ -1,0 +1,52 @@
+"""Prometheus metrics and structured logs. Neither holds anything from a request."""
+
+import json
+import logging
+from datetime import UTC, datetime
+from functools import cache
+
+from prometheus_client import Counter, Gauge, Histogram
+
+_SECONDS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 15, 60)
+
+_CALLS = Counter(
+    "dayloom_calls", "Calls by outcome.", ["plugin", "method", "key", "code", "model_version"]
+)
+_STAGES = Histogram(
+    "dayloom_stage_seconds",
+    "Time that answered calls spent waiting, in the plugin, and in total.",
+    ["plugin", "method", "model_version", "stage"],
+    buckets=_SECONDS,
+)
+WAITING = Gauge("dayloom_waiting_calls", "Calls queued in the gateway.", ["plugin"])
+HEALTHY = Gauge("dayloom_plugin_healthy", "1 while a plugin can answer.", ["plugin"])
+BATCH_SIZE = Histogram(
+    "dayloom_batch_calls", "Calls in each batch.", ["plugin"], buckets=(1, 2, 4, 8, 16, 32, 64)
+)
+
+
+@cache
+def calls(plugin: str, method: str, key: str, code: str, model_version: str) -> Counter:
+    return _CALLS.labels(plugin, method, key, code, model_version)
+
+
+@cache
+def stages(plugin: str, method: str, model_version: str) -> tuple[Histogram, ...]:
+    """The histograms of waiting, of the plugin and of the whole call."""
+    names = ("waiting", "plugin", "total")
+    return tuple(_STAGES.labels(plugin, method, model_version, stage) for stage in names)
+
+
+class _JsonLines(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        time = datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds")
+        line = {"time": time, "level": record.levelname.lower(), "message": record.getMessage()}
+        return json.dumps(line | getattr(record, "fields", {}))
+
+
+def log_as_json() -> None:
+    handler = logging.StreamHandler()
+    handler.setFormatter(_JsonLines())
+    logger = logging.getLogger("dayloom")
+    logger.handlers, logger.propagate = [handler], False
+    logger.setLevel(logging.INFO)

@@ -1,0 +1,1 @@
+"""The model store, evaluation and tuning."""

@@ -1,0 +1,76 @@
+"""A model as a set of files: `card.json`, the plugin's own, and `upstream/<plugin>/...`."""
+
+import hashlib
+import json
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from dayloom import registry
+from dayloom.errors import ModelError
+from dayloom.plugin import Model
+
+FORMAT = 1
+CARD = "card.json"
+SAFE_NAME = re.compile(r"[A-Za-z0-9][\w.-]{0,99}")
+
+
+def digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def to_files(model: Model) -> dict[str, bytes]:
+    if unsafe := [name for name in model.files if not SAFE_NAME.fullmatch(name) or name == CARD]:
+        raise ModelError(f"a model's file cannot be named {unsafe[0]!r}")
+    identity = {
+        "format": FORMAT,
+        "plugin": model.plugin,
+        "plugin_format": model.card.get(
+            "plugin_format", registry.plugin(model.plugin).model_format
+        ),
+        "version": model.version,
+        "trained_on": model.trained_on,
+        "upstream": {name: upstream.version for name, upstream in model.upstream.items()},
+        "files": {name: digest(content) for name, content in model.files.items()},
+    }
+    card = identity | {key: value for key, value in model.card.items() if key not in identity}
+    files = {CARD: json.dumps(card, indent=1).encode() + b"\n", **model.files}
+    for name, upstream in model.upstream.items():
+        files |= {f"upstream/{name}/{path}": data for path, data in to_files(upstream).items()}
+    return files
+
+
+def from_files(read: Callable[[str], bytes], label: str, prefix: str = "") -> Model:
+    """The model whose files `read` returns, checked against its card. Errors name `label`."""
+    try:
+        card = json.loads(read(prefix + CARD))
+        plugin = registry.plugins().get(card["plugin"]) if card["format"] <= FORMAT else None
+        if card["format"] > FORMAT or (plugin and card["plugin_format"] > plugin.model_format):
+            raise ModelError(f"model {label} has a newer format than this Dayloom reads; upgrade")
+        names = [card["plugin"], card["version"], *card["files"], *card["upstream"]]
+        if not all(map(SAFE_NAME.fullmatch, names)):
+            raise ValueError("its card holds an unsafe name")
+        if card["trained_on"] not in ("real", "simulated", "rules"):
+            raise ValueError("its card does not say what it was trained on")
+        files = {name: read(prefix + name) for name in card["files"]}
+        if changed := [name for name in files if digest(files[name]) != card["files"][name]]:
+            raise ValueError(f"{changed[0]} does not match its checksum")
+        upstream = {
+            name: from_files(read, label, f"{prefix}upstream/{name}/") for name in card["upstream"]
+        }
+    except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
+        cause = (
+            f"{Path(error.filename).name} cannot be read" if isinstance(error, OSError) else error
+        )
+        raise ModelError(f"model {label} is damaged ({cause}); import or train it again") from error
+    return Model(card["plugin"], card["version"], card["trained_on"], files, upstream, card)
+
+
+def read_folder(folder: Path, label: str) -> Model:
+    return from_files(lambda name: (folder / name).read_bytes(), label)
+
+
+def write_folder(model: Model, folder: Path) -> None:
+    for name, content in to_files(model).items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)

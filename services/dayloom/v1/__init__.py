@@ -1,0 +1,1 @@
+"""Messages generated from protos/dayloom/v1 by scripts/generate-protos."""

@@ -1,0 +1,89 @@
+"""What tests share: the real command, a real server, and short ways to write a log."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import polars as pl
+
+import dayloom
+
+ROOT = Path(__file__).parent.parent
+DAYLOOM = str(Path(sys.executable).with_name("dayloom"))
+NOON = datetime(2024, 5, 6, 12, tzinfo=UTC)
+
+
+def run(*arguments, status=0, env=None, **options):
+    """Run `dayloom` and check its exit status."""
+    command = [DAYLOOM, *map(str, arguments)]
+    environment = os.environ | (env or {})
+    done = subprocess.run(command, capture_output=True, text=True, env=environment, **options)
+    assert done.returncode == status, done.stderr
+    assert "Traceback" not in done.stderr, done.stderr
+    return done
+
+
+def rows(*arguments, **options):
+    """The table that a command prints."""
+    printed = json.loads(run(*arguments, "--format", "json", **options).stdout)
+    return pl.DataFrame(printed, infer_schema_length=None)
+
+
+def events(*lines, start=NOON, **options):
+    """One person's events from rows of (seconds after `start`, event, app, screen, duration)."""
+    names = ("event", "app", "screen", "duration")
+    records = [
+        {
+            "time": start + timedelta(seconds=second),
+            "app": "",
+            **dict(zip(names, rest, strict=False)),
+        }
+        for second, *rest in lines
+    ]
+    return dayloom.read(records, **options).people["me"]
+
+
+def wait_for(condition, seconds=60):
+    """The condition's first true result."""
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.05)
+    return result
+
+
+@dataclass
+class Server:
+    process: subprocess.Popen
+    log_file: Path
+    address: str = ""
+
+    def log(self):
+        return self.log_file.read_text()
+
+
+@contextmanager
+def serving(*arguments, env=None):
+    """A `dayloom serve` process on a free port."""
+    with tempfile.NamedTemporaryFile("w") as log:
+        command = [DAYLOOM, "serve", "--port", "0", *map(str, arguments)]
+        process = subprocess.Popen(command, stdout=log, stderr=log, env=os.environ | (env or {}))
+        server = Server(process, Path(log.name))
+
+        def announcement():
+            assert process.poll() is None, server.log()
+            return next((line for line in server.log().splitlines() if '"listening"' in line), None)
+
+        try:
+            server.address = json.loads(wait_for(announcement, 300))["address"]
+            yield server
+        finally:
+            process.terminate()
+            process.wait(90)
