@@ -1,0 +1,7 @@
+"""NextAppService."""
+
+from dayloom.plugin import Servicer
+
+
+class NextApp(Servicer):
+    pass
