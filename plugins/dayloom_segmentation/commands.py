@@ -1,5 +1,6 @@
 """`dayloom tasks`."""
 
+from pathlib import Path
 from typing import Annotated, Literal
 
 import numpy as np
@@ -11,6 +12,7 @@ from dayloom.events.frames import local_times, names
 from dayloom.events.wire import encode
 from dayloom.plugin import Answer, Caller, each_person
 from dayloom.v1.segmentation_pb2 import SegmentRequest, SegmentResponse
+from dayloom_segmentation.descriptions import read_descriptions
 
 
 def tasks(
@@ -20,11 +22,17 @@ def tasks(
     by: Annotated[
         Literal["use", "task"], "With task: one row for each task, with its apps."
     ] = "use",
+    descriptions: Annotated[
+        Path | None, "A table of app and description, for a model that was trained with them."
+    ] = None,
 ) -> Answer:
     """Each app use with its session and its task. Tasks may span sessions and interleave."""
 
+    described = read_descriptions(Data(descriptions).tables) if descriptions else {}
+
     def segment(person: Events) -> Answer:
-        response = call(SegmentRequest(events=encode(person)), SegmentResponse)
+        own = {app: described[app] for app in person.apps if app in described}
+        response = call(SegmentRequest(events=encode(person), descriptions=own), SegmentResponse)
         table = use_table(person, response)
         return Answer(task_table(table, response) if by == "task" else table, response=response)
 

@@ -1,29 +1,36 @@
-"""Describes each use beside the earlier uses that it might share a task with."""
+"""Describes each use beside the earlier uses that it might share a task with (Table 5.5)."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
 
 from dayloom.arrays import Floats, Ints
-from dayloom.events.catalogue import CATEGORIES
+from dayloom.events.catalogue import CATEGORIES, words
 from dayloom.events.events import HOUR, SECOND
 from dayloom.events.timeline import Timeline
 from dayloom.kernels import kernel
 
 LOOK_BACK_USES = 20
 LOOK_BACK = 3 * HOUR
-_USES_AT_ONCE = 4_096
+_USES_AT_ONCE = 2_048
+_OUT_OF_REACH = 12.0  # In place of the logarithm of a gap, for an app not used lately.
+_DESCRIPTION_LENGTH = 4_000
 
-_BASE = (
-    *("gap", "distance", "same_category", "longest_pause", "pause_before", "apps_between"),
-    *("own_app_is_nearer", "both_communicate", "communicates", "partner_communicates"),
-    *("navigates", "partner_navigates", "food", "partner_food", "since_own_app", "switches_back"),
+OF_SEQUENCE = (
+    *("same_app", "gap", "distance", "longest_pause", "pause_before", "apps_between"),
+    *("own_app_is_nearer", "since_own_app", "switches_back", "description_overlap"),
 )
-FEATURES = ("same_app", *_BASE, *(f"same_app_and_{name}" for name in _BASE))
-_WIDTH = len(_BASE)
-_COMMUNICATES = np.isin(CATEGORIES, ["messaging", "sms", "calls", "email", "social"])
-_NAVIGATION, _FOOD = CATEGORIES.index("navigation"), CATEGORIES.index("food")
+OF_KINDS = (
+    *("same_category", "both_communicate", "communicates", "partner_communicates", "navigates"),
+    *("partner_navigates", "food", "partner_food", "either_is_utility"),
+)
+OF_HABITS = ("pmi", "follows", "switch_probability", "ends_session")
+FEATURES = (*OF_SEQUENCE, *OF_KINDS, *OF_HABITS)
+SAME_APP, APPS_BETWEEN, DESCRIPTION = map(
+    FEATURES.index, ("same_app", "apps_between", "description_overlap")
+)
+_SEQUENCE_WIDTH = len(OF_SEQUENCE)
 
 
 class Pairs(NamedTuple):
@@ -34,64 +41,101 @@ class Pairs(NamedTuple):
     features: Floats
 
 
-def pairs(timeline: Timeline, stretch_firsts: Ints) -> Iterator[Pairs]:
+def category_features(habits: Floats) -> Floats:
+    """OF_KINDS and OF_HABITS for each category of the partner, and of the use."""
+    partner, own = np.meshgrid(CATEGORIES, CATEGORIES, indexing="ij")
+    communication = ["messaging", "sms", "calls", "email", "social"]
+    utilities = ["system", "tools", "clock", "weather"]
+    kinds = [
+        own == partner,
+        np.isin(own, communication) & np.isin(partner, communication),
+        *(
+            np.isin(side, group)
+            for group in (communication, "navigation", "food")
+            for side in (own, partner)
+        ),
+        np.isin(own, utilities) | np.isin(partner, utilities),
+    ]
+    added = len(CATEGORIES) - len(habits)  # Categories that are newer than the model.
+    habits = np.pad(habits, [(0, added), (0, added), (0, 0)])
+    return np.dstack([*kinds, habits]).astype(np.float32)
+
+
+def pairs(
+    timeline: Timeline, stretch_firsts: Ints, by_category: Floats, descriptions: Mapping[str, str]
+) -> Iterator[Pairs]:
     """Each use with the latest earlier use of each app in reach, a block of uses at a time."""
-    uses = timeline.uses
-    count = len(uses.app)
-    floor = np.repeat(stretch_firsts, np.diff(stretch_firsts, append=count))
-    category = timeline.catalogued.categories.take(uses.app)
-    for first in range(0, count, _USES_AT_ONCE):
-        stop = min(first + _USES_AT_ONCE, count)
-        yield Pairs(*_describe(uses.app, category, uses.start, uses.end, floor, first, stop))
+    uses, categories = timeline.uses, timeline.catalogued.categories
+    terms = [_terms(descriptions.get(app, "")) for app in timeline.apps] if descriptions else []
+    for first in range(0, len(uses.app), _USES_AT_ONCE):
+        stop = min(first + _USES_AT_ONCE, len(uses.app))
+        block = Pairs(
+            *_describe(
+                uses.app, uses.start, uses.end, categories, by_category, stretch_firsts, first, stop
+            )
+        )
+        if terms:
+            apps = np.column_stack([uses.app[block.use], uses.app[block.partner]])
+            distinct, which = np.unique(apps, axis=0, return_inverse=True)
+            overlap = [
+                _jaccard(terms[one], terms[other]) * (one != other) for one, other in distinct
+            ]
+            block.features[:, DESCRIPTION] = np.array(overlap)[which]
+        yield block
+
+
+def _terms(description: str) -> frozenset[str]:
+    # Short words are mostly stop words.
+    return frozenset(word for word in words(description[:_DESCRIPTION_LENGTH]) if len(word) > 4)
+
+
+def _jaccard(one: frozenset[str], other: frozenset[str]) -> float:
+    shared = len(one & other)
+    return shared and shared / (len(one) + len(other) - shared)
 
 
 @kernel
 def _describe(
-    app: Ints, category: Ints, start: Ints, end: Ints, floor: Ints, first: int, stop: int
+    app: Ints,
+    start: Ints,
+    end: Ints,
+    category: Ints,
+    by_category: Floats,
+    stretch_firsts: Ints,
+    first: int,
+    stop: int,
 ) -> tuple[Ints, Ints, Floats]:
     most = (stop - first) * LOOK_BACK_USES
     use, partner = np.empty(most, np.int32), np.empty(most, np.int32)
-    features = np.empty((most, 2 * _WIDTH + 1), np.float32)
-    met = np.empty(LOOK_BACK_USES, np.int32)
+    features = np.empty((most, _SEQUENCE_WIDTH + by_category.shape[2]), np.float32)
+    met_by = np.full(len(category), -1, np.int32)
+    stretch = np.searchsorted(stretch_firsts, first, "right") - 1
     count = 0
     for i in range(first, stop):
-        earliest = max(floor[i], i - LOOK_BACK_USES)
-        since_own_app = 12.0
-        for j in range(i - 1, earliest - 1, -1):
-            if app[j] == app[i]:
-                since_own_app = np.log1p((start[i] - end[j]) / SECOND)
-                break
-        apps_between, longest_pause, own_app_is_nearer = 0, 0, False
-        for j in range(i - 1, earliest - 1, -1):
+        stretch += stretch + 1 < len(stretch_firsts) and stretch_firsts[stretch + 1] == i
+        floor, first_pair = stretch_firsts[stretch], count
+        since_own_app, longest_pause = _OUT_OF_REACH, 0
+        for j in range(i - 1, max(floor, i - LOOK_BACK_USES) - 1, -1):
             if start[i] - end[j] > LOOK_BACK:
                 break
             longest_pause = max(longest_pause, start[j + 1] - end[j])
-            known = False
-            for k in range(apps_between):
-                known |= met[k] == app[j]
-            if known:
+            if met_by[app[j]] == i:
                 continue
-            row, same = features[count], app[i] == app[j]
-            row[0] = same
-            row[1] = np.log1p((start[i] - end[j]) / SECOND)
+            row = features[count]
+            row[0] = app[i] == app[j]
+            row[1] = np.log(np.float32(1 + (start[i] - end[j]) / SECOND))
             row[2] = i - j
-            row[3] = category[i] == category[j]
-            row[4] = np.log1p(longest_pause / SECOND)
-            row[5] = np.log1p((start[i] - end[i - 1]) / SECOND)
-            row[6] = apps_between
-            row[7] = own_app_is_nearer
-            row[8] = _COMMUNICATES[category[i]] and _COMMUNICATES[category[j]]
-            row[9] = _COMMUNICATES[category[i]]
-            row[10] = _COMMUNICATES[category[j]]
-            row[11] = category[i] == _NAVIGATION
-            row[12] = category[j] == _NAVIGATION
-            row[13] = category[i] == _FOOD
-            row[14] = category[j] == _FOOD
-            row[15] = since_own_app
-            row[16] = j > floor[i] and app[j - 1] == app[i]
-            for k in range(1, _WIDTH + 1):
-                row[_WIDTH + k] = row[k] * same
-            use[count], partner[count], count = i, j, count + 1
-            met[apps_between], apps_between = app[j], apps_between + 1
-            own_app_is_nearer |= same
+            row[3] = np.log(np.float32(1 + longest_pause / SECOND))
+            row[4] = features[first_pair, 1]
+            row[5] = count - first_pair
+            row[6] = met_by[app[i]] == i
+            row[8] = j > floor and app[j - 1] == app[i]
+            row[9] = 0
+            for k in range(by_category.shape[2]):
+                row[_SEQUENCE_WIDTH + k] = by_category[category[app[j]], category[app[i]], k]
+            since_own_app = row[1] if app[i] == app[j] else since_own_app
+            use[count], partner[count], met_by[app[j]] = i, j, i
+            count += 1
+        for pair in range(first_pair, count):
+            features[pair, 7] = since_own_app
     return use[:count], partner[:count], features[:count]

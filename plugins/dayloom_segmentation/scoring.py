@@ -42,11 +42,21 @@ def score(outcomes: pl.DataFrame) -> Evaluation:
     scored = [metric for system in (MODEL, *BASELINES) for metric in _metrics(outcomes, system)]
     order = list(dict.fromkeys(metric.name for metric in scored))
     neighbours = outcomes.with_columns(changed=_changes("truth")).drop_nulls("changed")
+    right = (neighbours["boundary"] > 0.5) == neighbours["changed"]
+    scored.append(
+        metrics.mean(
+            "boundary accuracy", "boundary classifier alone", right, neighbours[_group(outcomes)]
+        )
+    )
     return Evaluation(
         sorted(scored, key=lambda metric: order.index(metric.name)),
         metrics.calibration(neighbours["boundary"], neighbours["changed"]),
         tables={"Errors by person": _by_person(outcomes)},
     )
+
+
+def _group(outcomes: pl.DataFrame) -> str:
+    return "user" if outcomes["user"].n_unique() > 1 else "day"
 
 
 def _changes(column: str) -> pl.Expr:
@@ -70,7 +80,7 @@ def _metrics(outcomes: pl.DataFrame, system: str) -> list[Metric]:
         return pl.len().over("user", *keys).cast(pl.Float64)
 
     rows = outcomes.select(
-        group="user" if outcomes["user"].n_unique() > 1 else "day",
+        group=_group(outcomes),
         precision=size(system, "truth") / size(system),
         recall=size(system, "truth") / size("truth"),
         one=1,

@@ -23,7 +23,7 @@ class Segmentation(Servicer):
 
     def segment(self, request: SegmentRequest) -> SegmentResponse:
         timeline = Timeline(decode(request.events))
-        uses, segments = timeline.uses, self._segmenter.segment(timeline)
+        uses, segments = timeline.uses, self._segmenter.segment(timeline, request.descriptions)
         task_ids, session_ids, first, last, confidence = _identify(
             uses.start, uses.session, segments.task, segments.confidence
         )

@@ -6,7 +6,9 @@ from typing import ClassVar
 
 import numpy as np
 import polars as pl
+from safetensors.numpy import save
 
+from dayloom.arrays import Bools, Floats, Ints
 from dayloom.errors import InputError
 from dayloom.events.data import Data
 from dayloom.events.timeline import Timeline
@@ -15,48 +17,90 @@ from dayloom.events.wire import encode
 from dayloom.learning.metrics import MODEL, Evaluation
 from dayloom.plugin import Fitting, Model, Params, Range, Trainer
 from dayloom.v1.segmentation_pb2 import SegmentRequest
-from dayloom_segmentation import scoring
-from dayloom_segmentation.features import pairs
-from dayloom_segmentation.segmenter import MODEL_FILE, Segmenter
+from dayloom_segmentation import descriptions, scoring
+from dayloom_segmentation.features import APPS_BETWEEN, FEATURES, SAME_APP, category_features, pairs
+from dayloom_segmentation.habits import count_habits
+from dayloom_segmentation.segmenter import BIAS, CASES, CLASSIFIERS_FILE, HABITS_FILE, Segmenter
 from dayloom_segmentation.stretches import stretches
 
 
-def _labels(timeline):
-    return timeline.events.task[timeline.uses.row]
+def _labels(timeline: Timeline) -> Ints:
+    """Each use's labelled task, or 0."""
+    task = timeline.events.task
+    return np.zeros_like(timeline.uses.row) if task is None else task[timeline.uses.row]
 
 
 class SegmentationTrainer(Trainer[Timeline]):
-    defaults: ClassVar[Params] = {"inverse_penalty": 0.05}
-    search_space: ClassVar = {"inverse_penalty": Range(0.001, 10.0, log=True)}
+    defaults: ClassVar[Params] = {"inverse_penalty": 0.1, "link_threshold": 0.45, "nearness": 0.5}
+    search_space: ClassVar = {
+        "inverse_penalty": Range(0.003, 10.0, log=True),
+        "link_threshold": Range(0.3, 0.65),
+        "nearness": Range(0.0, 1.5),
+    }
 
     def load(self, data: Data) -> dict[str, Timeline]:
-        timelines = {
-            events.user: Timeline(events) for events in data.log if events.task is not None
-        }
+        self._descriptions = descriptions.read_descriptions(data.set_aside(*descriptions.COLUMNS))
+        timelines = {events.user: Timeline(events) for events in data.log}
         people = {name: each for name, each in timelines.items() if _labels(each).any()}
         if not people:
             raise InputError("training needs a `task` column that labels app opens; there is none")
         return people
 
     def fit(self, people: dict[str, Timeline], fitting: Fitting) -> dict[str, bytes]:
+        habits = count_habits(people.values())
+        by_category = category_features(habits)
+        parts = []
+        for timeline in people.values():
+            task = _labels(timeline)
+            for block in pairs(timeline, stretches(timeline)[0], by_category, self._descriptions):
+                own, other = task[block.use], task[block.partner]
+                labelled = (own > 0) & (other > 0)
+                # A few people hold most of the rows, and each has a style of labelling.
+                weight = np.full(labelled.sum(), len(task) ** -0.5)
+                parts.append((block.features[labelled], (own == other)[labelled], weight))
+        rows, same, weight = map(np.concatenate, zip(*parts, strict=True))
+        between = rows[:, APPS_BETWEEN]
+        near = between == 0
+        if len(np.unique(same[near])) < 2:
+            raise InputError("the labels must show neighbouring uses both in one task and in two")
+        classifiers = {
+            "same_task": self._logistic(
+                rows, same, weight / (1 + between) ** self.params["nearness"]
+            ),
+            "boundary": self._logistic(rows[near], ~same[near], weight[near]),
+            "link_threshold": self.params["link_threshold"],
+        }
+        return {
+            CLASSIFIERS_FILE: json.dumps(classifiers, indent=1).encode(),
+            HABITS_FILE: save({"habits": habits}),
+        }
+
+    def _logistic(self, rows: Floats, labels: Bools, weight: Floats) -> dict[str, dict[str, float]]:
+        """Weights by feature for each of CASES. The second case is fitted as a correction."""
         from sklearn.linear_model import LogisticRegression
 
-        blocks = [(b, _labels(t)) for t in people.values() for b in pairs(t, stretches(t)[0])]
-        rows = np.vstack([b.features for b, _ in blocks])
-        same = np.concatenate([y[b.use] == y[b.partner] for b, y in blocks])
-        mean, spread = rows.mean(0), rows.std(0) + 1e-9
-        fitted = LogisticRegression(C=self.params["inverse_penalty"]).fit(
-            (rows - mean) / spread, same
-        )
-        weights = fitted.coef_[0] / spread
-        bias = fitted.intercept_[0] - weights @ mean
-        return {MODEL_FILE: json.dumps({"same_task": [float(bias), *weights.tolist()]}).encode()}
+        if self.params["inverse_penalty"] <= 0:
+            raise InputError("inverse_penalty must be above 0")
+        both = np.hstack([rows, rows * rows[:, [SAME_APP]]]).astype(np.float64)
+        mean, spread = both.mean(axis=0), np.maximum(both.std(axis=0), 1e-6)
+        regression = LogisticRegression(C=self.params["inverse_penalty"], max_iter=1_000)
+        regression.fit((both - mean) / spread, labels, weight / weight.mean())
+        weights = regression.coef_[0] / spread
+        bias = float(regression.intercept_[0] - weights @ mean)
+        shared, correction = np.split(weights, 2)
+        return {
+            case: {
+                **dict(zip(FEATURES, values.round(6).tolist(), strict=True)),
+                BIAS: round(bias, 6),
+            }
+            for case, values in zip(CASES, (shared, shared + correction), strict=True)
+        }
 
     def predict(self, model: Model, people: dict[str, Timeline]) -> pl.DataFrame:
         segmenter = Segmenter(model)
         outcomes = []
         for name, timeline in people.items():
-            segments, uses = segmenter.segment(timeline), timeline.uses
+            segments, uses = segmenter.segment(timeline, self._descriptions), timeline.uses
             columns = {
                 "user": name,
                 "day": timeline.day_of(uses.start),
