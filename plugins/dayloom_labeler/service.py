@@ -1,0 +1,7 @@
+"""LabelerService."""
+
+from dayloom.plugin import Servicer
+
+
+class Labeler(Servicer):
+    pass

@@ -1,0 +1,7 @@
+"""StressService."""
+
+from dayloom.plugin import Servicer
+
+
+class Stress(Servicer):
+    pass
