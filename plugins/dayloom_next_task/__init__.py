@@ -1,0 +1,12 @@
+"""Task types, and which comes next (Tian 2021, chapters 6 and 8)."""
+
+from dayloom.plugin import Command, Plugin
+
+PLUGIN = Plugin(
+    name="next-task",
+    summary="Sorts a person's complex tasks into types, and ranks the type that comes next.",
+    service="dayloom.v1.NextTaskService",
+    protocol="dayloom.v1.next_task_pb2",
+    servicer="dayloom_next_task.service:NextTask",
+    upstream=("segmentation",),
+)
