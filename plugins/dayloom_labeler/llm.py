@@ -1,0 +1,112 @@
+"""Asks an OpenAI-compatible endpoint for labels, within bounds on time, concurrency and cost."""
+
+import threading
+import time
+from collections import deque
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from typing import Any, NamedTuple
+
+import openai
+
+from dayloom.files import home
+from dayloom_labeler import prompt
+from dayloom_labeler.cache import LabelCache
+from dayloom_labeler.prompt import Pattern
+from dayloom_labeler.settings import LlmSettings
+
+MAX_PATTERN_CHARACTERS = 2_000
+
+TIMED_OUT = "the LLM did not answer in time"
+UNREACHABLE = "the LLM could not be reached"
+RATE_LIMITED = "the LLM's rate limit was reached"
+REFUSED = "the LLM refused"
+MALFORMED = "the LLM's reply was malformed"
+CUT_SHORT = "the LLM's reply was cut short by DAYLOOM_LLM_TOKENS_PER_PATTERN"
+OVER_BUDGET = "the budget of DAYLOOM_LLM_CALLS_PER_HOUR is spent"
+TOO_LONG = "the pattern is too long to send to the LLM"
+
+_HEADERS = {"host", "accept", "accept-encoding", "content-type", "content-length", "user-agent"}
+
+
+class Labelled(NamedTuple):
+    labels: dict[Pattern, str]
+    fault: str  # Why any pattern that was asked about has no label.
+
+
+class Llm:
+    def __init__(self, settings: LlmSettings) -> None:
+        self.name = f"{settings.model}, prompt {prompt.VERSION}"
+        self._settings = settings
+        self._cache = LabelCache(home() / "cache" / "labels.sqlite", f"{settings.url} {self.name}")
+        self._threads = ThreadPoolExecutor(settings.concurrency, "llm")
+        self._calls: deque[float] = deque(maxlen=settings.calls_per_hour)
+        self._lock = threading.Lock()
+        http = openai.DefaultHttpxClient(
+            follow_redirects=False, event_hooks={"request": [self._own_headers_only]}
+        )
+        self._client = openai.OpenAI(
+            base_url=str(settings.url), api_key=settings.key, max_retries=0, http_client=http
+        )
+
+    def label(self, patterns: Sequence[Pattern]) -> tuple[dict[Pattern, str], dict[Pattern, str]]:
+        """The labels that it gave, and for each other pattern the reason why there is none."""
+        deadline = time.monotonic() + self._settings.timeout_seconds
+        labels = self._cache.get(patterns)
+        faults = {p: TOO_LONG for p in patterns if sum(map(len, p)) > MAX_PATTERN_CHARACTERS}
+        new = [pattern for pattern in patterns if pattern not in labels and pattern not in faults]
+        size = self._settings.batch_size
+        batches = [new[start : start + size] for start in range(0, len(new), size)]
+        asked = [self._threads.submit(self._ask, batch, deadline) for batch in batches]
+        done, _ = wait(asked, self._settings.timeout_seconds)
+        for batch, future in zip(batches, asked, strict=True):
+            answer = future.result() if future in done else Labelled({}, TIMED_OUT)
+            labels |= answer.labels
+            faults |= {pattern: answer.fault for pattern in batch if pattern not in answer.labels}
+        return labels, faults
+
+    def _ask(self, batch: Sequence[Pattern], deadline: float) -> Labelled:
+        if (seconds_left := deadline - time.monotonic()) <= 0:
+            return Labelled({}, TIMED_OUT)
+        if not self._spend_a_call():
+            return Labelled({}, OVER_BUDGET)
+        # An endpoint's own message may quote the prompt or the key, so none is passed on.
+        try:
+            completion = self._client.chat.completions.create(
+                model=self._settings.model,
+                messages=prompt.messages(batch),
+                response_format=prompt.response_format(len(batch)),
+                temperature=self._settings.temperature,
+                max_completion_tokens=self._settings.tokens_per_pattern * len(batch),
+                timeout=seconds_left,
+            )
+            choice = completion.choices[0]
+            if choice.message.refusal or choice.finish_reason == "content_filter":
+                return Labelled({}, REFUSED)
+            labels = prompt.read_reply(choice.message.content or "", batch)
+        except openai.APITimeoutError:
+            return Labelled({}, TIMED_OUT)
+        except openai.APIConnectionError:
+            return Labelled({}, UNREACHABLE)
+        except openai.RateLimitError:
+            return Labelled({}, RATE_LIMITED)
+        except openai.APIStatusError as error:
+            return Labelled({}, f"the LLM answered with HTTP status {error.status_code}")
+        except (openai.APIError, AttributeError, LookupError, TypeError, ValueError):
+            return Labelled({}, MALFORMED)  # The client does not check the shape of a body.
+        fault = CUT_SHORT if choice.finish_reason == "length" else MALFORMED
+        return Labelled(self._cache.add(labels), fault)
+
+    def _spend_a_call(self) -> bool:
+        with self._lock:
+            now = time.monotonic()
+            if len(self._calls) == self._calls.maxlen and now - self._calls[0] < 3_600:
+                return False
+            self._calls.append(now)
+            return True
+
+    def _own_headers_only(self, request: Any) -> None:
+        """The client adds ids and headers from OPENAI_ variables, which are another service's."""
+        for name in {name.lower() for name in request.headers} - _HEADERS:
+            del request.headers[name]
+        request.headers["authorization"] = f"Bearer {self._settings.key}"
