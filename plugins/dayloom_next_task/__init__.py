@@ -8,5 +8,11 @@ PLUGIN = Plugin(
     service="dayloom.v1.NextTaskService",
     protocol="dayloom.v1.next_task_pb2",
     servicer="dayloom_next_task.service:NextTask",
+    trainer="dayloom_next_task.training:NextTaskTrainer",
+    commands={
+        "next-task": Command(
+            "dayloom_next_task.commands:next_task", "Find task types, and predict the next."
+        )
+    },
     upstream=("segmentation",),
 )

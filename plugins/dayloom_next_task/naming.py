@@ -84,7 +84,7 @@ def _profile(
     """For each type: how salient each trait is, and how much each category leads. 0 is not at all.
 
     A trait is salient if half of the type's tasks have it, and that is two standard errors above
-    its share of all tasks.
+    its share of all tasks. A type with no such trait gets the one that comes closest.
     """
     roles = content.shape[1]
     traits = roles * _WIDTH + len(bands)
@@ -101,15 +101,20 @@ def _profile(
             having[own, roles * _WIDTH + band] += bands[band, 1] <= value < bands[band, 2]
 
     salience, weight = np.zeros((types, traits)), np.zeros((types, _WIDTH))
+    closest, margin = np.zeros(types, np.int64), np.full(types, -1.0)
     for trait in range(traits):
         usual = having[:, trait].sum() / len(type_of)
         for own in range(types if usual else 0):
             share = having[own, trait] / sizes[own]
             if share >= 0.5 and share - usual > 2 * np.sqrt(usual * (1 - usual) / sizes[own]):
                 salience[own, trait] = share - usual
+            if share >= 0.5 and share - usual > margin[own]:
+                closest[own], margin[own] = trait, share - usual
             if trait < roles * _WIDTH:
                 weight[own, trait % _WIDTH] += share
     for own in range(types):
+        if margin[own] > -1 and not salience[own].any():
+            salience[own, closest[own]] = 1
         enough = min(0.4 * sizes[own], having[own, :_WIDTH].max())
         for category in range(_WIDTH):
             if having[own, category] < enough:
@@ -117,4 +122,6 @@ def _profile(
             for role in range(1, roles):  # "Starts in email" already says "uses email".
                 if salience[own, role * _WIDTH + category]:
                     salience[own, category] = 0
+            if salience[own, Role.HUB.value * _WIDTH + category]:
+                salience[own, Role.SWITCH.value * _WIDTH + category] = 0
     return salience, weight

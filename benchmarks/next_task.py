@@ -1,0 +1,92 @@
+"""Next-task speed beside its targets: python benchmarks/next_task.py"""
+
+import os
+import resource
+import statistics
+import time
+from dataclasses import replace
+
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+import numpy as np
+import polars as pl
+
+import dayloom
+from dayloom import registry
+from dayloom.events.data import Data
+from dayloom.events.timeline import Timeline
+from dayloom.events.wire import encode
+from dayloom.simulation.people import simulate
+from dayloom.training.runs import Run
+from dayloom.v1.next_task_pb2 import PredictNextTaskRequest, PredictNextTaskResponse
+from dayloom_next_task.types import TaskTypes, Vectors, describe
+
+
+def cpu_seconds(work, repeats=1):
+    """The median, in CPU time."""
+    times = []
+    for _ in range(repeats):
+        started = time.process_time()
+        work()
+        times.append(time.process_time() - started)
+    return statistics.median(times)
+
+
+def show(what, figure, unit, target=None):
+    verdict = (
+        f"  target under {target:g}: {'met' if figure < target else 'MISSED'}" if target else ""
+    )
+    print(f"{what:<68}{figure:>8.2f} {unit:<2}{verdict}")
+
+
+def predictions(people):
+    plugin = registry.plugin("next-task")
+    run = Run.prepare(plugin, Data(people[1:]))
+    trained = run.fit(run.people, run.fitting("benchmark"))
+    person, timeline = people[0], Timeline(people[0])
+    opens = timeline.events.take(timeline.uses.row)
+    for model, local in (
+        ("untrained", dayloom.Local({"next-task": "rules"})),
+        ("trained", dayloom.Local({"next-task": trained})),
+    ):
+        for log, events in (("mixed events", person), ("app opens", opens)):
+            request = PredictNextTaskRequest(events=encode(events.take(slice(2_000))))
+
+            def predict(local=local, request=request):
+                return local.call(request, PredictNextTaskResponse)
+
+            tasks = len(predict().tasks.type_indexes)
+            what = f"Predict, {model}, from 2,000 {log} ({tasks} complex tasks)"
+            show(what, cpu_seconds(predict, 500) * 1_000, "ms", target=1)
+
+
+def replays(person):
+    local = dayloom.Local({"next-task": "rules"})
+    rows = np.arange(100_000)
+    types = np.random.default_rng(0).zipf(1.5, len(rows)) % 47
+    table = pl.DataFrame({"user": rows // 20, "position": rows % 20, "task_type": types})
+    for what, data in ((f"{len(person):,} events", person), ("100,000 typed tasks", table)):
+        seconds = cpu_seconds(lambda data=data: local.next_task(data, replay=True))
+        show(f"Replay {what}", seconds, "s")
+
+
+def clustering(people):
+    timelines = [Timeline(person) for person in people]
+    # Sessions stand in for tasks, and the copies differ in time, so few rows repeat.
+    pool = Vectors.join(describe(each, each.uses.session).vectors for each in timelines)
+    random = np.random.default_rng(0)
+    tasks = pool.take(random.integers(len(pool.numbers), size=1_000_000))
+    tasks.numbers[:, :2] = random.integers((24, 7), size=(len(tasks.numbers), 2))
+    seconds = cpu_seconds(lambda: TaskTypes.fit(tasks).assign(tasks))
+    show("Cluster, name and assign a million tasks", seconds, "s", target=60)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+    show("Peak memory of this process", peak, "GB", target=2)
+
+
+if __name__ == "__main__":
+    population = simulate(1, days=120, seed=11) + [
+        replace(person, user=f"{person.user}-b") for person in simulate(10, days=21, seed=12)
+    ]
+    predictions(population)
+    replays(population[0])
+    clustering(population)
