@@ -1,13 +1,38 @@
 import os
+import shutil
+import socket
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+from support import ROOT, run
+
+# The kernel puts its tunnel devices, switched off, in every network namespace.
+_IDLE_LINKS = {
+    "lo",
+    "sit0",
+    "tunl0",
+    "ip6tnl0",
+    "gre0",
+    "gretap0",
+    "erspan0",
+    "ip_vti0",
+    "ip6_vti0",
+    "ip6gre0",
+}
+
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=150, database=None
 )
 settings.load_profile("seeded")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("ray") and {name for _, name in socket.if_nameindex()} - _IDLE_LINKS:
+        pytest.skip("Ray tests need a network of loopback alone; `make test` sets one up on Linux")
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -35,3 +60,25 @@ def public_data():
     if not folder.is_dir():
         pytest.skip("set DAYLOOM_TEST_DATA to the folder of public data sets")
     return folder.resolve()
+
+
+@pytest.fixture(scope="session")
+def outside_plugins(tmp_path_factory):
+    """The environment in which the example plugin and a faulty one are installed."""
+    site = tmp_path_factory.mktemp("site")
+    for source in (ROOT / "examples/plugin", ROOT / "tests/serving/faulty"):
+        project = shutil.copytree(source, tmp_path_factory.mktemp("project") / "source")
+        protoc = ["grpc_tools.protoc", "-I.", f"-I{ROOT / 'protos'}", "--python_out=."]
+        protos = [proto.relative_to(project) for proto in project.glob("*/*.proto")]
+        install = ["pip", "install", "-q", "--no-index", "--no-deps", "--no-build-isolation"]
+        for command in ([*protoc, *protos], [*install, "--target", site, "."]):
+            subprocess.run([sys.executable, "-m", *command], cwd=project, check=True)
+    return {"PYTHONPATH": str(site)}
+
+
+@pytest.fixture(scope="session")
+def simulated_log(tmp_path_factory):
+    """A CSV of six simulated people over four days."""
+    path = tmp_path_factory.mktemp("log") / "people.csv"
+    run("simulate", "--people", 6, "--days", 4, "--output", path)
+    return path

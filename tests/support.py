@@ -2,6 +2,8 @@
 
 import json
 import os
+import shutil
+import socket
 import subprocess
 import sys
 import tempfile
@@ -11,7 +13,10 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+import grpc
 import polars as pl
+import pytest
+from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 import dayloom
 
@@ -87,3 +92,33 @@ def serving(*arguments, env=None):
         finally:
             process.terminate()
             process.wait(90)
+
+
+def tool(name):
+    """The path of a program that `make tools` or the system provides; else skip the test."""
+    path = shutil.which(name, path=f"{ROOT / '.tools/cli/bin'}{os.pathsep}{os.environ['PATH']}")
+    if path is None:
+        assert not os.environ.get("DAYLOOM_TEST_REQUIRE_TOOLS"), f"{name} is missing"
+        pytest.skip(f"{name} is not installed; see CONTRIBUTING.md")
+    return path
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def health(address, service=""):
+    with grpc.insecure_channel(address) as channel:
+        request = health_pb2.HealthCheckRequest(service=service)
+        status = health_pb2_grpc.HealthStub(channel).Check(request, timeout=10).status
+    return health_pb2.HealthCheckResponse.ServingStatus.Name(status)
+
+
+def misbehave(channel, order, **options):
+    """Give the faulty plugin an order. Its messages hold one short string, encoded here by hand."""
+    call = channel.unary_unary(
+        "/faulty.v1.FaultyService/Obey", response_deserializer=lambda b: b[2:].decode()
+    )
+    return call.future(bytes([10, len(order)]) + order.encode(), **options)

@@ -7,12 +7,13 @@ import numpy as np
 
 from dayloom.arrays import Floats, Ints
 from dayloom.events.catalogue import CATEGORIES, words
-from dayloom.events.events import HOUR, SECOND
+from dayloom.events.events import HOUR, MINUTE, SECOND
 from dayloom.events.timeline import Timeline
 from dayloom.kernels import kernel
 
 LOOK_BACK_USES = 20
 LOOK_BACK = 3 * HOUR
+_PART_OF_THE_GAP = 5 * MINUTE
 _USES_AT_ONCE = 2_048
 _OUT_OF_REACH = 12.0  # In place of the logarithm of a gap, for an app not used lately.
 _DESCRIPTION_LENGTH = 4_000
@@ -67,11 +68,14 @@ def pairs(
     """Each use with the latest earlier use of each app in reach, a block of uses at a time."""
     uses, categories = timeline.uses, timeline.catalogued.categories
     terms = [_terms(descriptions.get(app, "")) for app in timeline.apps] if descriptions else []
+    # Labelled logs hold opens only, so their gaps include the use. Measure likewise, or a log
+    # with durations would show every switch as instant and its tasks would run together.
+    end = np.maximum(uses.start, uses.end - _PART_OF_THE_GAP)
     for first in range(0, len(uses.app), _USES_AT_ONCE):
         stop = min(first + _USES_AT_ONCE, len(uses.app))
         block = Pairs(
             *_describe(
-                uses.app, uses.start, uses.end, categories, by_category, stretch_firsts, first, stop
+                uses.app, uses.start, end, categories, by_category, stretch_firsts, first, stop
             )
         )
         if terms:

@@ -72,9 +72,7 @@ def totals(timeline: Timeline, since: int = 0) -> tuple[DayTotals, AppTotals]:
     )
 
     day_length = by_day(np.diff(cuts)) / SECOND
-    # After the first upload the log is known to reach back before this one.
-    logged_from = min(timeline.first, since) if since else timeline.first
-    logged = Periods(np.array([logged_from]).clip(cuts[0]), np.array([timeline.now]))
+    logged = Periods(np.array([timeline.first]), np.array([timeline.now]))
     app_seconds = np.bincount(day, length, len(days)) / SECOND
     screen_seconds = seconds(timeline.screen_on)
     has_unlocks = timeline.has(Kind.UNLOCK)

@@ -5,6 +5,7 @@ and gives an `Answer`, whose `table` has the columns of the command of the same 
 """
 
 import asyncio
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Mapping
 from pathlib import Path
@@ -13,13 +14,15 @@ from typing import Any, Generic, Literal, Self, TypeVar, Unpack
 from google.protobuf.message import Message
 
 from dayloom import registry
-from dayloom.errors import InputError
+from dayloom.errors import BusyError, InputError
 from dayloom.events.data import Data, ReadOptions
 from dayloom.hosting import Host, method_for
 from dayloom.plugin import Answer, Caller, Model, Response
 from dayloom.training import store
 
 Result = TypeVar("Result")
+
+_PAUSES_WHEN_BUSY = (0.05, 0.2, 0.8, 2.0)
 
 
 def run_command(call: Caller, command: str, data: Any, **options: Any) -> Answer:
@@ -30,7 +33,17 @@ def run_command(call: Caller, command: str, data: Any, **options: Any) -> Answer
         name: options.pop(name) for name in ReadOptions.__annotations__ & options.keys()
     }
     given = data if isinstance(data, Data) else Data(data, **reading)
-    return registry.load(commands[command].run)(call, given, **options)
+
+    def patiently(request: Message, response: type[Response], /) -> Response:
+        # A file of many people would otherwise fail at its key's rate limit.
+        for pause in _PAUSES_WHEN_BUSY:
+            try:
+                return call(request, response)
+            except BusyError:
+                time.sleep(pause)
+        return call(request, response)
+
+    return registry.load(commands[command].run)(patiently, given, **options)
 
 
 class _Analyses(ABC, Generic[Result]):

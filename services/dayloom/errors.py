@@ -7,13 +7,20 @@ An error raised while answering a request names fields, never their values: it m
 class DayloomError(Exception):
     """Base of every error that is shown without a traceback."""
 
+    # Where everyone's data failed, the first error is raised, and this says why each person did.
+    failures: dict[str, str] | None = None
+
 
 class InputError(DayloomError):
     """A file, option or request is wrong."""
 
 
 class LimitError(DayloomError):
-    """The input, or the load, is past a stated limit."""
+    """The input is past a stated limit."""
+
+
+class BusyError(DayloomError):
+    """The server is overloaded, or the key is past its rate. Retry after a pause."""
 
 
 class NotReadyError(DayloomError):

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from google.protobuf import descriptor_pool
-from google.protobuf.descriptor import MethodDescriptor, ServiceDescriptor
+from google.protobuf.descriptor import Descriptor, MethodDescriptor, ServiceDescriptor
 from google.protobuf.message import DecodeError, Message
 from google.protobuf.message_factory import GetMessageClass
 
@@ -49,6 +49,21 @@ def method_for(request: Message) -> MethodDescriptor:
     raise InputError(f"no service takes a {descriptor.full_name}")
 
 
+def request_for_events(plugin: Plugin) -> type[Message]:
+    """The request of the plugin's first RPC that takes a log."""
+    for method in service_of(plugin).methods:
+        if takes_events(method.input_type):
+            return GetMessageClass(method.input_type)
+    raise InputError(f"{plugin.name} does not take a log of events")
+
+
+def takes_events(request: Descriptor) -> bool:
+    field = request.fields_by_name.get("events")
+    return bool(
+        field and field.message_type and field.message_type.full_name == "dayloom.v1.Events"
+    )
+
+
 def log_crash(error: BaseException, **context: str) -> None:
     """Log where an error arose, but not its message, which could quote a request."""
     frames = traceback.extract_tb(error.__traceback__)
@@ -58,10 +73,15 @@ def log_crash(error: BaseException, **context: str) -> None:
 
 
 class Host:
-    def __init__(self, plugin: Plugin, model: Model) -> None:
+    def __init__(
+        self,
+        plugin: Plugin,
+        model: Model,
+        on_answer: Callable[[Servicer, Message, Message], None] | None = None,
+    ) -> None:
         self.plugin = plugin
         self.model = model
-        self.on_answer: Callable[[Servicer, Message, Message], None] | None = None
+        self._on_answer = on_answer
         self._info = ModelInfo(
             version=model.version, trained_on=f"TRAINED_ON_{model.trained_on.upper()}"
         )
@@ -119,8 +139,8 @@ class Host:
             return InputError(f"the request cannot be decoded as {request_class.__name__}")
         try:
             response = self.call(request, call.method)
-            if self.on_answer:
-                self.on_answer(self.servicer, request, response)
+            if self._on_answer:
+                self._on_answer(self.servicer, request, response)
             return response.SerializeToString()
         except DayloomError as error:
             return error.with_traceback(None)

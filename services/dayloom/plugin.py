@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, Protocol, TypeVar
 
-from dayloom.errors import InputError, LimitError
+from dayloom.errors import DayloomError, InputError, LimitError
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -123,13 +123,12 @@ def each_person(log: Log, analyse: Callable[[Events], Answer]) -> Answer:
     import polars as pl
 
     tables, notes, failures, response = [], list(log.notes), dict(log.failures), None
+    first_error: DayloomError | None = None
     for name, events in log.people.items():
         try:
             answer = analyse(events)
         except (InputError, LimitError) as error:
-            if len(log) == 1 and not failures:
-                raise
-            failures[name] = str(error)
+            failures[name], first_error = str(error), first_error or error
             continue
         response = answer.response if len(log) == 1 else None
         repairs = getattr(answer.response, "repairs", ())
@@ -137,8 +136,9 @@ def each_person(log: Log, analyse: Callable[[Events], Answer]) -> Answer:
         notes += [f"{name}: {remark}" for remark in remarks] if len(log) > 1 else remarks
         tables.append(answer.table.select(pl.repeat(name, pl.len()).alias("user"), pl.all()))
     if not tables:
-        first = (f"{name}: {cause}" for name, cause in failures.items())
-        raise InputError(next(first, "the log has no events"))
+        first_error = first_error or InputError("the log has no events")
+        first_error.failures = failures
+        raise first_error
     return Answer(pl.concat(tables, how="diagonal_relaxed"), notes, response, failures)
 
 

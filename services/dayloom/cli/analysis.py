@@ -10,7 +10,6 @@ from dayloom import registry
 from dayloom.cli import options
 from dayloom.cli.options import Paths, with_groups
 from dayloom.events.data import Data
-from dayloom.plugin import Command
 
 
 def own_options(function: Callable[..., Any]) -> list[inspect.Parameter]:
@@ -26,11 +25,12 @@ def own_options(function: Callable[..., Any]) -> list[inspect.Parameter]:
     return parameters
 
 
-def analysis_command(command: Command) -> Callable[..., None]:
+def analysis_command(name: str) -> Callable[..., None]:
+    command = registry.commands()[name]
     function = registry.load(command.run)
 
     def run(paths: Paths, *, reading: Any, output: Any, client: Any, **own: Any) -> None:
-        output.answer(function(client.call, Data(paths, **reading), **own))
+        output.answer(client.run(name, Data(paths, **reading), **own))
 
     paths = inspect.signature(run).parameters["paths"]
     run.__signature__ = inspect.Signature([paths, *own_options(function)])  # type: ignore[attr-defined]

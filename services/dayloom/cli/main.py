@@ -8,7 +8,7 @@ import typer
 from typer.core import TyperCommand, TyperGroup
 
 from dayloom import registry
-from dayloom.errors import DayloomError, UnavailableError
+from dayloom.errors import BusyError, DayloomError, UnavailableError
 from dayloom.plugin import Command
 
 _BUILT_IN = {
@@ -41,8 +41,8 @@ class _Commands(TyperGroup):
 
     def __init__(self, **settings: Any) -> None:
         super().__init__(**settings)
-        self._panels = {"Analyses": registry.commands(), **_BUILT_IN}
-        for panel, commands in self._panels.items():
+        panels = {"Analyses": registry.commands(), **_BUILT_IN}
+        for panel, commands in panels.items():
             for name, command in commands.items():
                 self.add_command(TyperCommand(name, help=command.summary, rich_help_panel=panel))
 
@@ -55,10 +55,12 @@ class _Commands(TyperGroup):
         else:
             from dayloom.cli.analysis import analysis_command
 
-            target = analysis_command(self._panels["Analyses"][name])
+            target = analysis_command(name)
         if not isinstance(target, typer.Typer):
             function, target = target, typer.Typer(add_completion=False)
-            target.command(name)(function)
+            target.command(name, context_settings=getattr(function, "context_settings", None))(
+                function
+            )
         return name, typer.main.get_command(target), rest
 
 
@@ -86,4 +88,4 @@ def main() -> None:
         from dayloom.cli.output import note
 
         note(f"error: {error}")
-        sys.exit(1 if isinstance(error, UnavailableError) else 2)
+        sys.exit(1 if isinstance(error, UnavailableError | BusyError) else 2)

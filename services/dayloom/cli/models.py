@@ -12,8 +12,9 @@ from dayloom.cli.cards import show_card
 from dayloom.cli.options import PluginName, with_groups
 from dayloom.cli.output import Output, note
 from dayloom.errors import InputError, ModelError
+from dayloom.files import replacing
 from dayloom.plugin import Model, Plugin
-from dayloom.training import store
+from dayloom.training import model_files, remote, store
 
 app = typer.Typer(help="List, show, export, import and pin models.", add_completion=False)
 
@@ -107,10 +108,9 @@ def export(
 ) -> None:
     """Write a model, with the upstream models that it needs, as one archive."""
     if destination.lower().endswith(".zip") and "://" not in destination:
-        store.export(_trained(model, None), Path(destination))
+        with replacing(Path(destination)) as scratch:
+            scratch.write_bytes(model_files.to_archive(_trained(model, None)))
     else:
-        from dayloom.training import remote
-
         destination = remote.publish(_trained(model, None), destination)
     note(f"exported {destination}")
 
@@ -118,7 +118,7 @@ def export(
 @app.command("import")
 def import_model(archive: Path) -> None:
     """Check an exported model and add it to the store."""
-    model = store.read_archive(archive, str(archive))
+    model = model_files.from_archive(archive, str(archive))
     registry.plugin(model.plugin)
     store.save(model)
     note(f"stored {model.plugin}:{model.version}")

@@ -88,6 +88,8 @@ class Data:
         """One for each file, those in folders included, or one for the data in memory."""
         if isinstance(self._given, Log) or self._holds(Events):
             return []
+        if self._holds(Table):
+            return list(self._given)
         if not self.paths:
             return [Table.of(self._given)]
         files = (
@@ -111,7 +113,9 @@ class Data:
         else:
             log = self._read_tables()
         if log.failures and not log.people:
-            raise InputError(next(iter(log.failures.values())))
+            error = InputError(next(iter(log.failures.values())))
+            error.failures = log.failures
+            raise error
         return replace(log, people={name: self._settled(e) for name, e in log.people.items()})
 
     def times(self, table: Table, frame: pl.DataFrame, column: str, person: Events) -> Ints:
@@ -132,22 +136,27 @@ class Data:
             raise table.error(*doubt)
         return times
 
+    def log_tables(self) -> dict[Table, readers.Reader]:
+        """The tables that are logs. A file that was named outright must be one."""
+        found = {}
+        for table in self.tables:
+            in_folder = self.paths and getattr(table.origin, "path", None) not in self.paths
+            if reader := readers.find(table, self.options.get("reader"), must=not in_folder):
+                found[table] = reader
+        return found
+
     def _read_tables(self) -> Log:
         options = self.options
         assembler = Assembler(options.get("time_zone") or "", options.get("date_order"))
         notes: list[str] = []
-        passed_over: list[Table] = []
+        logs = self.log_tables()
+        passed_over = [table for table in self.tables if table not in logs]
         unnamed: Counter[str] = Counter()
-        for table in self.tables:
-            in_folder = isinstance(table.origin, Source) and table.origin.path not in self.paths
-            reader = readers.find(table, options.get("reader"), must=not in_folder)
-            if reader is None:
-                passed_over.append(table)
-                continue
-            user = self._user_of(table)
+        for table, reader in logs.items():
+            user = self.user_of(table)
             unnamed[user] += not assembler.add(table, reader.read(table), user)
             notes += table.notes
-        if len(passed_over) == len(self.tables):
+        if not logs:
             given = ", ".join(map(str, self.paths)) or "the data"
             raise InputError(f"{given} holds no log in a known format")
         if passed_over:
@@ -164,7 +173,8 @@ class Data:
             {events.user: events for events in assembler.people()}, assembler.failures, notes
         )
 
-    def _user_of(self, table: Table) -> str:
+    def user_of(self, table: Table) -> str:
+        """Whose a table is, if its rows do not say."""
         if not isinstance(table.origin, Source) or not self.options.get("user_from"):
             return DEFAULT_USER
         path = table.origin.path.resolve()

@@ -173,9 +173,12 @@ class Table:
         missing = [column for column in columns if not self.has(column)] or columns
         raise InputError(f"{self} has no column {', '.join(_names(c)[0] for c in missing)}")
 
+    def _numbered(self, rows: pl.LazyFrame) -> pl.LazyFrame:
+        return rows.with_row_index(ROW, offset=1)
+
     def _typed_blocks(self) -> Iterator[pl.DataFrame]:
         assert self._typed is not None
-        rows = self._typed.select(pl.all().name.prefix("_")).with_row_index(ROW, offset=1)
+        rows = self._numbered(self._typed.select(pl.all().name.prefix("_")))
         try:
             for start in range(0, max(rows.select(pl.len()).collect().item(), 1), _ROWS_AT_ONCE):
                 block = rows.slice(start, _ROWS_AT_ONCE).collect()
@@ -248,6 +251,17 @@ class Table:
         if written := sum(any(row) for row in rows[len(rows) - notes :]):
             self.notes.append(f"{self}: passed over {written} line(s) of notes below the table")
         return block.head(block.height - notes)
+
+
+class Excerpt(Table):
+    """Some of a file's rows, set aside earlier. Errors still name that file and its rows."""
+
+    def __init__(self, origin: Source, rows: pl.DataFrame) -> None:
+        super().__init__(origin)
+        self._typed, self._numbers = rows.lazy().drop(ROW), rows[ROW]
+
+    def _numbered(self, rows: pl.LazyFrame) -> pl.LazyFrame:
+        return rows.select(self._numbers, pl.all())
 
 
 def _is_note(cells: list[str], width: int, set_apart: bool) -> bool:

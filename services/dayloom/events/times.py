@@ -73,7 +73,7 @@ class TimeParser:
         # Rows that wait for their date hold only a time of day so far.
         dated = [times.stamp[times.stamp > 365 * DAY] // DAY for times in self._blocks]
         ends = [int(end) for days in dated if len(days) for end in (days.min(), days.max())]
-        ends += [day for day, other, _ in self._readings if day is not None and day == other]
+        ends += [day for day, _, separator in self._readings if day is not None and not separator]
         return (min(ends), max(ends)) if ends else None
 
     def _text(self, column: pl.Series, rows: pl.Series) -> Times:

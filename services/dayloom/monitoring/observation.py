@@ -9,6 +9,7 @@ from dayloom.events.catalogue import CATEGORIES, describe
 from dayloom.events.events import DAY, HOUR, SECOND
 from dayloom.events.timeline import Timeline
 from dayloom.events.wire import decode
+from dayloom.hosting import takes_events
 from dayloom.plugin import Servicer
 
 INPUT, OUTPUT = "input.", "output."
@@ -22,8 +23,7 @@ def observe(servicer: Servicer, request: Any, response: Any) -> dict[str, Any]:
     row: dict[str, Any] = {
         OUTPUT + name: float(value) for name, value in servicer.observe(request, response).items()
     }
-    events = request.DESCRIPTOR.fields_by_name.get("events")
-    if events and events.message_type and events.message_type.full_name == "dayloom.v1.Events":
+    if takes_events(request.DESCRIPTOR):
         row |= describe_input(Timeline(decode(request.events)))
     return row
 

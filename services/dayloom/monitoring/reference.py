@@ -1,7 +1,7 @@
-"""What a model saw and said at training time, to compare later traffic with."""
+"""What a model sees and says for a set of people, to compare other traffic with."""
 
 import io
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import Any
 
@@ -11,27 +11,36 @@ from google.protobuf.message import Message
 from dayloom.errors import InputError, LimitError
 from dayloom.hosting import Host
 from dayloom.monitoring.observation import observe
-from dayloom.plugin import Model, Plugin
+from dayloom.plugin import Model, Plugin, Trainer
 
 REFERENCE_FILE = "drift-reference.parquet"
-MAX_ROWS = 1_000
+GROUP = "group"  # Rows of one person share a number: they are not independent.
+MAX_ROWS = 1_500
+_ROWS_OF_EACH = 3
 
 
-def observations(plugin: Plugin, model: Model, requests: Iterable[Message]) -> pl.DataFrame:
+def requests_by_person(trainer: Trainer[Any], people: dict[str, Any]) -> list[Iterable[Message]]:
+    return [trainer.requests({name: examples}) for name, examples in people.items()]
+
+
+def observations(plugin: Plugin, model: Model, people: Sequence[Iterable[Message]]) -> pl.DataFrame:
+    """A bounded number of rows, shared evenly among the people."""
     host = Host(plugin, model)
+    people = people[:: len(people) * _ROWS_OF_EACH // MAX_ROWS + 1]
     rows: list[dict[str, Any]] = []
-    for request in islice(requests, MAX_ROWS):
-        try:
-            rows.append(observe(host.servicer, request, host.call(request)))
-        except (InputError, LimitError):
-            continue  # A server would not have sampled this call either.
-    return pl.DataFrame([row for row in rows if row], infer_schema_length=None)
+    for group, requests in enumerate(people):
+        for request in islice(requests, MAX_ROWS // len(people)):
+            try:
+                if row := observe(host.servicer, request, host.call(request)):
+                    rows.append({GROUP: group} | row)
+            except (InputError, LimitError):
+                continue  # A server would not have sampled this call either.
+    return pl.DataFrame(rows, infer_schema_length=None)
 
 
-def reference_of(plugin: Plugin, model: Model, requests: Iterable[Message]) -> bytes | None:
-    rows = observations(plugin, model, requests)
+def reference_of(plugin: Plugin, model: Model, people: Sequence[Iterable[Message]]) -> bytes | None:
+    rows = observations(plugin, model, people)
     if rows.is_empty():
         return None
-    buffer = io.BytesIO()
-    rows.cast({pl.Float64: pl.Float32}).write_parquet(buffer, statistics=False)
+    rows.write_parquet(buffer := io.BytesIO(), statistics=False)
     return buffer.getvalue()

@@ -7,11 +7,11 @@ from typing import Any
 import grpc
 from google.protobuf.message import Message
 
-from dayloom.errors import DayloomError, InputError, LimitError, UnavailableError
+from dayloom.errors import BusyError, DayloomError, InputError, UnavailableError
 from dayloom.hosting import method_for
 from dayloom.plugin import Response
 from dayloom.serving.addresses import is_loopback
-from dayloom.serving.statuses import MAX_REQUEST_BYTES, MAX_RESPONSE_BYTES, error_of
+from dayloom.serving.statuses import MAX_REQUEST_BYTES, MAX_RESPONSE_BYTES, OversizedError, error_of
 
 
 class Connection:
@@ -61,10 +61,7 @@ class Connection:
     def _start(self, channel: Any, request: Message) -> Any:
         method, payload = method_for(request), request.SerializeToString()
         if len(payload) > MAX_REQUEST_BYTES:
-            limit = MAX_REQUEST_BYTES >> 20
-            raise LimitError(
-                f"the request is over the limit of {limit} MB; send fewer days at once"
-            )
+            raise OversizedError
         path = f"/{method.containing_service.full_name}/{method.name}"
         return channel.unary_unary(path)(payload, **self._arguments)
 
@@ -81,7 +78,8 @@ class Connection:
             raise self._error(error) from error
 
     def _error(self, error: Any) -> DayloomError:
-        kind = error_of(error.code())
+        busy = any(name == RETRY_AFTER for name, _ in error.trailing_metadata() or ())
+        kind = BusyError if busy else error_of(error.code())
         unanswered = f"the server at {self._address} did not answer: " * (kind is UnavailableError)
         return kind(f"{unanswered}{error.details()}")
 

@@ -19,7 +19,7 @@ from dayloom.serving.addresses import join
 from dayloom.serving.dispatcher import Dispatcher
 from dayloom.serving.lane import Backend
 from dayloom.serving.settings import Settings
-from dayloom.serving.statuses import MAX_REQUEST_BYTES, status_of
+from dayloom.serving.statuses import MAX_REQUEST_BYTES, headers_of, status_of
 from dayloom.serving.tls import server_credentials
 
 log = logging.getLogger(__name__)
@@ -72,7 +72,7 @@ class _Router(grpc.GenericRpcHandler):
 async def _refuse(error: DayloomError, request_id: str, _: Any, context: Any) -> bytes:
     context.set_code(status_of(error))
     context.set_details(str(error))
-    context.set_trailing_metadata((("x-request-id", request_id),))
+    context.set_trailing_metadata(tuple(headers_of(error, request_id).items()))
     return b""
 
 
@@ -149,10 +149,11 @@ class Gateway:
             await asyncio.sleep(_WATCH_SECONDS)
             await self._refresh()
 
-    async def stop(self) -> None:
+    async def stop(self, notice_seconds: float = 0.0) -> None:
         """Report not serving, refuse new calls, and let those under way finish."""
         self._watcher.cancel()
         await self._health.enter_graceful_shutdown()
+        await asyncio.sleep(notice_seconds)  # For a load balancer to see that.
         for server in self._servers:
             await server.stop(self._settings.drain_seconds)
         if self._metrics:

@@ -13,7 +13,7 @@ from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from dayloom.errors import AccessError, InputError, LimitError
+from dayloom.errors import AccessError, BusyError, InputError
 from dayloom.files import replacing
 from dayloom.serving.statuses import ScopeError
 
@@ -122,6 +122,6 @@ class Keyring:
         allowance, then = self._allowances.get(key.name, (burst, now))
         allowance = min(allowance + (now - then) * rate, burst)
         if allowance < 1:
-            raise LimitError(f"this key is limited to {rate:g} calls a second; retry later")
+            raise BusyError(f"this key is limited to {rate:g} calls a second; retry later")
         self._allowances[key.name] = (allowance - 1, now)
         return key.name

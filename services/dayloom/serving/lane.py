@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from dayloom.errors import DayloomError, LimitError, UnavailableError
+from dayloom.errors import BusyError, DayloomError, UnavailableError
 from dayloom.hosting import Call, Reply, log_crash
 from dayloom.plugin import Plugin
 from dayloom.serving import telemetry
@@ -79,12 +79,12 @@ class Lane:
             return
         wait = queued * self._seconds_per_call / self.backend.workers
         if queued >= self._settings.max_waiting_calls or wait > self._settings.max_waiting_seconds:
-            raise LimitError(f"{self.plugin.name} is overloaded; retry with a back-off")
+            raise BusyError(f"{self.plugin.name} is overloaded; retry with a back-off")
 
     def submit(self, key: str, call: Call) -> Ticket:
         self.check_room(key)
         if self._waiting_bytes + len(call.payload) > MAX_WAITING_BYTES:
-            raise LimitError(f"{self.plugin.name} is overloaded; retry with a back-off")
+            raise BusyError(f"{self.plugin.name} is overloaded; retry with a back-off")
         ticket = Ticket(call, asyncio.get_running_loop().create_future())
         self._queues.setdefault(key, deque()).append(ticket)
         self._waiting += 1

@@ -9,7 +9,8 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from dayloom import registry
 from dayloom.errors import InputError
 from dayloom.files import home
-from dayloom.plugin import Plugin
+from dayloom.plugin import Model, Plugin
+from dayloom.training import remote
 
 
 def _split(value: Any) -> Any:
@@ -77,6 +78,14 @@ class Settings(BaseSettings):
         usual = (name for name, plugin in registry.plugins().items() if not plugin.sensitive)
         chosen = (registry.plugin(name) for name in (*(self.plugins or usual), *self.enable))
         return list({plugin.name: plugin for plugin in chosen}.values())
+
+    def loaded(self) -> list[tuple[Plugin, Model]]:
+        """Each served plugin with its model."""
+        versions = self.versions()
+        return [
+            (plugin, remote.resolve(plugin, versions.get(plugin.name), self.model_source))
+            for plugin in self.served()
+        ]
 
     def versions(self) -> dict[str, str]:
         return registry.versions_by_plugin(self.models)

@@ -4,6 +4,7 @@ from grpc import StatusCode
 
 from dayloom.errors import (
     AccessError,
+    BusyError,
     DayloomError,
     InputError,
     LimitError,
@@ -13,14 +14,30 @@ from dayloom.errors import (
 
 MAX_REQUEST_BYTES = 64 << 20
 MAX_RESPONSE_BYTES = 512 << 20
+RETRY_AFTER = "retry-after"  # Seconds. It tells a busy server from a request that is too large.
 
 
 class ScopeError(AccessError):
     """The key is good, but not for this plugin."""
 
 
+class OversizedError(LimitError):
+    def __str__(self) -> str:
+        return f"the request is over the limit of {MAX_REQUEST_BYTES >> 20} MB; send fewer days at once"
+
+
+HTTP_STATUSES = {
+    "INVALID_ARGUMENT": 400,
+    "UNAUTHENTICATED": 401,
+    "PERMISSION_DENIED": 403,
+    "FAILED_PRECONDITION": 412,
+    "RESOURCE_EXHAUSTED": 429,
+    "INTERNAL": 500,
+    "UNAVAILABLE": 503,
+}
 _STATUSES: dict[type[DayloomError], StatusCode] = {
     InputError: StatusCode.INVALID_ARGUMENT,
+    BusyError: StatusCode.RESOURCE_EXHAUSTED,
     LimitError: StatusCode.RESOURCE_EXHAUSTED,
     NotReadyError: StatusCode.FAILED_PRECONDITION,
     ScopeError: StatusCode.PERMISSION_DENIED,
@@ -37,6 +54,12 @@ _ERRORS = {status: error for error, status in _STATUSES.items()} | {
 
 def status_of(error: DayloomError) -> StatusCode:
     return next(status for kind, status in _STATUSES.items() if isinstance(error, kind))
+
+
+def headers_of(error: DayloomError, request_id: str) -> dict[str, str]:
+    return {"x-request-id": request_id} | (
+        {RETRY_AFTER: "1"} if isinstance(error, BusyError) else {}
+    )
 
 
 def error_of(status: StatusCode) -> type[DayloomError]:

@@ -1,16 +1,21 @@
 """A model as a set of files: `card.json`, the plugin's own, and `upstream/<plugin>/...`."""
 
 import hashlib
+import io
 import json
 import re
+import zipfile
+import zlib
 from collections.abc import Callable
 from pathlib import Path
+from typing import IO
 
 from dayloom import registry
 from dayloom.errors import ModelError
 from dayloom.plugin import Model
 
 FORMAT = 1
+MAX_ARCHIVE_BYTES = 4 << 30
 CARD = "card.json"
 SAFE_NAME = re.compile(r"[A-Za-z0-9][\w.-]{0,99}")
 
@@ -74,3 +79,21 @@ def write_folder(model: Model, folder: Path) -> None:
     for name, content in to_files(model).items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)
+
+
+def to_archive(model: Model) -> bytes:
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in to_files(model).items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+def from_archive(file: Path | IO[bytes], label: str) -> Model:
+    """The model in an exported archive. Only the files that its card lists are read."""
+    try:
+        with zipfile.ZipFile(file) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MAX_ARCHIVE_BYTES:
+                raise ModelError(f"{label} unpacks to more than {MAX_ARCHIVE_BYTES >> 30} GB")
+            return from_files(archive.read, label)
+    except (OSError, zipfile.BadZipFile, zlib.error, EOFError) as error:
+        raise ModelError(f"{label} is not a whole model archive: {error}") from error

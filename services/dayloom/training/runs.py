@@ -3,6 +3,7 @@
 import json
 import shutil
 from collections.abc import Callable, Mapping
+from copy import copy
 from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 from typing import Any
@@ -14,7 +15,7 @@ from dayloom.errors import InputError
 from dayloom.events.data import Data
 from dayloom.files import home
 from dayloom.learning.metrics import Evaluation
-from dayloom.monitoring.reference import REFERENCE_FILE, reference_of
+from dayloom.monitoring.reference import REFERENCE_FILE, reference_of, requests_by_person
 from dayloom.plugin import Fitting, Model, Params, Plugin, Trainer
 from dayloom.simulation import SIMULATED_PREFIX
 from dayloom.training import store
@@ -33,6 +34,7 @@ class Run:
     source: str
     simulated: bool
     fingerprint: str  # Of the data and parameters, so that only the same run resumes.
+    fixed: Params  # The parameters that were set by hand.
     progress: Callable[[str], None] = lambda status: None
 
     @classmethod
@@ -63,7 +65,13 @@ class Run:
         # Data in memory cannot be recognised again, so its runs never resume.
         identity = (plugin.name, files or datetime.now(UTC), data.options, params, versions)
         source = f"{names}: {len(people)} people" if len(people) > 1 else names
-        return cls(plugin, trainer, people, source, simulated, digest(repr(identity).encode())[:16])
+        fingerprint = digest(repr(identity).encode())[:16]
+        return cls(plugin, trainer, people, source, simulated, fingerprint, params)
+
+    def with_params(self, params: Params) -> "Run":
+        trainer = copy(self.trainer)  # It may have kept something from `load`.
+        trainer.params = {**trainer.params, **params}
+        return replace(self, trainer=trainer)
 
     def fit(self, people: People, fitting: Fitting) -> Model:
         files = self.trainer.fit(people, fitting)
@@ -91,7 +99,7 @@ class Run:
             raise InputError(f"{self.plugin.name} has nothing to train; use `dayloom evaluate`")
         evaluation = evaluation or self.cross_validate()
         model = self.fit(self.people, self.fitting("final fit"))
-        reference = reference_of(self.plugin, model, self.trainer.requests(self.people))
+        reference = reference_of(self.plugin, model, requests_by_person(self.trainer, self.people))
         self.forget_checkpoints()
         return replace(
             model,

@@ -7,11 +7,9 @@ import json
 import os
 import shutil
 import tempfile
-import zipfile
-import zlib
 from importlib.resources import files as package_files
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from dayloom import registry
 from dayloom.errors import InputError, ModelError
@@ -19,8 +17,6 @@ from dayloom.files import home, replacing
 from dayloom.plugin import Model, Plugin
 from dayloom.training import model_files
 from dayloom.training.model_files import CARD, SAFE_NAME
-
-MAX_ARCHIVE_BYTES = 4 << 30
 
 
 def _shelf(plugin: str) -> Path:
@@ -141,20 +137,3 @@ def delete(plugin: Plugin, version: str) -> None:
     shelf = _shelf(plugin.name)
     with tempfile.TemporaryDirectory(prefix=".staging-", dir=home()) as trash:
         shutil.move(shelf if versions(plugin.name) == [version] else shelf / version, trash)
-
-
-def export(model: Model, path: Path) -> None:
-    with replacing(path) as scratch, zipfile.ZipFile(scratch, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in model_files.to_files(model).items():
-            archive.writestr(name, content)
-
-
-def read_archive(file: Path | IO[bytes], label: str) -> Model:
-    """The model in an exported archive. Only the files that its card lists are read."""
-    try:
-        with zipfile.ZipFile(file) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_ARCHIVE_BYTES:
-                raise ModelError(f"{label} unpacks to more than {MAX_ARCHIVE_BYTES >> 30} GB")
-            return model_files.from_files(archive.read, label)
-    except (OSError, zipfile.BadZipFile, zlib.error, EOFError) as error:
-        raise ModelError(f"{label} is not a whole model archive: {error}") from error

@@ -1,0 +1,3 @@
+from dayloom.cli.main import main
+
+main()

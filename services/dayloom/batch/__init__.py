@@ -1,0 +1,1 @@
+"""Runs a plugin over many people on Ray Data."""

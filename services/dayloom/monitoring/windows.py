@@ -1,0 +1,73 @@
+"""The rows that a drift report compares: from a model, from a log, or from sampled traffic."""
+
+import io
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime
+
+import polars as pl
+from google.protobuf.message import Message
+
+from dayloom import registry
+from dayloom.errors import InputError
+from dayloom.events.data import Data
+from dayloom.events.events import Events
+from dayloom.events.uploads import daily_uploads
+from dayloom.events.wire import encode
+from dayloom.hosting import request_for_events
+from dayloom.monitoring.reference import REFERENCE_FILE, observations, requests_by_person
+from dayloom.monitoring.sampling import FORMAT, sampled_days
+from dayloom.plugin import Model, Plugin
+
+MAX_SAMPLED_ROWS = 20_000
+
+
+def of_model(model: Model) -> pl.DataFrame | None:
+    stored = model.files.get(REFERENCE_FILE)
+    return pl.read_parquet(io.BytesIO(stored)) if stored else None
+
+
+def of_log(plugin: Plugin, model: Model, data: Data) -> pl.DataFrame:
+    """Requests cut as the model's reference was or, for a log without its labels, day by day."""
+    if plugin.trainer:
+        trainer = registry.load(plugin.trainer)(model.upstream)
+        with suppress(InputError):
+            rows = observations(plugin, model, requests_by_person(trainer, trainer.load(data)))
+            if rows.height:
+                return rows
+    request = request_for_events(plugin)
+
+    def days(person: Events) -> Iterator[Message]:
+        return (request(events=encode(day)) for day in daily_uploads([person]))
+
+    return observations(plugin, model, [days(person) for person in data.log])
+
+
+def of_traffic(location: str, plugin: str, since: datetime, until: datetime) -> pl.DataFrame:
+    """The calls sampled in the hours that start within the window."""
+    from pyarrow.fs import FileSelector
+
+    filesystem, days = sampled_days(location, plugin)
+    files = [
+        entry
+        for day, folder in sorted(days.items())
+        if since.date() <= day and (day - until.date()).days <= 1
+        for entry in filesystem.get_file_info(FileSelector(folder))
+        if entry.extension == "parquet"
+    ]
+    # Whole files, whose names are random: a file's screens are pooled over its rows.
+    tables, rows = [], 0
+    for entry in sorted(files, key=lambda entry: entry.base_name):
+        try:
+            with filesystem.open_input_stream(entry.path) as stream:
+                table = pl.read_parquet(io.BytesIO(stream.read()))
+            newer, hour = table["format"][0] > FORMAT, table["hour"][0]
+        except (OSError, pl.exceptions.PolarsError) as error:
+            raise InputError(f"the sample {entry.path} is damaged; remove it") from error
+        if newer:
+            raise InputError(f"{entry.path} has a newer format than this Dayloom reads; upgrade")
+        if since <= hour < until:
+            tables.append(table)
+            if (rows := rows + table.height) >= MAX_SAMPLED_ROWS:
+                break
+    return pl.concat(tables, how="diagonal_relaxed") if tables else pl.DataFrame()

@@ -1,0 +1,49 @@
+"""The Serve application for KubeRay, where the gateways are replicas too."""
+
+import asyncio
+from typing import Any
+
+from ray import serve
+
+from dayloom.serving.gateway import Gateway
+from dayloom.serving.ray_backend import OnRay, plugin_deployment
+from dayloom.serving.settings import Settings
+from dayloom.serving.telemetry import log_as_json
+
+_WITHDRAW_SECONDS = 3.0
+
+
+class GatewayReplica:
+    async def __init__(self, settings: Settings, handles: dict[str, Any]) -> None:  # type: ignore[misc]
+        log_as_json()
+        backends = {name: OnRay(handle) for name, handle in handles.items()}
+        # An empty batch waits for a replica, and tells whether it has a model.
+        await asyncio.gather(*(backend.answer([]) for backend in backends.values()))
+        self._gateway = Gateway(settings, backends)
+        await self._gateway.start()
+
+    async def __del__(self) -> None:
+        # Serve's own drain does not see calls on the gateway's socket.
+        if hasattr(self, "_gateway"):
+            await self._gateway.stop(notice_seconds=_WITHDRAW_SECONDS)
+
+
+def build(arguments: dict[str, Any]) -> Any:
+    """The application for these settings. A Serve config overrides each deployment by name."""
+    settings = Settings.load(**arguments)
+    versions = settings.versions()
+    plugins = {
+        plugin.name: plugin_deployment(plugin, settings, versions.get(plugin.name)).bind(
+            plugin.name, settings
+        )
+        for plugin in settings.served()
+    }
+    gateway = serve.deployment(
+        GatewayReplica,
+        name="gateway",
+        max_replicas_per_node=1,  # Each binds the same port.
+        graceful_shutdown_wait_loop_s=0.1,
+        graceful_shutdown_timeout_s=settings.drain_seconds + 2 * _WITHDRAW_SECONDS,
+        logging_config={"enable_access_log": False},
+    )
+    return gateway.bind(settings, plugins)

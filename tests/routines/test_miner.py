@@ -1,0 +1,122 @@
+import itertools
+from collections import defaultdict
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import dayloom
+from dayloom.errors import InputError, LimitError
+from dayloom.events.wire import encode
+from dayloom.simulation.people import live, random_person
+from dayloom.v1.routines_pb2 import MineRoutinesRequest, MineRoutinesResponse
+from support import events
+
+LOCAL = dayloom.Local()
+DAY = 86_400
+
+
+def log_of(days):
+    """Each day is a list of sessions, and each session a string of one-letter apps."""
+    return events(
+        *(
+            (day * DAY + session * 1_000 + step, "app_open", app)
+            for day, sessions in enumerate(days)
+            for session, apps in enumerate(sessions)
+            for step, app in enumerate(apps)
+        )
+    )
+
+
+def mined(log, **options):
+    table = LOCAL.routines(log, **options).table
+    return {
+        p.replace(" > ", ""): (days, n) for p, days, n in table["pattern", "days", "count"].rows()
+    }
+
+
+def brute_force(days, min_support, max_length, all_patterns):
+    seen = defaultdict(list)
+    for day, sessions in enumerate(days):
+        for session in sessions:
+            screens = "".join(app for app, _ in itertools.groupby(session))
+            for start, stop in itertools.combinations(range(len(screens) + 1), 2):
+                if 2 <= stop - start <= max_length:
+                    seen[screens[start:stop]].append(day)
+    observed = sum(map(bool, days))
+    support = {
+        run: len(set(on)) for run, on in seen.items() if len(set(on)) / observed >= min_support
+    }
+    return {
+        run: (count, len(seen[run]))
+        for run, count in support.items()
+        if all_patterns or not any(run in o and run != o and support[o] == count for o in support)
+    }
+
+
+@given(
+    days=st.lists(
+        st.lists(st.text("abcd", min_size=1, max_size=12), max_size=4), max_size=7
+    ).filter(any),
+    min_support=st.sampled_from([0.1, 0.3, 0.5, 1.0]),
+    max_length=st.integers(2, 9),
+    all_patterns=st.booleans(),
+)
+def test_the_kernel_equals_brute_force(days, min_support, max_length, all_patterns):
+    options = {"min_support": min_support, "max_length": max_length, "all_patterns": all_patterns}
+    assert mined(log_of(days), min_days=1, **options) == brute_force(days, **options)
+
+
+def test_a_run_must_be_contiguous_within_one_session_on_every_day():
+    days = [["abc", "de"], ["abdc", "d", "e"], ["cab", "de"]]
+    assert mined(log_of(days), min_support=1.0) == {"ab": (3, 3)}
+
+
+def test_screens_are_named_and_system_ui_is_dropped_first():
+    screens = [("a", "List"), ("com.android.systemui", "Shade"), ("a", "List"), ("a", "Chat")]
+    lines = [
+        (day * DAY + 10 * n, "app_open", *each, 10)
+        for day in range(3)
+        for n, each in enumerate(screens)
+    ]
+    log = events(*lines)
+    request = MineRoutinesRequest(events=encode(log), with_occurrences=True)
+    [routine] = LOCAL.call(request, MineRoutinesResponse).routines
+    assert routine.screens == ["a/List", "a/Chat"]
+    assert routine.starts_unix_ms == log.time[::4].tolist()
+    assert routine.ends_unix_ms == (log.time[::4] + 40_000).tolist()
+
+
+def test_an_empty_result_is_explained():
+    assert "too few days" in LOCAL.routines(log_of([["ab"], ["ab"]])).notes[0]
+    assert "--min-support" in LOCAL.routines(log_of([["ab"], ["bc"], ["cd"]])).notes[0]
+
+
+def test_planted_routines_are_found():
+    person = random_person(1)
+    found = set(LOCAL.routines(live(person, 14), all_patterns=True).table["pattern"])
+    assert person.routines()
+    assert {" > ".join(routine) for routine in person.routines()} <= found
+
+
+def test_an_explosion_of_patterns_is_refused():
+    apps = np.random.default_rng(0).choice(list("abcdefgh"), 30_000)
+    log = events(*((second, "app_open", app) for second, app in enumerate(apps)))
+    request = MineRoutinesRequest(events=encode(log), min_days=1, max_length=500)
+    with pytest.raises(LimitError, match="min_support"):
+        LOCAL.call(request, MineRoutinesResponse)
+
+
+@pytest.mark.parametrize(
+    "options", [{"min_support": 0}, {"min_support": float("nan")}, {"max_length": 1}]
+)
+def test_bad_options_are_named(options):
+    with pytest.raises(InputError, match=next(iter(options))):
+        LOCAL.routines(log_of([["ab"]]), **options)
+
+
+def test_the_long_export_has_seventeen_routines(public_data):
+    export = public_data / "exports/app-usage-120-days.csv.gz"
+    assert len(mined(export, all_patterns=True)) == 17
+    assert not mined(export, min_support=1.0)

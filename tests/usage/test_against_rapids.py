@@ -1,0 +1,54 @@
+"""RAPIDS' own fixtures, across both of New York's clock changes."""
+
+import polars as pl
+import pytest
+
+import dayloom
+
+ZONE = "America/New_York"
+
+
+def expected(path):
+    table = pl.read_csv(path, null_values="NA").filter(pl.col("local_segment_label") == "daily")
+    return table.rename(lambda name: name.rpartition("_rapids_")[2])
+
+
+def days(*paths):
+    table = dayloom.Local().usage(paths, by="day", time_zone=ZONE).table
+    return table.filter(pl.col("user") == "android")
+
+
+def test_unlock_counts_and_durations_match(public_data):
+    theirs = expected(public_data / "rapids/expected_phone_screen.csv")
+    ours = days(public_data / "rapids/phone_screen_raw.csv")
+    assert (
+        ours["date"].cast(pl.String).to_list() == theirs["local_segment"].str.slice(6, 10).to_list()
+    )
+    assert ours["unlocks"].to_list() == theirs["countepisodeunlock"].to_list()
+    # RAPIDS loses a millisecond for each minute of an episode.
+    minutes = (ours["unlocked_seconds"] / 60).to_list()
+    assert minutes == pytest.approx(theirs["sumdurationunlock"].to_list(), rel=2e-5)
+    assert sorted(set(ours["length_seconds"] / 3600)) == [23, 24, 25]
+
+
+def test_app_counts_match_but_for_what_is_not_a_use(public_data):
+    theirs = expected(public_data / "rapids/expected_phone_applications_foreground.csv")
+    path = public_data / "rapids/phone_applications_foreground_raw.csv"
+    # RAPIDS' figure is the day's distinct packages, and these three are among them.
+    not_uses = [
+        "com.android.launcher3",
+        "com.android.systemui",
+        "com.google.android.inputmethod.latin",
+    ]
+    as_apps = dict.fromkeys(not_uses, "tools")
+    table = dayloom.Local().usage(path, time_zone=ZONE, catalogue=as_apps).table
+    apps = table.group_by("date", maintain_order=True).len()["len"]
+    assert apps.to_list() == theirs["counteventall"].to_list()
+    rows = pl.read_csv(path).filter(~pl.col("package_name").is_in(not_uses))
+    assert days(path)["opens"].sum() == rows.height
+
+
+def test_the_long_export_holds_its_own_654_hours(public_data):
+    table = dayloom.Local().usage(public_data / "exports/app-usage-120-days.csv.gz").table
+    assert round(table["seconds"].sum() / 3600) == 654
+    assert table.filter(pl.col("opens") > 0)["date"].n_unique() == 120
