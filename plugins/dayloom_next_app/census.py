@@ -48,7 +48,9 @@ def take_census(people: Sequence[Person], *, name_apps: bool, seed: int) -> Popu
     curves, _ = _clusters(curves.reshape(-1, REVISIT_BINS), len(REVISITATION), seed)
     return Population(
         shares=np.array([everyone, *shares], np.float32),
-        follows=_shrunk(sum(map(_follows, people)), overall).astype(np.float32),
+        follows=_shrunk(np.sum([_follows(each) for each in people], axis=0), overall).astype(
+            np.float32
+        ),
         communities=np.ascontiguousarray(
             _unit(centroids).T.reshape(PERIODS, CATEGORY_SLOTS, len(centroids)), np.float32
         ),

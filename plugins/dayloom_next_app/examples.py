@@ -18,8 +18,8 @@ _UNFORESEEN_SHARE = 0.1
 
 def draw_examples(
     people: Sequence[Person], most: int, random: np.random.Generator
-) -> tuple[Choices, Choices, Ints]:
-    """Choices of app, choices of level, and whose each choice of app is."""
+) -> tuple[Choices, Choices]:
+    """Choices of app and, from logs with lengths, choices of level."""
     quotas = _quotas(np.array([max(person.last_row - 1, 0) for person in people]), most)
     # Each half is placed in the other half's cohorts. Cohorts that held a person's own future
     # would look more telling than they will be for anyone new.
@@ -31,7 +31,7 @@ def draw_examples(
         _room(quotas.sum(), LEVELS, LEVEL_FEATURES),
     )
     filled = timed = 0
-    for index in np.flatnonzero(quotas):
+    for index in np.flatnonzero(quotas).tolist():
         person, population = people[index], populations[index % 2]
         member, history = Member(person, population), person.history
         # Early switches are drawn more often, since newcomers are hardest and rarest.
@@ -51,7 +51,7 @@ def draw_examples(
                 described = describe_levels(history, member.levels, some, foreseen, opened.copy())
                 levels.features[here] = described[:, 0]
                 levels.chosen[here] = member.levels[switches["use"]]
-    return apps, levels.take(slice(timed)), np.repeat(np.arange(len(people)), quotas)
+    return apps, levels.take(slice(timed))
 
 
 def _quotas(switches: Ints, most: int) -> Ints:

@@ -1,5 +1,7 @@
 """One person's log, ready to predict from."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from dayloom.arrays import Floats
@@ -44,6 +46,12 @@ class Person:
             )
         )
         self.last_row = len(self.history.switches) - 1
+
+    def before(self, row: int) -> Events:
+        """What a phone would have sent just before this switch."""
+        switch, timeline = self.history.switches[row], self.timeline
+        earlier = timeline.events.take(slice(timeline.uses.row[switch["use"]]))
+        return replace(earlier, as_of=int(switch["time"]))
 
     def is_about_to_switch(self) -> bool:
         """Whether to predict a switch at the end of the log, rather than one at some later time."""

@@ -1,14 +1,14 @@
 """Learns the population and the two networks from logs. It needs no labels."""
 
+import math
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from itertools import count
 from typing import ClassVar, NamedTuple
 
 import numpy as np
 import polars as pl
 import safetensors.numpy
 
-from dayloom.arrays import Bools, Ints
 from dayloom.errors import InputError
 from dayloom.events.data import Data
 from dayloom.events.events import Events
@@ -28,8 +28,14 @@ from dayloom_next_app.predictor import ARRAYS_FILE, POPULATION_FILE, Predictor
 
 MIN_SWITCHES = 100
 _TESTED_SHARE = 0.2
-_REAL_SHARE = 0.1  # Of each epoch at least, where simulated people join real ones.
 _MAX_WATCHED = 4_000
+_LEAST = {
+    "hidden_units": 1,
+    "epochs": 1,
+    "learning_rate": 0,
+    "weight_decay": 0,
+    "max_examples": MIN_SWITCHES,
+}
 _LEVELS: Params = {"epochs": 3, "learning_rate": 0.01, "weight_decay": 0.05}
 
 
@@ -37,6 +43,10 @@ class Log(NamedTuple):
     events: Events
     switches: int
     first_row: int = 1  # Earlier switches are history only, and are not scored.
+
+    @classmethod
+    def of(cls, events: Events) -> "Log":
+        return cls(events, max(Person(events).last_row - 1, 0))
 
 
 class NextAppTrainer(Trainer[Log]):
@@ -48,22 +58,20 @@ class NextAppTrainer(Trainer[Log]):
         "max_examples": 100_000,
         "name_apps": True,
     }
+    # Not `epochs`: early stopping compares trials epoch by epoch.
     search_space: ClassVar = {
         "hidden_units": (16, 32, 64, 96),
-        "epochs": Range(2, 10),
         "learning_rate": Range(0.0005, 0.02, log=True),
         "weight_decay": Range(0.003, 3.0, log=True),
     }
     tuning_folds = 1
 
     def load(self, data: Data) -> dict[str, Log]:
-        for name in ("hidden_units", "epochs", "learning_rate", "max_examples"):
-            if not self.params[name] > 0:
-                raise InputError(f"parameter {name} must be above 0")
-        logs = (Log(events, Person(events).last_row - 1) for events in data.log)
-        people = {
-            name: log for name, log in zip(data.log.people, logs, strict=True) if log.switches > 0
-        }
+        for name, least in _LEAST.items():
+            if not least <= self.params[name] < math.inf:
+                raise InputError(f"parameter {name} must be at least {least}")
+        logs = {name: Log.of(events) for name, events in data.log.people.items()}
+        people = {name: log for name, log in logs.items() if log.switches}
         if not people:
             raise InputError("the log has no switch from one app to another")
         tested = _tested(people)
@@ -87,11 +95,11 @@ class NextAppTrainer(Trainer[Log]):
         params, random = self.params, np.random.default_rng(fitting.seed)
         persons = [Person(log.events) for log in people.values()]
         population = take_census(persons, name_apps=params["name_apps"], seed=fitting.seed)
-        apps, levels, owner = draw_examples(persons, params["max_examples"], random)
+        apps, levels = draw_examples(persons, params["max_examples"], random)
 
-        tested = _tested(people)
-        order, watched = _order(np.array([name in tested for name in people])[owner], random)
-        validation, epochs = apps.take(watched), iter(range(1, params["epochs"] + 1))
+        drawn = random.permutation(len(apps.chosen))
+        watched, order = np.split(drawn, [min(len(drawn) // 20, _MAX_WATCHED)])
+        validation, epochs = apps.take(watched), count(1)
 
         def report(network: Network) -> None:
             score = network.log_likelihood(validation)
@@ -105,6 +113,8 @@ class NextAppTrainer(Trainer[Log]):
             levels, np.arange(len(levels.chosen)), (8,), random=random, **_LEVELS
         )
         arrays = population.arrays() | of_apps.arrays("apps") | of_levels.arrays("levels")
+        if not all(np.isfinite(array).all() for array in arrays.values()):
+            raise InputError("training diverged; lower learning_rate or weight_decay")
         return {ARRAYS_FILE: safetensors.numpy.save(arrays), POPULATION_FILE: population.text()}
 
     def predict(self, model: Model, people: dict[str, Log]) -> pl.DataFrame:
@@ -119,7 +129,9 @@ class NextAppTrainer(Trainer[Log]):
 
     def requests(self, people: dict[str, Log]) -> Iterable[PredictNextAppRequest]:
         weeks = daily_uploads((log.events for log in _tested(people).values()), history_days=7)
-        return (PredictNextAppRequest(events=encode(week)) for week in weeks)
+        for person in map(Person, weeks):
+            if person.last_row > 1:
+                yield PredictNextAppRequest(events=encode(person.before(person.last_row - 1)))
 
 
 def _tested(people: dict[str, Log]) -> dict[str, Log]:
@@ -132,14 +144,4 @@ def _forward(alone: dict[str, Log]) -> tuple[dict[str, Log], dict[str, Log]]:
     ((name, log),) = alone.items()
     person = Person(log.events)
     cut = max(int(person.last_row * (1 - _TESTED_SHARE)), 1)
-    timeline = person.timeline
-    earlier = timeline.events.take(slice(timeline.uses.row[person.history.switches["use"][cut]]))
-    return {name: Log(replace(earlier, as_of=None), cut - 1)}, {name: log._replace(first_row=cut)}
-
-
-def _order(real: Bools, random: np.random.Generator) -> tuple[Ints, Ints]:
-    """The examples of an epoch, with real ones repeated up to their share; and those to watch."""
-    shuffled = random.permutation(len(real))
-    watched, order = np.split(shuffled, [min(len(real) // 20 + 1, _MAX_WATCHED)])
-    repeats = max(round(_REAL_SHARE * len(real) / max(real.sum(), 1)), 1)
-    return np.repeat(order, np.where(real[order], repeats, 1)), watched
+    return {name: Log.of(person.before(cut))}, {name: log._replace(first_row=cut)}
