@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from dayloom.arrays import Ints
+from dayloom.arrays import Floats, Ints
 from dayloom_next_app.census import take_census
+from dayloom_next_app.descent import Choices
 from dayloom_next_app.features import FEATURES, describe_options
 from dayloom_next_app.history import RECENT
 from dayloom_next_app.levels import LEVEL_FEATURES, LEVELS, describe_levels
-from dayloom_next_app.network import Choices
 from dayloom_next_app.person import Member, Person
 
 _UNFORESEEN_SHARE = 0.1
@@ -38,19 +38,20 @@ def draw_examples(
         rows = np.arange(1, person.last_row)
         weight = 1 + 100 / (rows + 25)
         rows = random.choice(rows, quotas[index], replace=False, p=weight / weight.sum())
-        unforeseen = random.random(len(rows)) < _UNFORESEEN_SHARE
-        for foreseen, some in ((True, rows[~unforeseen]), (False, rows[unforeseen])):
-            switches, here = history.switches[some], slice(filled, filled := filled + len(some))
-            apps.features[here], apps.mask[here] = describe_options(
-                *(history, some, foreseen, person.categories),
-                *(member.cohorts, population.shares, population.follows),
+        option_of = np.zeros(len(person.categories), np.int32)
+        rank, use = history.switches["rank"], history.switches["use"]
+        for row in rows.tolist():
+            foreseen = random.random() > _UNFORESEEN_SHARE
+            options = describe_options(
+                *(history, row, foreseen, person.categories, member.cohorts),
+                *(population.shares, population.follows, option_of),
             )
-            apps.chosen[here] = switches["rank"]
+            _put(apps, filled, options, rank[row])
+            filled += 1
             if person.timeline.timed:
-                here, opened = slice(timed, timed := timed + len(some)), switches["rank"][:, None]
-                described = describe_levels(history, member.levels, some, foreseen, opened.copy())
-                levels.features[here] = described[:, 0]
-                levels.chosen[here] = member.levels[switches["use"]]
+                options = describe_levels(history, member.levels, row, foreseen, int(rank[row]))
+                _put(levels, timed, options, member.levels[use[row]])
+                timed += 1
     return apps, levels.take(slice(timed))
 
 
@@ -63,6 +64,12 @@ def _quotas(switches: Ints, most: int) -> Ints:
 def _room(choices: int, options: int, features: int) -> Choices:
     return Choices(
         np.zeros((choices, options, features), np.float32),
-        np.zeros((choices, options), np.float32),
+        np.zeros((choices, options), np.bool_),
         np.zeros(choices, np.int64),
     )
+
+
+def _put(choices: Choices, at: int, options: Floats, chosen: int) -> None:
+    choices.features[at, : len(options)] = options
+    choices.offered[at, : len(options)] = True
+    choices.chosen[at] = chosen

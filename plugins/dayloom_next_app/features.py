@@ -26,77 +26,74 @@ FEATURES = _SHARED + CUES + _WAYS + 10
 @kernel
 def describe_options(
     history: History,
-    rows: Ints,
+    row: int,
     foreseen: bool,
     categories: Ints,
     cohorts: Ints,
     shares: Floats,
     follows: Floats,
-) -> tuple[Floats, Floats]:
-    """The features of each row's options, and a mask to add to their scores.
+    option_of: Ints,
+) -> Floats:
+    """The features of each of a row's options.
 
     With `foreseen` the switch is known to come at the row's time and by its way. `cohorts` has
-    each row's positions in `shares`; see `Population` for that and `follows`.
+    each row's positions in `shares`; see `Population` for that and `follows`. `option_of` is room
+    to work in: a zero for each app, and left so.
     """
     switches, recent, alike, notified = history
-    features = np.zeros((len(rows), RECENT, FEATURES), np.float32)
-    mask = np.full((len(rows), RECENT), -np.inf, np.float32)
-    option_of = np.zeros(len(categories), np.int32)
-    for index, row in enumerate(rows):
-        switch, last = switches[row], switches[max(row - 1, 0)]
-        now = switch.time if foreseen else last.time
-        options = max((recent[row] >= 0).sum(), 1)
-        mask[index, :options] = 0
-        own = features[index, :options]
-        for option in range(1, options):
-            option_of[switches[recent[row, option]].app] = option
+    switch, last = switches[row], switches[max(row - 1, 0)]
+    now = switch.time if foreseen else last.time
+    options = max((recent[row] >= 0).sum(), 1)
+    own = np.zeros((options, FEATURES), np.float32)
+    for option in range(1, options):
+        option_of[switches[recent[row, option]].app] = option
 
-        _add_cues(own, switches, alike, option_of, row, now, CUES if foreseen else Cue.WAY.value)
-        own[0, _OWN + 3] = 1
-        current = categories[last.app] if row else 0
-        for option in range(1, options):
-            visit = recent[row, option]
-            category, left = categories[switches[visit].app], switches[visit + 1].opened
-            own[option, _OWN + 4] = np.log(option) - 2
-            own[option, _OWN + 5] = option == 1
-            own[option, _OWN + 6] = option == 2
-            own[option, _OWN + 7] = np.log(row - visit) / 2 - 1.5
-            own[option, _OWN + 8] = _scaled(now - left)
-            own[option, _OWN + 9] = _scaled(switches[visit + 1].time - left)
-            own[option, _OWN + 10] = foreseen and visit >= switch.session_from
-            own[option, _OWN + 11] = category == current
-            own[option, _OWN + 12] = np.log(follows[current, category]) / 2 + 1.5
-            for cohort in range(2):
-                share = shares[cohorts[row, cohort], switch.period, category]
-                own[option, _OWN + 13 + cohort] = np.log(share) / 2 + 1.5
-            own[option, _OWN + 15] = switches[visit].rank == 1
+    _add_cues(own, switches, alike, option_of, row, now, CUES if foreseen else Cue.WAY.value)
+    own[0, _OWN + 3] = 1
+    current = categories[last.app] if row else 0
+    for option in range(1, options):
+        visit = recent[row, option]
+        category, left = categories[switches[visit].app], switches[visit + 1].opened
+        own[option, _OWN + 4] = np.log(option) - 2
+        own[option, _OWN + 5] = option == 1
+        own[option, _OWN + 6] = option == 2
+        own[option, _OWN + 7] = np.log(row - visit) / 2 - 1.5
+        own[option, _OWN + 8] = _scaled(now - left)
+        own[option, _OWN + 9] = _scaled(switches[visit + 1].time - left)
+        own[option, _OWN + 10] = foreseen and visit >= switch.session_from
+        own[option, _OWN + 11] = category == current
+        own[option, _OWN + 12] = np.log(follows[current, category]) / 2 + 1.5
+        for cohort in range(2):
+            share = shares[cohorts[row, cohort], switch.period, category]
+            own[option, _OWN + 13 + cohort] = np.log(share) / 2 + 1.5
+        own[option, _OWN + 15] = switches[visit].rank == 1
 
-        notifications = switch.notifications if foreseen else last.notifications
-        for each in range(max(notifications - _NOTIFICATIONS, 0), notifications):
-            option, when = option_of[notified[each, 0]], notified[each, 1]
-            if option and when > switches[recent[row, option] + 1].opened:
-                own[option, _OWN + 16] = 1
-                own[option, _OWN + 17] = 1 / (1 + (now - when) / MINUTE)
-                own[option, _OWN + 18] = each == notifications - 1
+    notifications = switch.notifications if foreseen else last.notifications
+    for each in range(max(notifications - _NOTIFICATIONS, 0), notifications):
+        option, when = option_of[notified[each, 0]], notified[each, 1]
+        if option and when > switches[recent[row, option] + 1].opened:
+            own[option, _OWN + 16] = 1
+            own[option, _OWN + 17] = 1 / (1 + (now - when) / MINUTE)
+            own[option, _OWN + 18] = each == notifications - 1
 
-        shared = own[0, _SHARED + CUES :]
-        shared[0] = np.log(1 + min(row, LOOK_BACK)) / 2 - 2.5
-        shared[1] = options / RECENT
-        shared[2] = last.rank == 1
-        shared[3] = last.rank == 0
-        shared[4] = last.way == Way.DIRECT
-        if foreseen:
-            shared[5] = _scaled(now - last.time)
-            shared[6] = _scaled(now - switch.opened)
-            shared[7] = _scaled(now - switch.left)
-            shared[8] = _scaled(now - switch.stirred)
-            shared[9] = switch.left > switch.opened
-            shared[10 + switch.way] = 1
-        for option in range(1, options):
-            option_of[switches[recent[row, option]].app] = 0
-            for column in range(_SHARED, FEATURES):
-                own[option, column] = own[0, column]
-    return features, mask
+    shared = own[0, _SHARED + CUES :]
+    shared[0] = np.log(1 + min(row, LOOK_BACK)) / 2 - 2.5
+    shared[1] = options / RECENT
+    shared[2] = last.rank == 1
+    shared[3] = last.rank == 0
+    shared[4] = last.way == Way.DIRECT
+    if foreseen:
+        shared[5] = _scaled(now - last.time)
+        shared[6] = _scaled(now - switch.opened)
+        shared[7] = _scaled(now - switch.left)
+        shared[8] = _scaled(now - switch.stirred)
+        shared[9] = switch.left > switch.opened
+        shared[10 + switch.way] = 1
+    for option in range(1, options):
+        option_of[switches[recent[row, option]].app] = 0
+        for column in range(_SHARED, FEATURES):
+            own[option, column] = own[0, column]
+    return own
 
 
 @kernel

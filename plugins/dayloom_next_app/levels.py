@@ -58,45 +58,39 @@ def _level(shorter: float, no_longer: float, uses: float) -> int:
 
 
 @kernel
-def describe_levels(
-    history: History, level: Ints, rows: Ints, foreseen: bool, options: Ints
-) -> Floats:
-    """For each row, option and level: how often the app had that level (thesis Table 4.6)."""
-    switches, recent, alike, _ = history
-    features = np.zeros((*options.shape, LEVELS, LEVEL_FEATURES), np.float32)
-    tally = np.empty((_TALLIES, LEVELS), np.float32)
-    for index, row in enumerate(rows):
-        switch, last = switches[row], switches[max(row - 1, 0)]
-        for place, option in enumerate(options[index]):
-            tally[:] = 0
-            visit = recent[row, option] if option else -1
-            away = last.time - switches[visit].time if option else 0
-            slow = fast = 1.0
-            for _step in range(_LOOK_BACK):
-                if visit < 0:
-                    break
-                past = switches[visit]
-                had = level[past.use]
-                tally[0, had] += slow
-                tally[1, had] += fast
-                tally[2, had] += slow * (visit > 0 and switches[visit - 1].app == last.app)
-                tally[3, had] += slow * (past.period == switch.period)
-                tally[4, had] += slow * (foreseen and past.way == switch.way)
-                tally[5, had] += slow * (min(past.rank, 2) == min(option, 2))
-                slow, fast = slow * 0.98, fast * 0.6
-                # The row after a visit has that visit's app as its current one.
-                visit = max(alike[Cue.CURRENT_APP.value, visit + 1] - 1, -1)
-            for earlier in range(max(row - 4, 0), row):
-                tally[6, level[switches[earlier].use]] += 1
+def describe_levels(history: History, level: Ints, row: int, foreseen: bool, option: int) -> Floats:
+    """For each level, how often the option's app had it at like switches (thesis Table 4.6)."""
+    switches, recent, alike = history.switches, history.recent, history.alike
+    switch, last = switches[row], switches[max(row - 1, 0)]
+    tally = np.zeros((_TALLIES, LEVELS), np.float32)
+    visit = recent[row, option] if option else -1
+    away = last.time - switches[visit].time if option else 0
+    slow = fast = 1.0
+    for _ in range(_LOOK_BACK):
+        if visit < 0:
+            break
+        past = switches[visit]
+        had = level[past.use]
+        tally[0, had] += slow
+        tally[1, had] += fast
+        tally[2, had] += slow * (visit > 0 and switches[visit - 1].app == last.app)
+        tally[3, had] += slow * (past.period == switch.period)
+        tally[4, had] += slow * (foreseen and past.way == switch.way)
+        tally[5, had] += slow * (min(past.rank, 2) == min(option, 2))
+        slow, fast = slow * 0.98, fast * 0.6
+        # The row after a visit has that visit's app as its current one.
+        visit = max(alike[Cue.CURRENT_APP.value, visit + 1] - 1, -1)
+    for earlier in range(max(row - 4, 0), row):
+        tally[6, level[switches[earlier].use]] += 1
 
-            own = features[index, place]
-            for kind in range(_TALLIES):
-                total = tally[kind, 0] + tally[kind, 1] + tally[kind, 2]
-                for each in range(LEVELS):
-                    own[each, kind] = np.log(np.float32(3 * (tally[kind, each] + 2) / (total + 6)))
-            for each in range(LEVELS):
-                own[each, _TALLIES + each] = 1
-                own[each, -3] = row > 0 and level[last.use] == each
-                own[each, -2] = option == 1
-                own[each, -1] = np.log(1 + away / SECOND) / 8
-    return features
+    own = np.zeros((LEVELS, LEVEL_FEATURES), np.float32)
+    for kind in range(_TALLIES):
+        total = tally[kind, 0] + tally[kind, 1] + tally[kind, 2]
+        for each in range(LEVELS):
+            own[each, kind] = np.log(np.float32(3 * (tally[kind, each] + 2) / (total + 6)))
+    for each in range(LEVELS):
+        own[each, _TALLIES + each] = 1
+        own[each, -3] = row > 0 and level[last.use] == each
+        own[each, -2] = option == 1
+        own[each, -1] = np.log(1 + away / SECOND) / 8
+    return own

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from dayloom.arrays import Floats
 from dayloom.errors import LimitError
 from dayloom.events.catalogue import CATEGORIES, Role
 from dayloom.events.events import Events, Kind
@@ -80,10 +79,12 @@ class Member:
             uses.app, uses.start, uses.end, categories, population.lengths
         )
 
-    def category_shares(self) -> Floats:
-        """How the person's cohorts divide their switches at this time of day."""
-        period = self.person.history.switches["period"][-1]
-        return self.population.shares[self.cohorts[-1], period].mean(axis=0)
+    def likely_categories(self) -> list[tuple[float, str]]:
+        """How the person's cohorts divide their switches at this time of day, most first."""
+        period, shares = self.person.history.switches["period"][-1], self.population.shares
+        top, community = self.cohorts[-1].tolist()
+        share = (shares[top, period] + shares[community, period]) / 2
+        return sorted(zip(share.tolist(), CATEGORIES, strict=False), reverse=True)
 
     def labels(self) -> dict[str, str]:
         """The person's cohorts, by the field names of the `Cohorts` message."""

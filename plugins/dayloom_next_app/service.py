@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from dayloom.errors import InputError, LimitError
-from dayloom.events.catalogue import CATEGORIES
 from dayloom.events.example import example_events
 from dayloom.events.wire import MAX_NAME_LENGTH, decode, encode, encode_repairs, pack, timestamp
 from dayloom.plugin import Model, Servicer
@@ -71,9 +70,8 @@ class NextApp(Servicer):
             elif app:
                 add(app=strangers.names[app], probability=probability)
         if response.basis != NEXT_APP_BASIS_PERSONAL:
-            shares = member.category_shares()[: len(CATEGORIES)]
-            for category in np.argsort(-shares, kind="stable")[:limit].tolist():
-                response.categories.add(category=CATEGORIES[category], probability=shares[category])
+            for share, name in member.likely_categories()[:limit]:
+                response.categories.add(category=name, probability=share)
         return response
 
     def replay_next_app(self, request: ReplayNextAppRequest) -> ReplayNextAppResponse:

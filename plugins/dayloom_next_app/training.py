@@ -21,8 +21,9 @@ from dayloom.simulation import SIMULATED_PREFIX
 from dayloom.v1.next_app_pb2 import PredictNextAppRequest
 from dayloom_next_app import scoring
 from dayloom_next_app.census import take_census
+from dayloom_next_app.descent import fit_network, log_loss
 from dayloom_next_app.examples import draw_examples
-from dayloom_next_app.network import Network, fit_network
+from dayloom_next_app.network import Network
 from dayloom_next_app.person import Person
 from dayloom_next_app.predictor import ARRAYS_FILE, POPULATION_FILE, Predictor
 
@@ -36,7 +37,7 @@ _LEAST = {
     "weight_decay": 0,
     "max_examples": MIN_SWITCHES,
 }
-_LEVELS: Params = {"epochs": 3, "learning_rate": 0.01, "weight_decay": 0.05}
+_LEVELS: Params = {"hidden_units": 16, "epochs": 3, "learning_rate": 0.01, "weight_decay": 0.05}
 
 
 class Log(NamedTuple):
@@ -102,16 +103,14 @@ class NextAppTrainer(Trainer[Log]):
         validation, epochs = apps.take(watched), count(1)
 
         def report(network: Network) -> None:
-            score = network.log_likelihood(validation)
-            fitting.progress(f"epoch {next(epochs)}, log loss {-score:.3f}")
-            fitting.report(score)
+            loss = log_loss(network, validation)
+            fitting.progress(f"epoch {next(epochs)}, log loss {loss:.3f}")
+            fitting.report(-loss)
 
-        schedule = {name: params[name] for name in ("epochs", "learning_rate", "weight_decay")}
-        hidden = (params["hidden_units"], (params["hidden_units"] + 1) // 2)
-        of_apps = fit_network(apps, order, hidden, random=random, after_epoch=report, **schedule)
-        of_levels = fit_network(
-            levels, np.arange(len(levels.chosen)), (8,), random=random, **_LEVELS
+        of_apps = fit_network(
+            apps, random, order, report, **{name: params[name] for name in _LEVELS}
         )
+        of_levels = fit_network(levels, random, np.arange(len(levels.chosen)), **_LEVELS)
         arrays = population.arrays() | of_apps.arrays("apps") | of_levels.arrays("levels")
         if not all(np.isfinite(array).all() for array in arrays.values()):
             raise InputError("training diverged; lower learning_rate or weight_decay")
