@@ -7,7 +7,7 @@ from dayloom.kernels import kernel
 from dayloom_next_task.tasks import Number, Vectors
 
 _SIZES = slice(Number.CATEGORIES, None)
-_CP_WEIGHTS = np.array([0.3, 0.23, 0.23])
+_CP_WEIGHTS = (0.3, 0.23, 0.23)
 
 
 def spans_of(tasks: Vectors) -> Floats:
@@ -29,18 +29,23 @@ def find_medoids(tasks: Vectors, most: int) -> Ints:
     between = distances(*tasks)
     kept, joined, height = complete_linkage(between.copy())
     # Tasks that are alike in every way stay together.
-    most = min(most, np.count_nonzero(height) + 1)
+    most = min(most, int(np.count_nonzero(height)) + 1)
     last_first = height.argsort(kind="stable")[::-1]
     cuts, terms = _cuts(between, kept[last_first], joined[last_first], height[last_first], most)
     best = 1 + int(cp_scores(terms[1:]).argmax()) if most > 1 else 0
     return _medoids(between, cuts[best], best + 1)
 
 
+@kernel
 def cp_scores(terms: Floats) -> Floats:
     """Equation 6.9, from each cut's entropy, Dunn index and share outside its largest cluster."""
-    centred = terms - terms.sum(axis=0) / len(terms)
-    deviation = np.sqrt((centred**2).sum(axis=0) / len(terms))
-    return centred / np.maximum(deviation, 1e-9) @ _CP_WEIGHTS
+    scores = np.zeros(len(terms))
+    for column, weight in enumerate(_CP_WEIGHTS):
+        term = terms[:, column]
+        mean, deviation = term.mean(), max(term.std(), 1e-9)
+        for cut in range(len(terms)):
+            scores[cut] += weight * (term[cut] - mean) / deviation
+    return scores
 
 
 @kernel

@@ -16,9 +16,9 @@ from dayloom.events.wire import encode
 from dayloom.plugin import Answer, Caller, each_person
 from dayloom.v1 import next_task_pb2 as pb
 from dayloom_next_task.forecaster import TOP
-from dayloom_next_task.typed_table import read_typed
+from dayloom_next_task.typed_table import TypedTable, read_typed
 
-_TEXTS, _NUMBERS = pl.List(pl.String), pl.List(pl.Float64)
+_TEXTS = pl.List(pl.String)
 _TYPES: dict[str, Any] = {"task_type": pl.String, "probability": pl.Float64, "count": pl.Int64}
 _DETAILS = dict.fromkeys(("features", "categories", "apps"), _TEXTS)
 
@@ -53,18 +53,23 @@ def next_task(
             return Answer(table, _notes(response), response)
 
         tasks = response.tasks
-        columns = [pl.Series("position", positions if typed else range(len(tasks.type_indexes)))]
+        order = np.array(positions) if typed else np.arange(len(tasks.type_indexes))
+        columns = [pl.Series("position", order)]
         columns += _replay_columns(response.replay) if replay else [_type_column(response)]
         if not typed:
             columns.append(local_times(person, tasks.starts_unix_ms).alias("time"))
             columns += _description_columns(response) if by == "task" else ()
         return Answer(pl.DataFrame(columns), response=response)
 
-    if not typed:
-        return each_person(data.log, predict)
+    answer = each_person(_roll_call(typed) if typed else data.log, predict)
+    return replace(answer, table=_unpadded(answer.table)) if replay else answer
+
+
+def _roll_call(typed: TypedTable) -> Log:
+    """The table's people as a log without events."""
     no_events = example_events().take(slice(0))
     people = {user: replace(no_events, user=user) for user in typed.people}
-    return each_person(Log(people, typed.failures, typed.notes), predict)
+    return Log(people, typed.failures, typed.notes)
 
 
 def person_table(response: pb.PredictNextTaskResponse) -> pl.DataFrame:
@@ -100,20 +105,21 @@ def _type_column(response: pb.PredictNextTaskResponse) -> pl.Series:
 
 
 def _replay_columns(replay: pb.NextTaskReplay) -> list[pl.Series]:
-    types = np.array(replay.names[:], object)
-    predicted = np.array(replay.predicted_indexes, np.int32).reshape(-1, TOP)
-    probabilities = np.array(replay.probabilities, np.float64).round(4).reshape(-1, TOP)
-    known = (predicted >= 0).sum(axis=1).tolist()
-
-    def lists(name: str, rows: Any, kind: pl.List) -> pl.Series:
-        cut = [(row[:count],) for row, count in zip(rows.tolist(), known, strict=True)]
-        return pl.DataFrame(cut, {name: kind}, orient="row").to_series()
-
+    """With five predictions in each row, padded with nulls."""
+    types = [*replay.names, None]  # Index -1 is the null.
+    predicted = [types[index] for index in replay.predicted_indexes]
+    probabilities = np.array(replay.probabilities, np.float64).round(4)
     return [
-        pl.Series("task_type", types[replay.actual_indexes[:]].tolist(), pl.String),
-        lists("predicted", types[predicted], _TEXTS),
-        lists("probabilities", probabilities, _NUMBERS),
+        pl.Series("task_type", [types[index] for index in replay.actual_indexes], pl.String),
+        pl.Series("predicted", predicted, pl.String).reshape((-1, TOP)),
+        pl.Series("probabilities", probabilities).reshape((-1, TOP)),
     ]
+
+
+def _unpadded(replay: pl.DataFrame) -> pl.DataFrame:
+    predicted = pl.col("predicted").arr.to_list().list.drop_nulls()
+    probabilities = pl.col("probabilities").arr.to_list().list.head(predicted.list.len())
+    return replay.with_columns(predicted, probabilities)
 
 
 def _description_columns(response: pb.PredictNextTaskResponse) -> list[pl.Series]:
@@ -122,7 +128,7 @@ def _description_columns(response: pb.PredictNextTaskResponse) -> list[pl.Series
     apps = [list(islice(every_app, new + 1)) for new in tasks.new_transitions]
     hubs = [list(compress(own, list(islice(every_hub, len(own))))) for own in apps]
     dominant = [app_names[app] if app >= 0 else None for app in tasks.dominant_app_indexes]
-    seconds = [round(each, 3) for each in tasks.seconds] or [None] * len(apps)
+    seconds = np.array(tasks.seconds or [np.nan] * len(apps), np.float64).round(3)
     return [
         pl.Series("apps", apps, _TEXTS),
         pl.Series("first_app", [own[0] for own in apps], pl.String),
@@ -131,5 +137,5 @@ def _description_columns(response: pb.PredictNextTaskResponse) -> list[pl.Series
         pl.Series("new", tasks.new_transitions[:], pl.Int64),
         pl.Series("switch_backs", tasks.switch_back_transitions[:], pl.Int64),
         pl.Series("revisits", tasks.revisit_transitions[:], pl.Int64),
-        pl.Series("seconds", seconds, pl.Float64),
+        pl.Series("seconds", seconds, nan_to_null=True),
     ]

@@ -72,7 +72,7 @@ class LogHistory:
 
     def __init__(self, timeline: Timeline, task: Ints, population: TaskTypes | None) -> None:
         self.timeline, self._task, self._population = timeline, task, population
-        self.tasks = describe(timeline, task, now=timeline.now)
+        self.tasks = describe(timeline, task)
         self.count = self.tasks.count
         if population is None and self.count < MIN_OWN_TASKS:
             raise InputError(
@@ -87,8 +87,12 @@ class LogHistory:
     def now(self) -> Moment:
         timeline = self.timeline
         time = timeline.now if len(timeline.events) or timeline.events.as_of else None
-        numbers = self.tasks.vectors.numbers
-        return self._moment(self.names, self.type_of, numbers, len(self._task), time)
+        vectors, type_of = self.tasks.vectors, self.type_of
+        if self.count and timeline.uses.end[-1] > timeline.now:
+            # A use's own duration reaches past the last event, and a replay could not know that.
+            vectors = describe(timeline, self._task, now=time).vectors
+            type_of = self.types.assign(vectors)
+        return self._moment(self.names, type_of, vectors.numbers, len(self._task), time)
 
     def before(self, position: int) -> tuple[Moment, int]:
         """What `now` would be for the events before a task's first use, and that task's type."""

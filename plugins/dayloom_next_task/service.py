@@ -49,10 +49,10 @@ class NextTask(Servicer):
 
     def _answer(self, history: History) -> PredictNextTaskResponse:
         forecast = self._forecaster.forecast(history.now())
-        counts = np.bincount(history.type_of, minlength=len(history.names))
-        # The person's oldest tasks may be of types that the ranking left out.
+        counts = np.bincount(history.type_of, minlength=len(history.names)).tolist()
         chance = dict(zip(forecast.ranking.tolist(), forecast.probabilities.tolist(), strict=True))
-        ranking = list(dict.fromkeys([*chance, *counts.nonzero()[0].tolist()]))
+        # The person's oldest tasks may be of types that the ranking left out.
+        ranking = [*chance, *(at for at, count in enumerate(counts) if count and at not in chance)]
         place = np.zeros(len(counts), np.int32)
         place[ranking] = np.arange(len(ranking))
 

@@ -93,7 +93,7 @@ def describe(
         raise ValueError("there must be one task for each use")
     start, end = timeline.uses.start[uses], timeline.uses.end[uses]
     dwell = (end if now is None else np.minimum(end, now)) - start
-    numbers, content, *rest = _describe(
+    described = _describe(
         task[uses].astype(np.int32, copy=False),
         timeline.uses.app[uses],
         timeline.clock.local(start),
@@ -101,7 +101,7 @@ def describe(
         timeline.catalogued.categories,
         timeline.timed,
     )
-    return ComplexTasks(Vectors(numbers, content), *rest)
+    return ComplexTasks(Vectors(*described[:2]), *described[2:])
 
 
 def hour_and_weekday(local_time: int) -> tuple[int, int]:
