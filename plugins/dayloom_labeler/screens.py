@@ -15,6 +15,8 @@ _COMMON = frozenset(
     | {"samsung", "sec", "tencent", "amazon", "huawei", "miui"}
 )
 _OTHER = "other"
+# Kinds whose apps have forks and editions that keep the name.
+_CLONED = ("messaging", "email", "browser", "social", "community", "video")
 
 
 class Screen(NamedTuple):
@@ -63,9 +65,9 @@ def _kind_of_app(app: str, category: str = "") -> str | None:
     for name, kind in kinds().items():
         if any(f"{app}.".startswith(f"{package}.") for package in kind.apps):
             return name
-    # org.telegram.plus bears a listed app's name. A search company makes apps of every kind.
+    # org.telegram.plus bears a listed app's name.
     namesake = describe(_owner(app))
-    if namesake.listed and namesake.category != "search":
+    if namesake.listed and namesake.category in _CLONED:
         rest = describe(app.casefold().replace(_owner(app), "app")).category
         return namesake.category if rest == _OTHER else rest
     guess = describe(app).category

@@ -1,0 +1,81 @@
+"""The default learner: one-feature models, averaged by their Bayesian evidence.
+
+A month of reports cannot support more than a few of a thousand features. Each feature gets a
+Gaussian model of stressed and other days, and the Bayes factor of a two-sample t-test weighs it.
+All of that follows from running sums, so learning again after each day costs almost nothing.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from dayloom.arrays import Floats
+from dayloom_stress.measures import FIRST, LAYOUT, OWN, Feature
+from dayloom_stress.scorer import Scorer
+from dayloom_stress.settings import Settings
+
+_KEPT = 12
+_FEWEST_DAYS = 2  # Of each kind, on which a feature has a value.
+_OWN_PRIOR = 20.0  # A caller's measure was chosen on purpose: it starts level with a busy group's.
+# How often and how long, which the paper found to matter most, start ahead of the other measures.
+_PRIOR = np.array(
+    [
+        1.0 if measure.name in ("count", "seconds") and statistic not in ("min", "max") else 0.03
+        for measure, statistic in LAYOUT
+    ]
+)
+
+
+class Averaging:
+    def __init__(self, features: Sequence[Feature], settings: Settings) -> None:
+        self._features, self._settings = features, settings
+        position = np.array([feature.position for feature in features], int)
+        self._is_own = np.array([feature.group.startswith(OWN) for feature in features], bool)
+        self._count_column = np.arange(len(features)) - position + FIRST["count"]
+        self._prior = _PRIOR[position]
+        # Welford's running moments, of other days and of stressed ones.
+        self._days, self._mean, self._squares = np.zeros((3, 2, len(features)))
+
+    def add(self, inputs: Floats, stressed: bool) -> None:
+        kind, present = int(stressed), ~np.isnan(inputs)
+        step = np.where(present, inputs - self._mean[kind], 0.0)
+        self._days[kind] += present
+        move = step / np.maximum(self._days[kind], 1)
+        self._mean[kind] += move
+        self._squares[kind] += step * (step - move)
+
+    def scorer(self, *, fresh: bool = False) -> Scorer | None:
+        within, difference = self._squares.sum(axis=0), self._mean[1] - self._mean[0]
+        varies = within + difference**2 > 1e-9
+        usable = np.flatnonzero((self._days.min(axis=0) >= _FEWEST_DAYS) & varies)
+        if not len(usable):
+            return None
+        within, difference, (calm, stressed) = (
+            within[usable],
+            difference[usable],
+            self._days[:, usable],
+        )
+        days = calm + stressed
+        pairs = calm * stressed / days
+        overall = (within + pairs * difference**2) / (days - 1)
+        # One day's worth of the overall variance keeps a chance tie from looking like a law.
+        variance = (within + overall) / (days - 1)
+        signal = pairs * self._settings.effect_size**2
+        fit = pairs * difference**2 / (variance * (days - 1))
+        evidence = (days * (np.log1p(fit) - np.log1p(fit / (1 + signal))) - np.log1p(signal)) / 2
+
+        support = self._settings.sharpness * evidence + np.log(self._priors()[usable])
+        kept = np.argsort(-support, kind="stable")[:_KEPT]
+        share = np.exp(support[kept] - support[kept[0]])
+        share /= np.exp(support - support[kept[0]]).sum()
+        slope = (signal / (1 + signal) * difference / variance)[kept]
+        spreads = np.sqrt(overall[kept])
+        features = [self._features[column] for column in usable[kept]]
+        centres = self._mean[:, usable[kept]].mean(axis=0)
+        return Scorer(features, centres, spreads, share * slope * spreads)
+
+    def _priors(self) -> Floats:
+        """What is done many times a day is measured well, so its group starts ahead."""
+        mean = (self._mean * self._days).sum(axis=0) / np.maximum(self._days.sum(axis=0), 1)
+        busy = 1 + mean[self._count_column].clip(min=0) ** 2
+        return np.where(self._is_own, _OWN_PRIOR, self._prior * busy)

@@ -1,0 +1,142 @@
+"""Day summaries to and from their message, and as the numbers that models see."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+from itertools import pairwise
+
+import numpy as np
+
+from dayloom.arrays import Floats
+from dayloom.errors import InputError, LimitError
+from dayloom.events.wire import pack
+from dayloom.v1.stress_pb2 import DaySummary
+from dayloom_stress.measures import APPS, CATEGORY, FORMAT_VERSION, IS_TOTAL, OWN, Feature, width
+from dayloom_stress.summaries import MAX_DAYS
+
+MAX_GROUPS = 400
+MAX_NAME_LENGTH = 120
+MAX_VALUES = 10_000_000  # Days times features.
+
+_EPOCH = date(1970, 1, 1)
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_LARGEST = 1e30
+
+
+def spell_date(days_since_1970: int) -> str:
+    return (_EPOCH + timedelta(days_since_1970)).isoformat()
+
+
+def check_date(text: str, field: str) -> str:
+    """Dates stay text, which sorts in their order."""
+    try:
+        if _ISO_DATE.fullmatch(text):
+            return date.fromisoformat(text).isoformat()
+    except ValueError:
+        pass
+    raise InputError(f"{field} must be a date written as YYYY-MM-DD")
+
+
+@dataclass(frozen=True)
+class Day:
+    date: str
+    fingerprint: str
+    groups: Mapping[str, Floats]
+    partial: bool = False
+
+    def values(self, group: str) -> Floats:
+        if (values := self.groups.get(group)) is not None:
+            return values
+        if group.startswith(CATEGORY) and APPS in self.groups:
+            # It was not used, so each total that the log can supply is zero.
+            return np.where(IS_TOTAL[: width(APPS)], self.groups[APPS] * 0, np.nan)
+        return np.full(width(group), np.nan, np.float32)
+
+    def inputs(self, features: Sequence[Feature]) -> Floats:
+        """What a model sees of these features."""
+        values = {group: self.values(group).tolist() for group in {each.group for each in features}}
+        row = np.array([values[group][position] for group, position in features], float)
+        if self.partial:
+            row[[IS_TOTAL[at] and not group.startswith(OWN) for group, at in features]] = np.nan
+        return scaled(row)
+
+
+def scaled(values: Floats) -> Floats:
+    """Times and counts are skewed. asinh is like a logarithm, and takes zero and below too."""
+    return np.arcsinh(values.astype(float))
+
+
+def group_names(days: Sequence[Day]) -> list[str]:
+    return sorted({group for day in days for group in day.groups})
+
+
+def features_of(groups: Sequence[str]) -> list[Feature]:
+    return [Feature(group, position) for group in groups for position in range(width(group))]
+
+
+def table(days: Sequence[Day], groups: Sequence[str]) -> Floats:
+    """A row for each day, and a column for each of the groups' features."""
+    columns = sum(map(width, groups))
+    if len(days) * columns > MAX_VALUES:
+        raise LimitError(f"the summaries hold over {MAX_VALUES:,} values; send fewer days")
+    parts = [day.values(group) for day in days for group in groups]
+    return np.concatenate(parts or [np.empty(0)]).reshape(len(days), columns)
+
+
+def encode_day(day: Day, summary: DaySummary) -> None:
+    summary.format_version, summary.date = FORMAT_VERSION, day.date
+    summary.routines_fingerprint, summary.partial = day.fingerprint, day.partial
+    for name, values in day.groups.items():
+        if name.startswith(OWN):
+            summary.own_measures[name.removeprefix(OWN)] = values[0]
+        else:
+            pack(summary.groups.add(name=name), values=values)
+
+
+def decode_day(summary: DaySummary, field: str) -> Day:
+    if summary.format_version > FORMAT_VERSION:
+        raise InputError(f"{field} is of a newer format; upgrade Dayloom or summarise again")
+    if not summary.format_version or not summary.routines_fingerprint:
+        raise InputError(f"{field} is empty or damaged; send it as Summarize returned it")
+    if len(summary.groups) + len(summary.own_measures) > MAX_GROUPS:
+        raise LimitError(f"{field} has more than the limit of {MAX_GROUPS} groups and measures")
+    groups = dict(_groups(summary, field))
+    if len(groups) < len(summary.groups) + len(summary.own_measures):
+        raise InputError(f"{field} has two groups of one name; summarise the day again")
+    if groups and (np.abs(np.concatenate(list(groups.values()))) > _LARGEST).any():
+        raise InputError(f"{field} has a value that is infinite or huge; NaN means missing")
+    when = check_date(summary.date, f"{field}.date")
+    return Day(when, summary.routines_fingerprint, groups, summary.partial)
+
+
+def _groups(summary: DaySummary, field: str) -> Iterator[tuple[str, Floats]]:
+    for at, group in enumerate(summary.groups):
+        name, values = group.name, np.array(group.values, np.float32)
+        if not len(values) or len(values) != width(name) or len(name) > MAX_NAME_LENGTH:
+            raise InputError(f"{field}.groups[{at}] is damaged; summarise the day again")
+        yield name, values
+    for name, value in summary.own_measures.items():
+        if not (0 < len(name) <= MAX_NAME_LENGTH and name.isprintable()):
+            limit = f"1 to {MAX_NAME_LENGTH} printable characters"
+            raise InputError(f"each name in {field}.own_measures must be {limit}")
+        yield OWN + name, np.array([value])
+
+
+def decode_days(summaries: Sequence[DaySummary]) -> list[Day]:
+    """One person's summaries, in date order."""
+    if len(summaries) > MAX_DAYS:
+        raise LimitError(f"summaries has more than the limit of {MAX_DAYS:,} days")
+    days = [decode_day(each, f"summaries[{at}]") for at, each in enumerate(summaries)]
+    for at, day in enumerate(days):
+        if day.fingerprint != days[0].fingerprint:
+            raise InputError(
+                f"summaries[{at}] was made with other routines than summaries[0]; "
+                "summarise every day with the same labelled routines"
+            )
+    if len(group_names(days)) > MAX_GROUPS:
+        raise LimitError(f"summaries name more than {MAX_GROUPS} groups and measures")
+    days.sort(key=lambda day: day.date)
+    if any(earlier.date == later.date for earlier, later in pairwise(days)):
+        raise InputError("summaries has one date twice; send only the latest summary of each day")
+    return days
