@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from support import ROOT, run
+from support import ROOT, run, tool
 
 # The kernel puts its tunnel devices, switched off, in every network namespace.
 _IDLE_LINKS = {
@@ -82,3 +82,21 @@ def simulated_log(tmp_path_factory):
     path = tmp_path_factory.mktemp("log") / "people.csv"
     run("simulate", "--people", 6, "--days", 4, "--output", path)
     return path
+
+
+@pytest.fixture
+def browser_page():
+    """A page in headless Chromium. The test fails if it raises an error or asks for a URL."""
+    from playwright.sync_api import sync_playwright
+
+    faults = []
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=tool("chromium"))
+        page = browser.new_context(offline=True).new_page()
+        page.on("pageerror", faults.append)
+        page.on(
+            "request", lambda request: request.url.startswith("http") and faults.append(request.url)
+        )
+        yield page
+        browser.close()
+    assert not faults

@@ -16,11 +16,13 @@ from pathlib import Path
 import grpc
 import polars as pl
 import pytest
+import yaml
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 import dayloom
 
 ROOT = Path(__file__).parent.parent
+CHART = ROOT / "helm/dayloom"
 DAYLOOM = str(Path(sys.executable).with_name("dayloom"))
 NOON = datetime(2024, 5, 6, 12, tzinfo=UTC)
 
@@ -122,3 +124,10 @@ def misbehave(channel, order, **options):
         "/faulty.v1.FaultyService/Obey", response_deserializer=lambda b: b[2:].decode()
     )
     return call.future(bytes([10, len(order)]) + order.encode(), **options)
+
+
+def render(*settings):
+    """The chart's manifests by "Kind/name"."""
+    command = [tool("helm"), "template", "dayloom", CHART, *(f"--set={each}" for each in settings)]
+    documents = filter(None, yaml.safe_load_all(subprocess.check_output(command)))
+    return {f"{each['kind']}/{each['metadata']['name']}": each for each in documents}

@@ -15,8 +15,8 @@ DUMPSYS = """user=0
     time="2024-05-06 12:00:05" type=ACTIVITY_PAUSED package=com.a class=com.a.Main instanceId=1
     time="2024-05-06 12:00:05" type=ACTIVITY_RESUMED package=com.a class=com.a.Main instanceId=2
     time="2024-05-06 12:00:06" type=ACTIVITY_STOPPED package=com.a class=com.a.Main instanceId=1
-    time="2024-05-06 12:00:07" type=NOTIFICATION_INTERRUPTION package=com.b channelId=SECRET@example.org
-    time="2024-05-06 12:00:08" type=SHORTCUT_INVOCATION package=com.b shortcutId=SECRET@example.org
+    time="2024-05-06 12:00:07" type=NOTIFICATION_INTERRUPTION package=com.b channelId=SECRET
+    time="2024-05-06 12:00:08" type=SHORTCUT_INVOCATION package=com.b shortcutId=SECRET
     time="2024-05-06 12:00:30" type=SCREEN_NON_INTERACTIVE package=android flags=0x0
   In-memory daily stats
       package=com.a totalTimeUsed="00:30"
@@ -40,7 +40,8 @@ USAGE_LOGGER = """1714996800000,Android system,15,
 1714996807000,Android system,28,
 1714996830000,Android system,16,
 """
-CHRONICLE = """participant_id,application_label,interaction_type,app_package_name,event_timestamp,timezone
+CHRONICLE = """\
+participant_id,application_label,interaction_type,app_package_name,event_timestamp,timezone
 p1,A,Move to Foreground,com.a,2024-05-06T07:00:00.000-05:00,America/Chicago
 p1,A,Unknown importance: 10,com.a,2024-05-06T07:00:10.000-05:00,America/Chicago
 p1,,Unknown importance: 16,android,2024-05-06T07:00:30.000-05:00,America/Chicago
@@ -114,7 +115,8 @@ def test_awares_files_read_together_and_typed_text_does_not_survive(aware):
 
 
 def test_studentlife_polls_show_an_open_only_where_the_top_changes(tmp_path):
-    header = "\ufeffid,device,timestamp,RUNNING_TASKS_topActivity_mClass,RUNNING_TASKS_topActivity_mPackage"
+    top = "RUNNING_TASKS_topActivity"
+    header = f"\ufeffid,device,timestamp,{top}_mClass,{top}_mPackage"
     polls = ["1714999200,B,com.b", "1714999200,A,com.a", "1714996800,A,com.a", "1714998000,A,com.a"]
     path = tmp_path / "running_app_u07.csv"
     path.write_text("\n".join([header, *(f"x,d,{poll}" for poll in polls)]))
@@ -132,7 +134,8 @@ def test_overlapping_exports_read_as_one_log(tmp_path):
 def test_a_package_can_add_a_reader(tmp_path):
     (tmp_path / "diary_reader.py").write_text(
         "def recognises(table): return table.has('when', 'what')\n"
-        "def read(table): yield table.read(['when', 'what']).rename({'when': 'time', 'what': 'app'})\n"
+        "def read(table):\n"
+        "    yield table.read(['when', 'what']).rename({'when': 'time', 'what': 'app'})\n"
     )
     metadata = tmp_path / "diary-1.dist-info"
     metadata.mkdir()

@@ -32,7 +32,7 @@ def bucket_of(user: str, buckets: int) -> int:
 
 
 def deal(file: Source, folder: Path, buckets: int) -> int:
-    """Write the file's rows under `folder`, which appears only once they all are. Returns how many."""
+    """Write the file's rows under `folder`, which appears once all are. Returns how many."""
     table = Table(file)
     distinct = {plain_name(name): name for name in table.names(USER) if plain_name(name) != ROW}
     columns = [name for plain, name in distinct.items() if plain]

@@ -86,7 +86,7 @@ class Job:
         )
 
     def _claim_output(self) -> None:
-        """Only the very same job may write to a folder again, or its parts would not fit together."""
+        """Only the very same job may write to a folder again, or its parts would not fit."""
         files = [*self.shared_files, *self.personal_files]
         files += [
             value

@@ -20,10 +20,9 @@ from dayloom.cli.output import Output, note, notes, printable, progress
 from dayloom.client import Client
 from dayloom.errors import DayloomError, NotReadyError
 from dayloom.events.data import Data, ReadOptions
-from dayloom.plugin import Answer, Demo, Fitting, Plugin
+from dayloom.plugin import Answer, Demo, Plugin
 from dayloom.simulation.people import simulate
-from dayloom.training import remote
-from dayloom.training.runs import Run
+from dayloom.training import demos, remote
 
 _ROWS = 10
 
@@ -65,14 +64,12 @@ def _show(title: str, answer: Answer, rows: pl.DataFrame) -> None:
 
 def _prepared(plugin: Plugin, folder: Path) -> tuple[Demo, str | None]:
     """The plugin's simulated files, and the tag of a small model if it needs one."""
-    (folder / plugin.name).mkdir()
-    files: Demo = registry.load(plugin.demo or "")(folder / plugin.name)
-    if not files.training:
+    with progress(plugin.name) as show:
+        show("simulating people, and training a small model if it needs one")
+        files = demos.write_files(plugin, folder / "simulated" / plugin.name)
+        model = demos.small_model(plugin, files)
+    if model is None:
         return files, None
-    run = Run.prepare(plugin, Data(list(files.training)), files.params, simulated=True)
-    with progress(f"training {plugin.name} on simulated people") as show:
-        show("a small model")
-        model = run.fit(run.people, Fitting())
     remote.publish(model, str(folder))
     return files, f"{plugin.name}:{model.version}"
 

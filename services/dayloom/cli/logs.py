@@ -1,14 +1,16 @@
 """Commands that write logs and reports."""
 
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Annotated
 
 import polars as pl
 import typer
 
+from dayloom import registry
 from dayloom.cli import options
 from dayloom.cli.options import Paths, with_groups
-from dayloom.cli.output import Output, exit_on_failures, notes
+from dayloom.cli.output import Output, exit_on_failures, note, notes
 from dayloom.errors import InputError
 from dayloom.events.data import ReadOptions, read
 from dayloom.events.events import Events
@@ -41,14 +43,33 @@ def convert(paths: Paths, reading: ReadOptions, output: Output) -> None:
     exit_on_failures(log.failures)
 
 
+def _write_examples(plugin: str, folder: Path | None) -> None:
+    from dayloom.training import demos
+
+    if folder is None or folder.is_file() or any(folder.glob("*")):
+        raise InputError("--plugin needs --output with a new or empty folder")
+    files = demos.write_files(registry.plugin(plugin), folder)
+    for purpose, paths in (("training", files.training), ("the command", files.data)):
+        if paths:
+            note(f"for {purpose}: {' '.join(map(str, paths))}")
+
+
 @with_groups(options.output)
 def simulate(
     output: Output,
     people: Annotated[int, typer.Option(min=1)] = 1,
     days: Annotated[int, typer.Option(min=1, max=700)] = 14,
     seed: Annotated[int, typer.Option(help="The same seed gives the same people.")] = 0,
+    plugin: Annotated[
+        str | None,
+        typer.Option(help="Write this plugin's example files into the --output folder instead."),
+    ] = None,
 ) -> None:
     """Write a log of simulated people. Its `task` column holds their true tasks."""
     from dayloom.simulation.people import simulate
+
+    if plugin:
+        _write_examples(plugin, output.path)
+        return
 
     _write_log(simulate(people, days, seed), output)

@@ -58,7 +58,7 @@ def serve(
     # Refuse an unsafe set-up before the slow part.
     open_keyring(settings)
     server_credentials(settings)
-    log_as_json()
+    log_as_json(settings.log_file)
     if ray or ray_address:
         from dayloom.serving.on_ray import deployed
 

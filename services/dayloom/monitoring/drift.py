@@ -118,7 +118,7 @@ def _compare_features(
 
 
 def _screens(rows: pl.DataFrame, rows_per_person: float) -> tuple[dict[str, float], float]:
-    """The share of people, or else of calls, that show each screen; and how many people there are."""
+    """The share of people, or else of calls, that show each screen; and the number of people."""
     if SCREENS not in rows or rows[SCREENS].dtype != pl.List(pl.String):
         return {}, 0
     if GROUP not in rows:

@@ -100,6 +100,6 @@ for _plugin in registry.plugins().values():
 @bentoml.service(name="dayloom", workers=1, logging={"access": {"enabled": False}})
 class Dayloom:
     def __init__(self) -> None:
-        log_as_json()
         settings = Settings.load(host="127.0.0.1")
+        log_as_json(settings.log_file)
         app.state.dispatcher = Dispatcher(settings, in_process(settings))

@@ -11,7 +11,13 @@ from dayloom.errors import BusyError, DayloomError, InputError, UnavailableError
 from dayloom.hosting import method_for
 from dayloom.plugin import Response
 from dayloom.serving.addresses import is_loopback
-from dayloom.serving.statuses import MAX_REQUEST_BYTES, MAX_RESPONSE_BYTES, OversizedError, error_of
+from dayloom.serving.statuses import (
+    MAX_REQUEST_BYTES,
+    MAX_RESPONSE_BYTES,
+    RETRY_AFTER,
+    OversizedError,
+    error_of,
+)
 
 
 class Connection:

@@ -15,7 +15,7 @@ _WITHDRAW_SECONDS = 3.0
 
 class GatewayReplica:
     async def __init__(self, settings: Settings, handles: dict[str, Any]) -> None:  # type: ignore[misc]
-        log_as_json()
+        log_as_json(settings.log_file)
         backends = {name: OnRay(handle) for name, handle in handles.items()}
         # An empty batch waits for a replica, and tells whether it has a model.
         await asyncio.gather(*(backend.answer([]) for backend in backends.values()))

@@ -26,7 +26,7 @@ _FORGET_REPLICA_SECONDS = 5.0
 
 class PluginReplica:
     def __init__(self, name: str, settings: Settings, shipped: Model | None = None) -> None:
-        log_as_json()
+        log_as_json(settings.log_file)
         self._plugin, self._settings, self._shipped = registry.plugin(name), settings, shipped
         self._id = secrets.token_hex(4)
         self._backend: InProcess | None = None

@@ -52,6 +52,7 @@ class Settings(BaseSettings):
     hang_seconds: PositiveFloat = 120.0
     drain_seconds: PositiveFloat = 20.0
     log_calls: bool = False
+    log_file: Path | None = None
 
     min_replicas: PositiveInt = 1
     max_replicas: PositiveInt = 4

@@ -23,7 +23,7 @@ class ScopeError(AccessError):
 
 class OversizedError(LimitError):
     def __str__(self) -> str:
-        return f"the request is over the limit of {MAX_REQUEST_BYTES >> 20} MB; send fewer days at once"
+        return f"the request is over the limit of {MAX_REQUEST_BYTES >> 20} MB; send fewer days"
 
 
 HTTP_STATUSES = {

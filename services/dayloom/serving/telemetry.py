@@ -4,6 +4,7 @@ import json
 import logging
 from datetime import UTC, datetime
 from functools import cache
+from pathlib import Path
 
 from prometheus_client import Counter, Gauge, Histogram
 
@@ -44,8 +45,8 @@ class _JsonLines(logging.Formatter):
         return json.dumps(line | getattr(record, "fields", {}))
 
 
-def log_as_json() -> None:
-    handler = logging.StreamHandler()
+def log_as_json(file: Path | None) -> None:
+    handler = logging.FileHandler(file) if file else logging.StreamHandler()
     handler.setFormatter(_JsonLines())
     logger = logging.getLogger("dayloom")
     logger.handlers, logger.propagate = [handler], False

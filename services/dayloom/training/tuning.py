@@ -41,11 +41,7 @@ def tune(run: Run, search: Search) -> Model:
     """The model of the best parameters. Its card's scores are of data that no trial saw."""
     if not run.trainer.search_space:
         raise InputError(f"{run.plugin.name} declares no parameters to search")
-    searched, held_out = next(iter(run.trainer.folds(run.people)))
-    try:
-        folds = list(islice(run.trainer.folds(searched), run.trainer.tuning_folds))
-    except InputError as error:
-        raise InputError(f"once a test side is held out, too little is left: {error}") from error
+    searched, held_out, folds = nested_split(run)
     with ray_runtime.connected(search.ray_address):
         best, trials = _search(replace(run, people={}), folds, search)
         import ray
@@ -58,6 +54,16 @@ def tune(run: Run, search: Search) -> Model:
             return ray.get(finish.remote(tuned, searched, held_out, trials))
         except DayloomError as error:
             raise getattr(error, "cause", error) from None
+
+
+def nested_split(run: Run) -> tuple[People, People, list[tuple[People, People]]]:
+    """What the search may see, what is held out from it, and the trials' folds of the first."""
+    searched, held_out = next(iter(run.trainer.folds(run.people)))
+    try:
+        folds = list(islice(run.trainer.folds(searched), run.trainer.tuning_folds))
+    except InputError as error:
+        raise InputError(f"once a test side is held out, too little is left: {error}") from error
+    return searched, held_out, folds
 
 
 def _finish(run: Run, searched: People, held_out: People, trials: Mapping[str, int]) -> Model:

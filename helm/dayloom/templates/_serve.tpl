@@ -1,0 +1,52 @@
+{{/*
+The Serve configuration. A change to `args` restarts every replica, so model versions are in
+`user_config`, which is applied in place.
+*/}}
+{{- define "dayloom.serveConfig" -}}
+{{- $plugins := include "dayloom.plugins" . | fromYaml -}}
+proxy_location: Disabled
+applications:
+  - name: dayloom
+    import_path: dayloom.serving.ray_app:build
+    route_prefix: null
+    args:
+      host: 0.0.0.0
+      port: 50051
+      health_port: 50052
+      metrics_port: 9090
+      plugins: {{ keys $plugins | sortAlpha | toJson }}
+      keys_file: /etc/dayloom/keys/keys.json
+      {{- if .Values.tls.endsAtProxy }}
+      tls_ends_at_proxy: true
+      {{- else }}
+      tls_certificate: /etc/dayloom/tls/tls.crt
+      tls_private_key: /etc/dayloom/tls/tls.key
+      {{- end }}
+      {{- if .Values.tls.clientCaSecretName }}
+      tls_client_ca: /etc/dayloom/client-ca/ca.crt
+      {{- end }}
+      {{- with .Values.models.location }}
+      model_source: {{ . | quote }}
+      {{- end }}
+      {{- with .Values.drift.location }}
+      drift_location: {{ . | quote }}
+      drift_retention_days: {{ $.Values.drift.retentionDays }}
+      {{- end }}
+    deployments:
+      - name: gateway
+        num_replicas: {{ .Values.groups.gateway.replicas }}
+        ray_actor_options: {num_cpus: 0, resources: {gateway: 1}}
+      {{- range $name, $plugin := $plugins }}
+      - name: {{ $name }}
+        user_config: {version: {{ $plugin.version | quote }}}
+        autoscaling_config:
+          min_replicas: {{ $plugin.minReplicas }}
+          max_replicas: {{ $plugin.maxReplicas }}
+          # The gateway sends a replica more than two batches only when it has a backlog.
+          target_ongoing_requests: 3
+          upscale_delay_s: 5
+          look_back_period_s: 15
+          downscale_delay_s: 300
+        ray_actor_options: {num_cpus: {{ $plugin.cpus }}, num_gpus: {{ $plugin.gpus }}}
+      {{- end }}
+{{- end }}

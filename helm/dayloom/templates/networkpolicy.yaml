@@ -1,0 +1,37 @@
+{{- if .Values.networkPolicy.enabled }}
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: {{ include "dayloom.name" . }}
+  labels: {{- include "dayloom.labels" . | nindent 4 }}
+spec:
+  podSelector:
+    matchLabels: {{- include "dayloom.selector" . | nindent 6 }}
+  policyTypes: [Ingress, Egress]
+  ingress:
+    # Ray's own ports are open to this release alone.
+    - from:
+        - podSelector:
+            matchLabels: {{- include "dayloom.selector" . | nindent 14 }}
+    - from:
+        - namespaceSelector:
+            matchLabels:
+              kubernetes.io/metadata.name: {{ .Values.networkPolicy.operatorNamespace | quote }}
+      ports: [{port: 8265}]
+    - from: {{ toJson .Values.networkPolicy.callers }}
+      ports: [{port: 50051}, {port: 50052}]
+    - from: {{ toJson .Values.networkPolicy.scrapers }}
+      ports: [{port: 9090}]
+  egress:
+    - to:
+        - namespaceSelector: {}
+        # Everywhere but the clouds' metadata addresses.
+        - ipBlock:
+            cidr: 0.0.0.0/0
+            except: [169.254.0.0/16, 100.100.100.200/32, 168.63.129.16/32]
+        - ipBlock:
+            cidr: "::/0"
+            except: ["fd00:ec2::254/128", "fd20:ce::254/128", "fe80::/10"]
+    # A node-local DNS cache has a link-local address.
+    - ports: [{port: 53, protocol: UDP}, {port: 53, protocol: TCP}]
+{{- end }}
