@@ -57,8 +57,8 @@ class Person:
         events = self.timeline.events
         if events.as_of or not len(events):
             return bool(events.as_of)
-        kind, at_home = events.kind[-1], self.roles[events.app[-1]] == Role.HOME
-        return bool(kind == Kind.UNLOCK or (kind == Kind.APP_OPEN and at_home))
+        kind, role = int(events.kind[-1]), int(self.roles[events.app[-1]])
+        return kind == Kind.UNLOCK or (kind == Kind.APP_OPEN and role == Role.HOME)
 
     def habits(self) -> Habits:
         timeline, uses = self.timeline, self.timeline.uses

@@ -1,4 +1,7 @@
-"""From rows of a history to ranked apps and levels, in one call of compiled code."""
+"""From rows of a history to ranked apps and levels, in one call of compiled code.
+
+Numba does not notice a change in the kernels that this one calls: after editing them, touch it.
+"""
 
 import numpy as np
 

@@ -37,7 +37,12 @@ _LEAST = {
     "weight_decay": 0,
     "max_examples": MIN_SWITCHES,
 }
-_LEVELS: Params = {"hidden_units": 16, "epochs": 3, "learning_rate": 0.01, "weight_decay": 0.05}
+_DESCENT_OF_LEVELS: Params = {
+    "hidden_units": 16,
+    "epochs": 3,
+    "learning_rate": 0.01,
+    "weight_decay": 0.05,
+}
 
 
 class Log(NamedTuple):
@@ -108,9 +113,9 @@ class NextAppTrainer(Trainer[Log]):
             fitting.report(-loss)
 
         of_apps = fit_network(
-            apps, random, order, report, **{name: params[name] for name in _LEVELS}
+            apps, random, order, report, **{name: params[name] for name in _DESCENT_OF_LEVELS}
         )
-        of_levels = fit_network(levels, random, np.arange(len(levels.chosen)), **_LEVELS)
+        of_levels = fit_network(levels, random, np.arange(len(levels.chosen)), **_DESCENT_OF_LEVELS)
         arrays = population.arrays() | of_apps.arrays("apps") | of_levels.arrays("levels")
         if not all(np.isfinite(array).all() for array in arrays.values()):
             raise InputError("training diverged; lower learning_rate or weight_decay")
