@@ -1,0 +1,131 @@
+"""Learns from a log and a table of people's ages and genders."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any, ClassVar
+
+import numpy as np
+import polars as pl
+
+from dayloom.errors import InputError
+from dayloom.events.data import Data
+from dayloom.events.timeline import Timeline
+from dayloom.events.wire import encode
+from dayloom.learning.metrics import MODEL, Evaluation
+from dayloom.learning.splits import by_person
+from dayloom.learning.torch_loop import Schedule
+from dayloom.plugin import Fitting, Model, Params, Range, Trainer
+from dayloom.v1.demographics_pb2 import EstimateDemographicsRequest
+from dayloom_demographics import scoring
+from dayloom_demographics.fitting import Person, chosen_methods, fit_profiler
+from dayloom_demographics.history import MAX_TASKS, History
+from dayloom_demographics.labels import read_labels
+from dayloom_demographics.methods import METHODS
+from dayloom_demographics.profiler import Profiler
+from dayloom_segmentation.segmenter import Segmenter
+
+People = dict[str, Person]
+
+
+class DemographicsTrainer(Trainer[Person]):
+    defaults: ClassVar[Params] = {
+        "methods": ",".join(METHODS),
+        "min_tasks": 30,
+        "min_days": 3,
+        "recent_tasks": 128,
+        "embedding": 300,
+        "hidden": 50,
+        "dropout": 0.2,
+        "epochs": 60,
+        "patience": 10,
+        "batch_size": 32,
+        "learning_rate": 0.002,
+        "weight_decay": 0.01,
+        "device": "auto",
+    }
+    search_space: ClassVar = {
+        "embedding": [64, 128, 300],
+        "hidden": [25, 50, 100],
+        "dropout": Range(0.0, 0.5),
+        "learning_rate": Range(3e-4, 1e-2, log=True),
+    }
+    split = "a fifth of the people, held out once"
+    tuning_folds = 1
+
+    def load(self, data: Data) -> People:
+        params = self.params
+        Schedule.of(params)
+        chosen_methods(params)
+        for name in ("min_tasks", "min_days", "recent_tasks", "embedding", "hidden"):
+            if not 1 <= params[name] <= MAX_TASKS:
+                raise InputError(f"parameter {name} must be from 1 to {MAX_TASKS:,}")
+        if not 0 <= params["dropout"] <= 1:
+            raise InputError("parameter dropout must be from 0 to 1")
+        labels, segmenter = read_labels(data), Segmenter(self.upstream["segmentation"])
+        log = data.log
+        people = {
+            name: Person(events, History.of(Timeline(events), segmenter), labels[name])
+            for name, events in log.people.items()
+            if name in labels
+        }
+        if not people:
+            raise InputError("no user in the labels is in the log; spell them alike in both")
+        if unlabelled := len(log) - len(people):
+            log.notes.append(f"left out {unlabelled:,} of {len(log):,} people, who have no label")
+        return people
+
+    def folds(self, people: People) -> Iterator[tuple[People, People]]:
+        return islice(by_person(people), 1)
+
+    def fit(self, people: People, fitting: Fitting) -> dict[str, bytes]:
+        return fit_profiler(people, self.params, fitting).to_files()
+
+    def predict(self, model: Model, people: People) -> pl.DataFrame:
+        profiler, segmenter = (
+            Profiler.from_files(model.files),
+            Segmenter(model.upstream["segmentation"]),
+        )
+        resegment = model.upstream["segmentation"].version != self.upstream["segmentation"].version
+        rows = [
+            {"user": name, **row}
+            for name, (events, history, groups) in people.items()
+            for row in _outcomes(
+                profiler, History.of(Timeline(events), segmenter) if resegment else history, groups
+            )
+        ]
+        if not rows:
+            raise InputError("no test person has a label for a trait that the model learned")
+        return pl.DataFrame(rows, infer_schema_length=None)
+
+    def score(self, outcomes: pl.DataFrame) -> Evaluation:
+        return scoring.score(outcomes)
+
+    def requests(self, people: People) -> Iterator[EstimateDemographicsRequest]:
+        return (EstimateDemographicsRequest(events=encode(each.events)) for each in people.values())
+
+
+def _outcomes(
+    profiler: Profiler, history: History, groups: dict[str, str]
+) -> Iterator[dict[str, Any]]:
+    profile, names = profiler.vocabulary.profile(history), profiler.vocabulary.type_names
+    type_counts = np.bincount(profile.types + 1, minlength=len(names) + 1)[1:].tolist()
+    for name, trait in profiler.traits.items():
+        if name not in groups:
+            continue
+        # Cards are shared, so they do not spell out a rare answer.
+        truth = groups[name] if groups[name] in trait.groups else scoring.NOT_LEARNED
+        row = {
+            "trait": name,
+            "truth": truth,
+            "method": trait.best,
+            "type_counts": type_counts,
+            "type_names": names,
+        }
+        if profiler.enough.abstention(history):
+            yield row | {"system": MODEL, "said": None}
+            continue
+        said = {method: trait.probabilities([profile], method)[0] for method in trait.methods}
+        said = {MODEL: said[trait.best], **said, scoring.LARGEST_GROUP: np.array(trait.shares)}
+        for system, each in said.items():
+            verdict = {"said": trait.groups[each.argmax()], "confidence": float(each.max())}
+            yield row | {"system": system} | verdict

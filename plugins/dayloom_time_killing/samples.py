@@ -1,0 +1,104 @@
+"""Samples of a phone's state, as columns and as messages."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from dayloom.arrays import Bools, Floats, Ints
+from dayloom.errors import InputError
+from dayloom.events.events import SECOND
+from dayloom.events.wire import milliseconds, timestamp
+from dayloom.v1.time_killing_pb2 import PhoneSample
+
+STEP = 5 * SECOND
+SLOTS = 7
+REACH = (SLOTS - 1) * STEP + STEP // 2  # A moment holds nothing this old.
+
+MAX_SAMPLES = 20_000
+MAX_SCREENSHOTS = 64
+MAX_SCREENSHOT_BYTES = 8 << 20
+
+# Each level with its highest value.
+LEVELS = {
+    "battery": 100,
+    **{f"volume_{stream}": 1 for stream in ("music", "notification", "ring", "system", "call")},
+}
+# Each choice with its values as the protocol spells them, numbered from 1.
+CHOICES = {
+    field.name: tuple(
+        value.name.lower().removeprefix(f"{field.name}_") for value in field.enum_type.values[1:]
+    )
+    for field in PhoneSample.DESCRIPTOR.fields
+    if field.enum_type
+}
+FLAGS = ("wifi_available", "mobile_available")
+OPERATOR = "network_operator"
+
+# Windows and models store positions in this table, so a change needs new formats for both.
+RANGES = {
+    **{name: (0, highest) for name, highest in LEVELS.items()},
+    **{name: (1, len(values)) for name, values in CHOICES.items()},
+    **dict.fromkeys(FLAGS, (0, 1)),
+    OPERATOR: (0, 999_999),
+}
+COLUMNS = tuple(RANGES)
+_POSITION = {name: index for index, name in enumerate(COLUMNS)}
+_LOW, _HIGH = np.array(list(RANGES.values()), np.float32).T
+
+
+class Samples(NamedTuple):
+    """In strictly rising time order."""
+
+    time: Ints
+    state: Floats  # A column for each of COLUMNS; NaN is missing.
+
+    @classmethod
+    def blank(cls, time: Ints) -> Self:
+        return cls(time, np.full((len(time), len(COLUMNS)), np.nan, np.float32))
+
+    def take(self, rows: Ints | Bools | slice) -> "Samples":
+        return Samples(self.time[rows], self.state[rows])
+
+    def then(self, later: "Samples") -> "Samples":
+        return Samples(np.append(self.time, later.time), np.vstack([self.state, later.state]))
+
+    def slots(self, rows: Ints) -> Ints:
+        """The moment that ends at each row: seven rows 5 s apart, oldest first, -1 where none."""
+        end = self.time[rows, None]
+        wanted = end - np.arange(SLOTS - 1, -1, -1) * STEP
+        found = self.time.searchsorted(np.minimum(wanted + STEP // 2, end), "right") - 1
+        return np.where(self.time[found] > wanted - STEP // 2, found, -1)
+
+
+def out_of_range(state: Floats) -> Bools:
+    return (state < _LOW) | (state > _HIGH)
+
+
+def encode_samples(samples: Samples) -> list[PhoneSample]:
+    kinds: list[Any] = [
+        float if name in LEVELS else bool if name in FLAGS else int for name in COLUMNS
+    ]
+    return [
+        PhoneSample(
+            time=timestamp(time),
+            **{name: kind(v) for name, kind, v in zip(COLUMNS, kinds, row, strict=True) if v == v},
+        )
+        for time, row in zip(samples.time.tolist(), samples.state.tolist(), strict=True)
+    ]
+
+
+def decode_samples(messages: Sequence[PhoneSample]) -> Samples:
+    """A request's samples, checked so that kernels may index with them."""
+    time = [milliseconds(each.time, f"samples[{at}].time") for at, each in enumerate(messages)]
+    samples = Samples.blank(np.array(time, np.int64))
+    for row, message in zip(samples.state, messages, strict=True):
+        for field, value in message.ListFields():
+            if field.name in _POSITION:
+                row[_POSITION[field.name]] = value
+    for at in np.flatnonzero(np.diff(samples.time, prepend=0) <= 0)[:1]:
+        raise InputError(f"samples[{at}].time must be set, and later than the sample before")
+    for at, column in np.argwhere(out_of_range(samples.state))[:1]:
+        low, high = RANGES[COLUMNS[column]]
+        raise InputError(f"samples[{at}].{COLUMNS[column]} is outside {low} to {high}")
+    return samples

@@ -1,0 +1,138 @@
+"""Learns from samples labelled as killing time or not."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import ClassVar
+
+import numpy as np
+import polars as pl
+from scipy.special import expit
+
+from dayloom.errors import InputError
+from dayloom.events.data import Data
+from dayloom.events.events import Cursor
+from dayloom.events.wire import encode
+from dayloom.learning.metrics import MODEL, Evaluation
+from dayloom.learning.splits import by_person
+from dayloom.learning.torch_loop import Schedule
+from dayloom.plugin import Fitting, Model, Params, Range, Trainer
+from dayloom.v1.time_killing_pb2 import DetectTimeKillingRequest
+from dayloom_time_killing import scoring
+from dayloom_time_killing.detector import FUSION, SCREENS, SENSORS, TREES, Detector
+from dayloom_time_killing.examples import Examples, load_examples, pooled
+from dayloom_time_killing.features import LOOK_BACK
+from dayloom_time_killing.fitting import fit_detector, groups_so_far
+from dayloom_time_killing.groups import GENERAL
+from dayloom_time_killing.samples import encode_samples
+from dayloom_time_killing.screenshots import PRETRAINED
+from dayloom_time_killing.tables import read_screenshot
+
+People = dict[str, Examples]
+_REFERENCE_MOMENTS = 20  # Of each person; a screenshot takes a while.
+
+
+class TimeKillingTrainer(Trainer[Examples]):
+    defaults: ClassVar[Params] = {
+        "precision": 0.8,
+        "backbone": PRETRAINED,
+        "groups": 6,
+        "moments_per_person": 20_000,
+        "width": 128,
+        "hidden": 128,
+        "dropout": 0.2,
+        "trees": 300,
+        "epochs": 30,
+        "patience": 3,
+        "batch_size": 256,
+        "learning_rate": 0.001,
+        "weight_decay": 0.01,
+        "device": "auto",
+    }
+    search_space: ClassVar = {
+        "hidden": [64, 128, 256],
+        "dropout": Range(0.0, 0.5),
+        "learning_rate": Range(1e-4, 5e-3, log=True),
+        "weight_decay": Range(1e-3, 1.0, log=True),
+    }
+    split = "a fifth of the people, held out once"
+    tuning_folds = 1
+
+    def load(self, data: Data) -> People:
+        params = self.params
+        Schedule.of(params)
+        for name in ("groups", "moments_per_person", "width", "hidden", "trees"):
+            if params[name] < 1:
+                raise InputError(f"parameter {name} must be 1 or more")
+        for name in ("precision", "dropout"):
+            if not 0 <= params[name] <= 1:
+                raise InputError(f"parameter {name} must be from 0 to 1")
+        return load_examples(
+            data, params["moments_per_person"], params["backbone"], params["device"]
+        )
+
+    def folds(self, people: People) -> Iterator[tuple[People, People]]:
+        return islice(by_person(people), 1)
+
+    def fit(self, people: People, fitting: Fitting) -> dict[str, bytes]:
+        detector, backbone = fit_detector(people, self.params, fitting), _any(people).backbone
+        return detector.to_files() | (
+            backbone.files() if backbone and detector.uses_screenshots else {}
+        )
+
+    def predict(self, model: Model, people: People) -> pl.DataFrame:
+        detector, backbone = Detector.from_files(model.files), _any(people).backbone
+        if backbone and detector.backbone not in ("", backbone.id):
+            raise InputError("the model has another backbone; name that one with --set backbone=")
+        return pl.concat(
+            _outcomes(detector, each).with_columns(user=pl.lit(name))
+            for name, each in people.items()
+        )
+
+    def score(self, outcomes: pl.DataFrame) -> Evaluation:
+        return scoring.score(outcomes)
+
+    def requests(self, people: People) -> Iterator[DetectTimeKillingRequest]:
+        """Single moments, each with its session's samples and its own screenshot."""
+        draw = np.random.default_rng(0)
+        for person in [*people.values()] * _REFERENCE_MOMENTS:
+            row = int(draw.choice(person.slots[:, -1]))
+            first, last = person.rows[[person.session.searchsorted(person.session[row]), row]]
+            samples = person.recording.samples.take(slice(max(first, last - 1_000), last + 1))
+            since = Cursor(resend_from=int(samples.time[0]) - LOOK_BACK)
+            request = DetectTimeKillingRequest(
+                events=encode(person.events.upload(int(samples.time[-1]), since)),
+                samples=encode_samples(samples),
+            )
+            if path := person.recording.screenshots[last]:
+                request.samples[-1].screenshot = read_screenshot(path)
+            yield request
+
+
+def _any(people: People) -> Examples:
+    return next(iter(people.values()))
+
+
+def _outcomes(detector: Detector, person: Examples) -> pl.DataFrame:
+    moments, general = pooled([person], detector.vocabulary), detector.experts[GENERAL]
+    verdicts = detector.judge(moments, groups_so_far(detector.grouping, person))
+    seen = moments.has_frames
+    logits = {system: general.logits(system, moments) for system in (SENSORS, TREES)}
+    logits[scoring.GENERAL_MODEL] = general.best_logits(moments)
+    logits[scoring.BASE_RATE] = np.full(len(seen), general.base_logit)
+    # Without a screenshot, fusion has only the sensors, and screenshots only the base rate.
+    for system, otherwise in ((FUSION, SENSORS), (SCREENS, scoring.BASE_RATE)):
+        if detector.shape.frame_width:
+            logits[system] = logits[otherwise].copy()
+            logits[system][seen] = general.logits(system, moments.take(seen))
+    answered = zip(verdicts.expert.tolist(), seen.tolist(), strict=True)
+    return pl.DataFrame(
+        {
+            "killing": person.killing,
+            "session": person.session[person.slots[:, -1]],
+            "alarm": verdicts.alarm,
+            "group": verdicts.expert,
+            "system": [detector.experts[group].best[has_frames] for group, has_frames in answered],
+            MODEL: verdicts.probability,
+            **{system: expit(each) for system, each in logits.items()},
+        }
+    )

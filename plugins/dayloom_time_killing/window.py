@@ -1,0 +1,107 @@
+"""The window: what a caller keeps between calls, so that the server need keep nothing."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from dayloom.arrays import Bools, Floats, Ints
+from dayloom.errors import InputError, LimitError
+from dayloom.events.sessions import SESSION_GAP
+from dayloom.events.wire import pack
+from dayloom.v1.time_killing_pb2 import MomentWindow
+from dayloom_time_killing.samples import COLUMNS, MAX_SCREENSHOTS, REACH, Samples, out_of_range
+
+FORMAT = 1
+MAX_KEPT = 10_000
+_LAST_TIME = 2**42  # In the year 2109.
+
+
+class Origin(NamedTuple):
+    """The parts of a model that a window depends on."""
+
+    backbone: str
+    frame_width: int
+    clusters: str
+    session_kinds: int
+
+
+class Window(NamedTuple):
+    samples: Samples
+    frame_time: Ints
+    frames: Floats  # float16
+    session_counts: Ints
+    counted_until: int
+
+
+def still_needed(samples: Samples, session: Ints) -> Bools:
+    """The samples from which later ones get the same features as they would from all."""
+    time, state = samples
+    stretch = time // SESSION_GAP
+    # A run's last sample stands for it. The ends of each stretch hold the session together.
+    differs = (state[:-1] != state[1:]) & ~(np.isnan(state[:-1]) & np.isnan(state[1:]))
+    new_stretch = stretch[:-1] != stretch[1:]
+    keep = np.append(differs.any(axis=1) | new_stretch, True) | np.append(True, new_stretch)
+    keep |= time > time[-1] - REACH
+    first = int(session.searchsorted(session[-1]))
+    keep[:first] = False
+    keep[max(first - 1, 0) : first + 1] = True  # These two show the break before the session.
+    keep[np.flatnonzero(keep)[:-MAX_KEPT]] = False
+    return keep
+
+
+def encode_window(window: Window, origin: Origin) -> MomentWindow:
+    message = MomentWindow(
+        format=FORMAT,
+        backbone=origin.backbone,
+        frames=window.frames[-MAX_SCREENSHOTS:].astype("<f2").tobytes(),
+        clusters=origin.clusters,
+        session_counts=window.session_counts.clip(max=2**31).tolist(),
+        counted_until_unix_ms=window.counted_until,
+    )
+    return pack(
+        message,
+        times_unix_ms=window.samples.time,
+        states=window.samples.state.ravel(),
+        frame_times_unix_ms=window.frame_time[-MAX_SCREENSHOTS:],
+    )
+
+
+def decode_window(message: MomentWindow, origin: Origin) -> Window:
+    """A returned window, checked. Frames and counts that another model made are left out."""
+    if message.format > FORMAT:
+        raise InputError("window has a newer format than this server reads; leave it out")
+    if len(message.times_unix_ms) > MAX_KEPT or len(message.frame_times_unix_ms) > MAX_SCREENSHOTS:
+        raise LimitError("window is larger than any that Dayloom returns; leave it out")
+    time = np.array(message.times_unix_ms, np.int64)
+    _require(message.format == FORMAT or not message.ByteSize(), "format")
+    _require(_rising(time), "times_unix_ms")
+    _require(len(message.states) == len(time) * len(COLUMNS), "states")
+    state = np.array(message.states, np.float32).reshape(len(time), len(COLUMNS))
+    _require(not out_of_range(state).any(), "states")
+
+    frame_time, frames = time[:0], np.zeros((0, origin.frame_width), np.float16)
+    if message.backbone == origin.backbone:
+        frame_time, encoded = np.array(message.frame_times_unix_ms, np.int64), message.frames
+        _require(_rising(frame_time) and np.isin(frame_time, time).all(), "frame_times_unix_ms")
+        _require(len(encoded) == len(frame_time) * origin.frame_width * 2, "frames")
+        frames = np.frombuffer(encoded, "<f2").reshape(len(frame_time), origin.frame_width)
+        _require(np.isfinite(frames).all(), "frames")
+
+    counts, counted_until = np.zeros(origin.session_kinds, np.int64), 0
+    if message.clusters == origin.clusters:
+        _require(len(message.session_counts) == origin.session_kinds, "session_counts")
+        counts, counted_until = (
+            np.array(message.session_counts, np.int64),
+            message.counted_until_unix_ms,
+        )
+        _require(0 <= counted_until <= time.max(initial=0), "counted_until_unix_ms")
+    return Window(Samples(time, state), frame_time, frames, counts, counted_until)
+
+
+def _rising(time: Ints) -> bool:
+    return bool(((time > 0) & (time < _LAST_TIME)).all() and (time[1:] > time[:-1]).all())
+
+
+def _require(holds: bool | np.bool_, field: str) -> None:
+    if not holds:
+        raise InputError(f"window.{field} is damaged; send the window back unchanged, or none")

@@ -1,0 +1,81 @@
+"""The models learn what is planted in simulated people, and nothing where nothing is."""
+
+import numpy as np
+import pytest
+
+from dayloom.errors import InputError, NotReadyError
+from dayloom.events.data import Data
+from dayloom.training.runs import Run
+from dayloom_time_killing import PLUGIN
+
+
+def aurocs(metrics):
+    return {each["system"]: each["value"] for each in metrics if each["name"] == "AUROC"}
+
+
+def test_fusion_beats_each_encoder_alone(fused):
+    area = aurocs(fused.card["metrics"])
+    alone = [area[system] for system in ("sensors", "screenshots", "XGBoost on sensors")]
+    assert min(alone) > 0.6 and area["fusion"] > max(alone) + 0.05
+    assert area["model"] == area["fusion"] and fused.trained_on == "simulated"
+    assert "drift-reference.parquet" in fused.files and "simulated-0" not in str(fused.card)
+
+
+def test_groups_beat_the_general_model_on_opposed_habits(opposed):
+    run, model, tested = opposed
+    evaluation = run.test(model, tested)
+    assert evaluation.value("AUROC") > evaluation.value("AUROC", "general model") + 0.1
+    assert evaluation.value("precision") == pytest.approx(0.8, abs=0.1)
+    assert "backbone.safetensors" not in model.files
+
+
+def test_shuffled_labels_score_at_chance(demo):
+    run, draw = Run.prepare(PLUGIN, Data(demo.training), demo.params), np.random.default_rng(0)
+    run.people = {n: p._replace(killing=draw.permutation(p.killing)) for n, p in run.people.items()}
+    area = aurocs(run.card(run.cross_validate())["metrics"])
+    assert len(area) == 7 and all(abs(value - 0.5) < 0.07 for value in area.values())
+
+
+def test_the_threshold_is_the_lowest_that_reaches_each_precision(simulated):
+    from dayloom_time_killing.fitting import NEVER, thresholds_for
+
+    probability = np.repeat([0.9, 0.6, 0.3], 20)
+    killing = np.concatenate([np.arange(20) < right for right in (18, 10, 2)])
+    assert thresholds_for(probability, killing)[[50, 70, 90, 91]].tolist() == [0.3, 0.6, 0.9, NEVER]
+
+
+def test_training_says_what_it_lacks(demo, tmp_path):
+    log = "user,time,app,duration\na,2024-05-06T12:00:00Z,x,99\nb,2024-05-06T12:00:00Z,x,99\n"
+    labels = "user,start,end,killing_time\n" + "".join(
+        f"{u},2024-05-06,2024-05-07,1\n" for u in "ab"
+    )
+    (tmp_path / "log.csv").write_text(log)
+    with pytest.raises(InputError, match="needs labelled moments"):
+        Run.prepare(PLUGIN, Data(tmp_path))
+    (tmp_path / "labels.csv").write_text(labels)
+    with pytest.raises(InputError, match="some killing time and some not"):
+        Run.prepare(PLUGIN, Data(tmp_path)).train()
+    with pytest.raises(InputError, match="precision must be from 0 to 1"):
+        Run.prepare(PLUGIN, Data(tmp_path), {"precision": 90})
+    with pytest.raises((InputError, NotReadyError), match="backbone"):
+        Run.prepare(PLUGIN, Data(demo.data), {"backbone": str(tmp_path)})
+
+
+def test_the_pretrained_backbone_tells_design_topics_apart(simulated, public_data):
+    import huggingface_hub
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.model_selection import cross_val_score
+
+    from dayloom_time_killing import screenshots
+
+    name = screenshots.PRETRAINED
+    cached = huggingface_hub.try_to_load_from_cache(name, "model.safetensors")
+    if not isinstance(cached, str):
+        pytest.skip(f"run `hf download {name} config.json model.safetensors` first")
+    backbone = screenshots.Backbone(screenshots.BackboneFiles.fetch(cached.rpartition("/")[0]))
+    topics = ("gallery", "login", "terms")
+    files = [f for t in topics for f in sorted((public_data / "screenshots" / t).iterdir())[:15]]
+    images = np.stack([screenshots.pixels(file.read_bytes(), file.name) for file in files])
+    frames = screenshots.frames_of(backbone.maps(images)).astype(float)
+    right = cross_val_score(LogisticRegression(), frames, np.repeat(topics, 15), cv=3)
+    assert right.mean() > 0.65  # The majority class gets a third.
