@@ -4,7 +4,6 @@ import os
 import resource
 import statistics
 import time
-from dataclasses import replace
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
@@ -15,11 +14,12 @@ import dayloom
 from dayloom import registry
 from dayloom.events.data import Data
 from dayloom.events.timeline import Timeline
-from dayloom.events.wire import encode
+from dayloom.events.wire import decode, encode
 from dayloom.simulation.people import simulate
 from dayloom.training.runs import Run
 from dayloom.v1.next_task_pb2 import PredictNextTaskRequest, PredictNextTaskResponse
 from dayloom_next_task.types import TaskTypes, Vectors, describe
+from dayloom_segmentation.segmenter import Segmenter
 
 
 def cpu_seconds(work, repeats=1):
@@ -43,6 +43,7 @@ def predictions(people):
     plugin = registry.plugin("next-task")
     run = Run.prepare(plugin, Data(people[1:]))
     trained = run.fit(run.people, run.fitting("benchmark"))
+    segmenter = Segmenter(trained.upstream["segmentation"])
     person, timeline = people[0], Timeline(people[0])
     opens = timeline.events.take(timeline.uses.row)
     for model, local in (
@@ -58,6 +59,10 @@ def predictions(people):
             tasks = len(predict().tasks.type_indexes)
             what = f"Predict, {model}, from 2,000 {log} ({tasks} complex tasks)"
             show(what, cpu_seconds(predict, 500) * 1_000, "ms", target=1)
+            seconds = cpu_seconds(
+                lambda request=request: segmenter.segment(Timeline(decode(request.events))), 500
+            )
+            show("    of which the timeline and segmentation", seconds * 1_000, "ms")
 
 
 def replays(person):
@@ -84,9 +89,7 @@ def clustering(people):
 
 
 if __name__ == "__main__":
-    population = simulate(1, days=120, seed=11) + [
-        replace(person, user=f"{person.user}-b") for person in simulate(10, days=21, seed=12)
-    ]
+    population = [*simulate(1, days=120, seed=11), *simulate(11, days=21, seed=12)[1:]]
     predictions(population)
     replays(population[0])
     clustering(population)

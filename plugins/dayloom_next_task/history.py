@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dayloom.arrays import Floats, Ints
+from dayloom.arrays import Ints
 from dayloom.errors import InputError, LimitError
 from dayloom.events.timeline import Timeline
 from dayloom_next_task.tasks import Number, describe, hour_and_weekday
@@ -29,7 +29,7 @@ class Moment(NamedTuple):
     earlier: Ints  # The types of the recent tasks, oldest first.
     closed: bool = False  # Whether the next task must be of a known type.
     # A table of typed tasks has none of these.
-    numbers: Floats = np.empty((0, len(Number)), np.float32)  # Of the recent tasks.
+    settings: Ints = np.empty((0, 3), np.int32)  # Of the recent tasks; see `_settings`.
     categories: Ints = np.empty(0, np.int32)  # Of the recent uses, oldest first.
     hour: int = UNKNOWN
     weekday: int = UNKNOWN
@@ -87,12 +87,11 @@ class LogHistory:
     def now(self) -> Moment:
         timeline = self.timeline
         time = timeline.now if len(timeline.events) or timeline.events.as_of else None
-        vectors, type_of = self.tasks.vectors, self.type_of
+        type_of = self.type_of
         if self.count and timeline.uses.end[-1] > timeline.now:
             # A use's own duration reaches past the last event, and a replay could not know that.
-            vectors = describe(timeline, self._task, now=time).vectors
-            type_of = self.types.assign(vectors)
-        return self._moment(self.names, type_of, vectors.numbers, len(self._task), time)
+            type_of = self.types.assign(describe(timeline, self._task, now=time).vectors)
+        return self._moment(self.names, type_of, self._settings, len(self._task), time)
 
     def before(self, position: int) -> tuple[Moment, int]:
         """What `now` would be for the events before a task's first use, and that task's type."""
@@ -109,11 +108,11 @@ class LogHistory:
         unsettled = describe(timeline, self._task, slice(self.tasks.first_use[settled], use), time)
         recent = slice(max(settled - RECENT_TASKS, 0), settled)
         earlier = np.concatenate([type_of[recent], types.assign(unsettled.vectors)])
-        numbers = np.concatenate([self.tasks.vectors.numbers[recent], unsettled.vectors.numbers])
-        return self._moment(names, earlier, numbers, use, time), int(type_of[position])
+        rows = recent.start + np.flatnonzero(self.tasks.complex_from[recent.start : position] < use)
+        return self._moment(names, earlier, self._settings[rows], use, time), int(type_of[position])
 
     def _moment(
-        self, names: Sequence[str], earlier: Ints, numbers: Floats, uses: int, time: int | None
+        self, names: Sequence[str], earlier: Ints, settings: Ints, uses: int, time: int | None
     ) -> Moment:
         timeline = self.timeline
         apps = timeline.uses.app[max(uses - RECENT_USES, 0) : uses]
@@ -121,7 +120,7 @@ class LogHistory:
         if time is not None:
             hour, weekday = hour_and_weekday(int(timeline.clock.local(np.array([time]))[0]))
         return Moment(
-            *(names, len(names), earlier[-RECENT_TASKS:], True, numbers[-RECENT_TASKS:]),
+            *(names, len(names), earlier[-RECENT_TASKS:], True, settings[-RECENT_TASKS:]),
             *(timeline.catalogued.categories.take(apps), hour, weekday),
         )
 
@@ -138,6 +137,16 @@ class LogHistory:
         use = self._became_complex[tasks - 1]
         then = describe(self.timeline, self._task, slice(use + 1), self.timeline.uses.start[use])
         return TaskTypes.fit(then.vectors, sample=OWN_SAMPLE)
+
+    @cached_property
+    def _settings(self) -> Ints:
+        """Each task's hour and weekday, and the category of the use before it."""
+        timeline, first = self.timeline, self.tasks.first_use
+        settings = np.empty((self.count, 3), np.int32)
+        settings[:, :2] = self.tasks.vectors.numbers[:, : Number.WEEKDAY + 1]
+        before = timeline.catalogued.categories[timeline.uses.app[first - 1]]
+        settings[:, -1] = np.where(first > 0, before, UNKNOWN)
+        return settings
 
     @cached_property
     def _settled(self) -> Ints:

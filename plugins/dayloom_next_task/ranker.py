@@ -17,11 +17,13 @@ from dayloom_next_task.history import UNKNOWN, Moment
 
 FORMAT = 1
 DECAY = 0.6  # The k-th task back weighs k ** -DECAY.
-NEAR_HOURS = 2
+# In a log, a task counts for more if it began near this hour, or after this kind of app.
+NEAR_HOURS, NEAR_HOUR_BOOST, SAME_CATEGORY_BOOST = 2, 2, 4
 
 # What a person's history says about one type. Every type weighs these alike,
-SEEN, SHARE, LOG_SHARE, LOG_COUNT, LATELY, FOLLOWS, IS_LAST, SEEN_EARLY, AT_HOUR, ON_DAY = range(10)
-HABITS = 10
+HABITS = 11
+SEEN, SHARE, LOG_SHARE, LOG_COUNT, LATELY, FOLLOWS, IS_LAST, SEEN_EARLY = range(8)
+AT_HOUR, ON_DAY, AFTER_CATEGORY = range(8, HABITS)
 # and has weights of its own for the first two, as some types recur more than others.
 OWN_HABITS = 2
 
@@ -70,15 +72,18 @@ class Ranker(NamedTuple):
 
 
 def untrained_probabilities(moment: Moment) -> Floats:
-    """The weight of one more task is spread over the types, or left for one not yet seen."""
+    """Each type of a closed set gets the weight of one more task. Else "a new type" gets it."""
     share = features(moment, 0, DECAY)[0][:, SHARE]
-    return share + (1 - share.sum()) / len(share) if moment.closed else share
+    if not moment.closed:
+        return share
+    smoothed = share + (1 - share.sum())
+    return smoothed / smoothed.sum()
 
 
 def features(moment: Moment, known: int, decay: float) -> tuple[Floats, Floats]:
     """The habits of each candidate, and the context for a model that knows `known` types."""
     return _features(
-        *(moment.earlier, moment.candidates, moment.numbers, moment.categories),
+        *(moment.earlier, moment.candidates, moment.settings, moment.categories),
         *(moment.hour, moment.weekday, known, decay),
     )
 
@@ -87,7 +92,7 @@ def features(moment: Moment, known: int, decay: float) -> tuple[Floats, Floats]:
 def _features(
     earlier: Ints,
     candidates: int,
-    numbers: Floats,
+    settings: Ints,
     categories: Ints,
     hour: int,
     weekday: int,
@@ -98,12 +103,16 @@ def _features(
     count, total, fading = len(earlier), 1.0, 1.0
     for task in range(count - 1, -1, -1):
         own, weight = habits[earlier[task]], (count - task) ** -decay
-        if len(numbers) and hour != UNKNOWN:
-            hours = abs(numbers[task, 0] - hour)
+        if len(settings):
+            its_hour, its_weekday, came_after = settings[task]
+            hours = abs(its_hour - hour)
             if min(hours, 24 - hours) <= NEAR_HOURS:
                 own[AT_HOUR] += 1
-                weight *= 2
-            own[ON_DAY] += (numbers[task, 1] >= 5) == (weekday >= 5)
+                weight *= NEAR_HOUR_BOOST
+            if came_after == categories[-1]:
+                own[AFTER_CATEGORY] += 1
+                weight *= SAME_CATEGORY_BOOST
+            own[ON_DAY] += (its_weekday >= 5) == (weekday >= 5)
         if task and earlier[task - 1] == earlier[-1]:
             own[FOLLOWS] += weight
         own[SHARE] += weight
@@ -119,7 +128,7 @@ def _features(
             own[LOG_SHARE] = np.log1p(own[SHARE] * candidates)
             own[SHARE] /= total
             own[FOLLOWS] = np.log1p(3 * own[FOLLOWS])
-            for tally in (LOG_COUNT, AT_HOUR, ON_DAY):
+            for tally in (LOG_COUNT, AT_HOUR, ON_DAY, AFTER_CATEGORY):
                 own[tally] = np.log1p(own[tally])
             if candidate < known:
                 context[_TYPE + candidate] = own[SHARE]

@@ -17,7 +17,7 @@ def fit_weights(
 ) -> Weights:
     """From each example's features and the type that came.
 
-    The penalties pull towards the untrained answer, so a small population does little harm.
+    The penalties pull towards the untrained ranking, not towards zero.
     """
     from scipy.optimize import minimize
 

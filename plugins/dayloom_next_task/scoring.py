@@ -72,9 +72,12 @@ def score(outcomes: pl.DataFrame) -> Evaluation:
         .sort("earlier_tasks")
         .with_columns(pl.format("{} or more", pl.col("earlier_tasks").cast(int)))
     )
+    notes = [f"scored on the {outcomes.height:,} complex tasks that follow another"]
+    if right.sum() < (outcomes["untrained"] == 0).sum():
+        notes.append("the untrained answer was right more often; train on more people")
     return Evaluation(
         metrics,
         calibration(outcomes["probability"], right),
         {"Top-1 accuracy by history": by_history.to_dicts()},
-        [f"scored on the {outcomes.height:,} complex tasks that follow another"],
+        notes,
     )

@@ -9,6 +9,7 @@ from dayloom.events.data import DEFAULT_USER, Data
 from dayloom.events.table import ROW, Table
 
 _COLUMNS = ("position", "task_type")
+_MISSING = r"(?i)^(|nan|#?n/a|na|null|#[a-z/0]+[!?])$"  # As pandas, R and spreadsheets write it.
 
 
 class TypedTasks(NamedTuple):
@@ -40,7 +41,7 @@ def read_typed(data: Data) -> TypedTable | None:
     cause = (
         pl.when(pl.col("position").is_null())
         .then(pl.lit("the position must be a whole number"))
-        .when(pl.col("task_type").is_null())
+        .when(pl.col("task_type").fill_null("").str.contains(_MISSING))
         .then(pl.lit("the task_type is empty"))
         .when(~pl.struct("user", "position").is_first_distinct())
         .then(pl.lit("an earlier row gives this user and position another task_type"))
@@ -52,6 +53,8 @@ def read_typed(data: Data) -> TypedTable | None:
     }
     ordered = rows.group_by("user", maintain_order=True).agg(pl.col(_COLUMNS).sort_by("position"))
     people = {user: TypedTasks(*rest) for user, *rest in ordered.rows() if user not in failures}
+    if not people:
+        raise InputError(next(iter(failures.values())))
     notes = [note for table in tables for note in table.notes]
     notes += [f"passed over, as not typed tasks: {table}" for table in data.tables]
     return TypedTable(people, failures, notes)

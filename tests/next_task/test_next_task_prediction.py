@@ -21,6 +21,9 @@ from dayloom.plugin import Fitting
 from dayloom.simulation.people import simulate
 from dayloom.training.runs import Run
 from dayloom.v1 import next_task_pb2 as pb
+from dayloom_next_task.forecaster import Forecaster
+from dayloom_next_task.history import LogHistory
+from dayloom_next_task.ranker import untrained_probabilities
 from support import events, rows, run, serving
 
 UNTRAINED = dayloom.Local({"next-task": "rules"})
@@ -144,6 +147,28 @@ def test_untrained_probabilities_are_decayed_shares(task_types):
     assert [response.types[at].name for at in response.tasks.type_indexes] == task_types
 
 
+def test_untrained_it_expects_what_came_at_this_hour_before():
+    opens = [
+        (day * 86_400 + hour * 3_600 + step * 5, "app_open", apps[step % 2], "", 5)
+        for day in range(8)
+        for hour, apps in ((-4, ("Gmail", "Google Calendar")), (8, ("Instagram", "Camera")))
+        for step in range(4)
+    ]
+    timeline = Timeline(events(*opens[:-4], as_of="2024-05-13T20:00Z"))
+    history = LogHistory(timeline, timeline.uses.session, None)
+    evening = history.now()
+    morning = evening._replace(hour=8, categories=history.before(14)[0].categories)
+    for moment, category in ((evening, "social"), (morning, "email")):
+        likeliest = untrained_probabilities(moment).argmax()
+        assert category in history.types.each[likeliest].categories
+
+
+def test_the_last_use_counts_for_its_whole_duration(from_logs):
+    timeline = Timeline(events((0, "app_open", "Gmail", "", 5), (5, "app_open", "Chrome", "", 60)))
+    history = Forecaster(from_logs).log_history(timeline, timeline.uses.session)
+    assert timeline.apps[history.tasks.dominant_app[0]] == "Chrome"
+
+
 def test_a_table_teaches_what_follows_what(from_table):
     response = ask(dayloom.Local({"next-task": from_table}), task_types=["shop", "pay"])
     assert response.types[0].name == "track"
@@ -214,6 +239,7 @@ def test_weights_of_the_wrong_shape_are_refused(from_table):
         (typed_table(a=CYCLE, b=CYCLE).drop("task_type"), "no column task_type"),
         (typed_table(a=CYCLE, b=CYCLE).drop("position"), "no column position"),
         (typed_table(a=CYCLE, b=["plan", None]), "row 8: the task_type is empty"),
+        (typed_table(a=["#N/A"], b=["NaN"]), "row 1: the task_type is empty"),
         (typed_table(a=CYCLE).head(0), "no tasks"),
         (typed_table(a=["plan"], b=["shop"]), "nothing to predict"),
         ([{"time": "2024-05-06T12:00", "app": "Chrome"}], "the log has none"),
