@@ -31,7 +31,7 @@ FEATURES = (*OF_SEQUENCE, *OF_KINDS, *OF_HABITS)
 SAME_APP, APPS_BETWEEN, DESCRIPTION = map(
     FEATURES.index, ("same_app", "apps_between", "description_overlap")
 )
-_SEQUENCE_WIDTH = len(OF_SEQUENCE)
+SEQUENCE_WIDTH = len(OF_SEQUENCE)
 
 
 class Pairs(NamedTuple):
@@ -39,7 +39,7 @@ class Pairs(NamedTuple):
 
     use: Ints
     partner: Ints
-    features: Floats
+    features: Floats  # OF_SEQUENCE. The rest depend on the two categories alone.
 
 
 def category_features(habits: Floats) -> Floats:
@@ -63,21 +63,17 @@ def category_features(habits: Floats) -> Floats:
 
 
 def pairs(
-    timeline: Timeline, stretch_firsts: Ints, by_category: Floats, descriptions: Mapping[str, str]
+    timeline: Timeline, stretch_firsts: Ints, descriptions: Mapping[str, str]
 ) -> Iterator[Pairs]:
     """Each use with the latest earlier use of each app in reach, a block of uses at a time."""
-    uses, categories = timeline.uses, timeline.catalogued.categories
+    uses = timeline.uses
     terms = [_terms(descriptions.get(app, "")) for app in timeline.apps] if descriptions else []
     # Labelled logs hold opens only, so their gaps include the use. Measure likewise, or a log
     # with durations would show every switch as instant and its tasks would run together.
     end = np.maximum(uses.start, uses.end - _PART_OF_THE_GAP)
     for first in range(0, len(uses.app), _USES_AT_ONCE):
         stop = min(first + _USES_AT_ONCE, len(uses.app))
-        block = Pairs(
-            *_describe(
-                uses.app, uses.start, end, categories, by_category, stretch_firsts, first, stop
-            )
-        )
+        block = Pairs(*_describe(uses.app, uses.start, end, stretch_firsts, first, stop))
         if terms:
             apps = np.column_stack([uses.app[block.use], uses.app[block.partner]])
             distinct, which = np.unique(apps, axis=0, return_inverse=True)
@@ -100,46 +96,46 @@ def _jaccard(one: frozenset[str], other: frozenset[str]) -> float:
 
 @kernel
 def _describe(
-    app: Ints,
-    start: Ints,
-    end: Ints,
-    category: Ints,
-    by_category: Floats,
-    stretch_firsts: Ints,
-    first: int,
-    stop: int,
+    app: Ints, start: Ints, end: Ints, stretch_firsts: Ints, first: int, stop: int
 ) -> tuple[Ints, Ints, Floats]:
     most = (stop - first) * LOOK_BACK_USES
     use, partner = np.empty(most, np.int32), np.empty(most, np.int32)
-    features = np.empty((most, _SEQUENCE_WIDTH + by_category.shape[2]), np.float32)
-    met_by = np.full(len(category), -1, np.int32)
+    features = np.empty((most, SEQUENCE_WIDTH), np.float32)
+    earliest = max(first - LOOK_BACK_USES, 0)
+    pause_after = np.empty(stop - earliest, np.float32)
+    for j in range(earliest, stop - 1):
+        pause_after[j - earliest] = _log_seconds(start[j + 1] - end[j])
+    met_by = np.full(app[earliest:stop].max() + 1, -1, np.int32)
     stretch = np.searchsorted(stretch_firsts, first, "right") - 1
     count = 0
     for i in range(first, stop):
         stretch += stretch + 1 < len(stretch_firsts) and stretch_firsts[stretch + 1] == i
-        floor, first_pair = stretch_firsts[stretch], count
-        since_own_app, longest_pause = _OUT_OF_REACH, 0
+        floor, first_pair, own = stretch_firsts[stretch], count, app[i]
+        since_own_app, longest_pause = np.float32(_OUT_OF_REACH), np.float32(0)
         for j in range(i - 1, max(floor, i - LOOK_BACK_USES) - 1, -1):
             if start[i] - end[j] > LOOK_BACK:
                 break
-            longest_pause = max(longest_pause, start[j + 1] - end[j])
+            longest_pause = max(longest_pause, pause_after[j - earliest])
             if met_by[app[j]] == i:
                 continue
-            row = features[count]
-            row[0] = app[i] == app[j]
-            row[1] = np.log(np.float32(1 + (start[i] - end[j]) / SECOND))
-            row[2] = i - j
-            row[3] = np.log(np.float32(1 + longest_pause / SECOND))
-            row[4] = features[first_pair, 1]
-            row[5] = count - first_pair
-            row[6] = met_by[app[i]] == i
-            row[8] = j > floor and app[j - 1] == app[i]
-            row[9] = 0
-            for k in range(by_category.shape[2]):
-                row[_SEQUENCE_WIDTH + k] = by_category[category[app[j]], category[app[i]], k]
-            since_own_app = row[1] if app[i] == app[j] else since_own_app
+            gap = _log_seconds(start[i] - end[j])
+            features[count, 0] = app[j] == own
+            features[count, 1] = gap
+            features[count, 2] = i - j
+            features[count, 3] = longest_pause
+            features[count, 4] = pause_after[i - 1 - earliest]
+            features[count, 5] = count - first_pair
+            features[count, 6] = met_by[own] == i
+            features[count, 8] = j > floor and app[j - 1] == own
+            features[count, 9] = 0
+            since_own_app = gap if app[j] == own else since_own_app
             use[count], partner[count], met_by[app[j]] = i, j, i
             count += 1
         for pair in range(first_pair, count):
             features[pair, 7] = since_own_app
     return use[:count], partner[:count], features[:count]
+
+
+@kernel
+def _log_seconds(milliseconds: int) -> np.float32:
+    return np.log(np.float32(milliseconds + SECOND) / np.float32(SECOND))

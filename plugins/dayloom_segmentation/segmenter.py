@@ -16,6 +16,7 @@ from dayloom_segmentation.features import (
     FEATURES,
     LOOK_BACK_USES,
     SAME_APP,
+    SEQUENCE_WIDTH,
     category_features,
     pairs,
 )
@@ -39,40 +40,56 @@ class Segments(NamedTuple):
     resend_from: int
 
 
+class _Classifier(NamedTuple):
+    """A logistic model, with the share of the two categories summed ahead. Indexed by case."""
+
+    weights: Floats
+    margin_of_categories: Floats
+
+    @classmethod
+    def load(cls, stored: Mapping[str, Mapping[str, float]], by_category: Floats) -> "_Classifier":
+        weights = np.array([[stored[case][name] for name in FEATURES] for case in CASES])
+        margins = [
+            by_category @ each[SEQUENCE_WIDTH:] + stored[case][BIAS]
+            for case, each in zip(CASES, weights, strict=True)
+        ]
+        return cls(weights[:, :SEQUENCE_WIDTH].astype(np.float32), np.array(margins, np.float32))
+
+
 class Segmenter:
     def __init__(self, model: Model) -> None:
         stored = json.loads(model.files[CLASSIFIERS_FILE])
-        self._same_task, self._boundary = (
-            np.array([[stored[task][c][f] for f in (*FEATURES, BIAS)] for c in CASES], np.float32)
-            for task in ("same_task", "boundary")
-        )
+        by_category = category_features(load(model.files[HABITS_FILE])["habits"])
+        self._same_task = _Classifier.load(stored["same_task"], by_category)
+        self._boundary = _Classifier.load(stored["boundary"], by_category)
         self._threshold = float(stored["link_threshold"])
-        self._by_category = category_features(load(model.files[HABITS_FILE])["habits"])
-        if self._by_category.shape[2] != len(FEATURES) - DESCRIPTION - 1:
-            raise ValueError("the table of habits has the wrong shape")
-        self._reads_descriptions = bool(self._same_task[:, DESCRIPTION].any())
+        self._reads_descriptions = bool(self._same_task.weights[:, DESCRIPTION].any())
 
     def segment(
         self, timeline: Timeline, descriptions: Mapping[str, str] | None = None
     ) -> Segments:
         count = len(timeline.uses.app)
+        category = timeline.catalogued.categories.take(timeline.uses.app)
         firsts, resend_from = stretches(timeline)
-        link, root = np.full(count, -1, np.int32), np.arange(count, dtype=np.int32)
-        confidence, boundary = np.ones(count, np.float32), np.ones(count, np.float32)
+        link, task = np.full(count, -1, np.int32), np.arange(count, dtype=np.int32)
+        confidence, boundary = np.ones((2, count), np.float32)
         descriptions = descriptions if descriptions and self._reads_descriptions else {}
-        for block in pairs(timeline, firsts, self._by_category, descriptions):
-            weights = (self._same_task, self._boundary, self._threshold)
-            _link(*block, *weights, link, root, confidence, boundary)
-        task = (link < 0).cumsum(dtype=np.int32).take(root) - np.int32(1)
+        for block in pairs(timeline, firsts, descriptions):
+            classifiers = (*self._same_task, *self._boundary, self._threshold)
+            _link(*block, category, *classifiers, link, task, confidence, boundary)
+        # Each use holds its task's first use so far.
+        task = (link < 0).cumsum(dtype=np.int32).take(task) - np.int32(1)
         return Segments(task, link, confidence, boundary, firsts, resend_from)
 
 
 @kernel
-def _probability(weights: Floats, features: Floats) -> float:
-    case = weights[int(features[SAME_APP])]
-    margin = case[-1]
-    for index in range(len(features)):
-        margin += case[index] * features[index]
+def _probability(
+    weights: Floats, margins: Floats, features: Floats, pair: int, other: int, own: int
+) -> float:
+    case = int(features[pair, SAME_APP])
+    margin = margins[case, other, own]
+    for index in range(SEQUENCE_WIDTH):
+        margin += weights[case, index] * features[pair, index]
     return 1 / (1 + np.exp(-margin))
 
 
@@ -81,8 +98,11 @@ def _link(
     use: Ints,
     partner: Ints,
     features: Floats,
-    same_task: Floats,
-    is_boundary: Floats,
+    category: Ints,
+    same_weights: Floats,
+    same_margins: Floats,
+    boundary_weights: Floats,
+    boundary_margins: Floats,
     threshold: float,
     link: Ints,
     root: Ints,
@@ -90,20 +110,24 @@ def _link(
     boundary: Floats,
 ) -> None:
     """Link each use to its best partner, judged half alone and half with the rest of its task."""
-    same = np.empty(LOOK_BACK_USES)
+    same, roots = np.empty(LOOK_BACK_USES), np.empty(LOOK_BACK_USES, np.int32)
     first = 0
     while first < len(use):
         own, count = use[first], 0
         while first + count < len(use) and use[first + count] == own:
-            same[count] = _probability(same_task, features[first + count])
-            count += 1
+            other = partner[first + count]
+            same[count] = _probability(
+                same_weights, same_margins, features, first + count, category[other], category[own]
+            )
+            roots[count], count = root[other], count + 1
         best, best_partner = 0.0, partner[first]
         for candidate in range(count):
-            if same[candidate] + 1 <= 2 * best:
+            # A task's score is its best member's, and is at most that member's probability.
+            if same[candidate] <= best:
                 continue
             total = members = 0.0
             for other in range(count):
-                in_task = root[partner[first + other]] == root[partner[first + candidate]]
+                in_task = roots[other] == roots[candidate]
                 total, members = total + same[other] * in_task, members + in_task
             score = (same[candidate] + total / members) / 2
             if score > best:
@@ -111,5 +135,7 @@ def _link(
         if best > threshold:
             link[own], root[own] = best_partner, root[best_partner]
         confidence[own] = best if best > threshold else 1 - best
-        boundary[own] = _probability(is_boundary, features[first])
+        boundary[own] = _probability(
+            boundary_weights, boundary_margins, features, first, category[own - 1], category[own]
+        )
         first += count

@@ -51,13 +51,15 @@ class SegmentationTrainer(Trainer[Timeline]):
         by_category = category_features(habits)
         parts = []
         for timeline in people.values():
-            task = _labels(timeline)
-            for block in pairs(timeline, stretches(timeline)[0], by_category, self._descriptions):
+            task, category = _labels(timeline), timeline.catalogued.categories[timeline.uses.app]
+            for block in pairs(timeline, stretches(timeline)[0], self._descriptions):
+                kinds = by_category[category[block.partner], category[block.use]]
+                features = np.hstack([block.features, kinds])
                 own, other = task[block.use], task[block.partner]
                 labelled = (own > 0) & (other > 0)
                 # A few people hold most of the rows, and each has a style of labelling.
                 weight = np.full(labelled.sum(), len(task) ** -0.5)
-                parts.append((block.features[labelled], (own == other)[labelled], weight))
+                parts.append((features[labelled], (own == other)[labelled], weight))
         rows, same, weight = map(np.concatenate, zip(*parts, strict=True))
         between = rows[:, APPS_BETWEEN]
         near = between == 0

@@ -120,9 +120,10 @@ class Answer:
 
 def each_person(log: Log, analyse: Callable[[Events], Answer]) -> Answer:
     """Everyone's answers as one, with a `user` column. One person's bad data stops no one else."""
+    import numpy as np
     import polars as pl
 
-    tables, notes, failures, response = [], list(log.notes), dict(log.failures), None
+    tables, notes, failures, response = {}, list(log.notes), dict(log.failures), None
     first_error: DayloomError | None = None
     for name, events in log.people.items():
         try:
@@ -134,12 +135,17 @@ def each_person(log: Log, analyse: Callable[[Events], Answer]) -> Answer:
         repairs = getattr(answer.response, "repairs", ())
         remarks = [*(f"{each.count:,} {each.description}" for each in repairs), *answer.notes]
         notes += [f"{name}: {remark}" for remark in remarks] if len(log) > 1 else remarks
-        tables.append(answer.table.select(pl.repeat(name, pl.len()).alias("user"), pl.all()))
+        tables[name] = answer.table
     if not tables:
-        first_error = first_error or InputError("the log has no events")
+        first_error = first_error or InputError(
+            next(iter(failures.values()), "the log has no events")
+        )
         first_error.failures = failures
         raise first_error
-    return Answer(pl.concat(tables, how="diagonal_relaxed"), notes, response, failures)
+    rows = [table.height for table in tables.values()]
+    user = pl.Series("user", list(tables)).gather(np.repeat(np.arange(len(rows)), rows))
+    everyone = pl.concat(tables.values(), how="diagonal_relaxed")
+    return Answer(pl.DataFrame([user, *everyone]), notes, response, failures)
 
 
 @dataclass(frozen=True)

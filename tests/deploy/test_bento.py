@@ -27,7 +27,7 @@ def test_the_bento_builds_and_serves_json_under_the_same_keys(home, tmp_path):
     )
     for name in ("bentofile.yaml", "constraints.txt"):
         shutil.copy(ROOT / name, project)
-    subprocess.run([BENTOML, "build", project], env=env, check=True)
+    subprocess.run([BENTOML, "build"], cwd=project, env=env, check=True)
 
     key, port = create_key(home / "keys.json", "acme", ["segmentation"], 100), free_port()
     slow = create_key(home / "keys.json", "slow", ["segmentation"], 0.001)

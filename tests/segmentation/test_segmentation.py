@@ -91,8 +91,8 @@ def plain_pairs(uses, firsts):
 @given(logs())
 def test_the_feature_kernel_equals_its_plain_twin(log):
     timeline = Timeline(log)
-    firsts, by_category = stretches(timeline)[0], features.category_features(np.zeros((1, 1, 4)))
-    blocks = features.pairs(timeline, firsts, by_category, {})
+    firsts = stretches(timeline)[0]
+    blocks = features.pairs(timeline, firsts, {})
     fast = [row for b in blocks for row in np.column_stack([b.use, b.partner, b.features[:, :9]])]
     np.testing.assert_allclose(fast, list(plain_pairs(timeline.uses, firsts)), atol=1e-4)
 

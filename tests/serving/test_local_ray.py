@@ -22,7 +22,8 @@ with serving("--ray", "--plugin", "usage") as server:
     family = psutil.Process(server.process.pid).children(recursive=True)
 names, counts = (line.split() for line in Path("/proc/net/snmp").read_text().splitlines()[:2])
 ipv6 = Path("/proc/net/snmp6")
-counters = dict(zip(names, counts)) | dict(map(str.split, ipv6.read_text().splitlines() if ipv6.exists() else []))
+counters = dict(zip(names, counts))
+counters.update(map(str.split, ipv6.read_text().splitlines() if ipv6.exists() else []))
 unroutable = sum(int(count) for name, count in counters.items() if name.endswith("OutNoRoutes"))
 left = psutil.wait_procs(family, 20)[1]
 left = [each.name() for each in left if each.status() != "zombie"]

@@ -109,7 +109,10 @@ import os, dataclasses
 from dayloom import registry
 from dayloom.training import model_files, store
 model = dataclasses.replace(store.bundled(registry.plugin("segmentation")), version="v2")
-model_files.write_folder = lambda model, folder: ((folder / "card.json").write_text("{"), os._exit(9))
+def die(model, folder):
+    (folder / "card.json").write_text("{")
+    os._exit(9)
+model_files.write_folder = die
 store.save(model)
 """
     assert subprocess.run([sys.executable, "-c", script]).returncode == 9

@@ -1,4 +1,4 @@
-"""Commands that write logs and reports."""
+"""Commands that write logs."""
 
 from collections.abc import Iterable
 from pathlib import Path

@@ -16,7 +16,9 @@ _BUILT_IN = {
         "demo": Command(
             "dayloom.cli.demo:demo", "Start a server, send it a log, show the results."
         ),
-        "report": Command("dayloom.cli.logs:report", "Write one page that shows a log's results."),
+        "report": Command(
+            "dayloom.cli.report:report", "Write one page that shows a log's results."
+        ),
         "convert": Command("dayloom.cli.logs:convert", "Write any log as Dayloom's own table."),
         "simulate": Command("dayloom.cli.logs:simulate", "Write a log of simulated people."),
         "batch": Command("dayloom.cli.batch:batch", "Run a plugin over many people on Ray Data."),

@@ -1,0 +1,1 @@
+"""Self-contained pages: a log's report, and an evaluation."""
