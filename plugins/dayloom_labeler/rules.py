@@ -22,8 +22,9 @@ def label_by_rules(pattern: Sequence[str], categories: Mapping[str, str] | None 
     """A routine is named for what one does on its screens before the last, which ends it."""
     given = categories or {}
     screens = [read_screen(name, given.get(name.partition("/")[0], "")) for name in pattern]
-    tasks = [_task(screen, kind) for screen, kind in zip(screens, _kinds(screens), strict=True)]
-    if _UNLOCKING in tasks and any(task and task.startswith("Messenger") for task in tasks):
+    of_apps = _kinds(screens)
+    tasks = [_task(screen, kind) for screen, kind in zip(screens, of_apps, strict=True)]
+    if "messaging" in of_apps:
         tasks = ["Messenger unlocking" if task == _UNLOCKING else task for task in tasks]
     done = Counter(task for task in tasks[:-1] or tasks if task)
     for task in list(done):

@@ -32,7 +32,7 @@ def spell(tasks: Sequence[str]) -> str:
         return UNKNOWN
     first, *others = (task.lower().split() for task in sorted(set(tasks), key=str.lower))
     for other in others:
-        first += ["&", *(other[1:] if other[0] == first[0] else other)]
+        first += ["&", *(other[1:] if other[:-1] == first[:1] else other)]
     text = " ".join(word.upper() if word in _ACRONYMS else word for word in first)
     return f"{text[0].upper()}{text[1:]} task"
 

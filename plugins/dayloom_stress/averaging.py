@@ -11,6 +11,7 @@ import numpy as np
 
 from dayloom.arrays import Floats
 from dayloom_stress.measures import FIRST, LAYOUT, OWN, Feature
+from dayloom_stress.moments import Moments
 from dayloom_stress.scorer import Scorer
 from dayloom_stress.settings import Settings
 
@@ -33,28 +34,20 @@ class Averaging:
         self._is_own = np.array([feature.group.startswith(OWN) for feature in features], bool)
         self._count_column = np.arange(len(features)) - position + FIRST["count"]
         self._prior = _PRIOR[position]
-        # Welford's running moments, of other days and of stressed ones.
-        self._days, self._mean, self._squares = np.zeros((3, 2, len(features)))
+        self._calm, self._stressed = Moments(len(features)), Moments(len(features))
 
     def add(self, inputs: Floats, stressed: bool) -> None:
-        kind, present = int(stressed), ~np.isnan(inputs)
-        step = np.where(present, inputs - self._mean[kind], 0.0)
-        self._days[kind] += present
-        move = step / np.maximum(self._days[kind], 1)
-        self._mean[kind] += move
-        self._squares[kind] += step * (step - move)
+        (self._stressed if stressed else self._calm).add(inputs)
 
     def scorer(self, *, fresh: bool = False) -> Scorer | None:
-        within, difference = self._squares.sum(axis=0), self._mean[1] - self._mean[0]
-        varies = within + difference**2 > 1e-9
-        usable = np.flatnonzero((self._days.min(axis=0) >= _FEWEST_DAYS) & varies)
+        within = self._calm.squares + self._stressed.squares
+        difference = self._stressed.means - self._calm.means
+        enough = np.minimum(self._calm.days, self._stressed.days) >= _FEWEST_DAYS
+        usable = np.flatnonzero(enough & (within + difference**2 > 1e-9))
         if not len(usable):
             return None
-        within, difference, (calm, stressed) = (
-            within[usable],
-            difference[usable],
-            self._days[:, usable],
-        )
+        within, difference = within[usable], difference[usable]
+        calm, stressed = self._calm.days[usable], self._stressed.days[usable]
         days = calm + stressed
         pairs = calm * stressed / days
         overall = (within + pairs * difference**2) / (days - 1)
@@ -71,11 +64,11 @@ class Averaging:
         slope = (signal / (1 + signal) * difference / variance)[kept]
         spreads = np.sqrt(overall[kept])
         features = [self._features[column] for column in usable[kept]]
-        centres = self._mean[:, usable[kept]].mean(axis=0)
+        centres = self._calm.means[usable[kept]] + difference[kept] / 2
         return Scorer(features, centres, spreads, share * slope * spreads)
 
     def _priors(self) -> Floats:
         """What is done many times a day is measured well, so its group starts ahead."""
-        mean = (self._mean * self._days).sum(axis=0) / np.maximum(self._days.sum(axis=0), 1)
+        mean = (self._calm.means + self._stressed.means) / 2
         busy = 1 + mean[self._count_column].clip(min=0) ** 2
         return np.where(self._is_own, _OWN_PRIOR, self._prior * busy)

@@ -10,8 +10,10 @@ from dayloom.events.data import Data, Log
 from dayloom.events.events import Events
 from dayloom.plugin import Answer, Caller, each_person
 from dayloom.v1 import stress_pb2 as v1
-from dayloom_stress import days
+from dayloom_stress.days import Day, decode_days, features_of, group_names
+from dayloom_stress.days import table as table_of
 from dayloom_stress.diaries import OwnMeasures, Reports
+from dayloom_stress.measures import OWN
 from dayloom_stress.periods import Summariser
 from dayloom_stress.reports import Scale, stressed_days
 from dayloom_stress.settings import FeatureSet, LearnerName, Settings
@@ -66,11 +68,14 @@ def stress(
     if table == "predictions":
         answer = each_person(study.log, study.predictions)
     else:
-        answer = each_person(study.log, lambda person: study.feature_table(person, chosen))
-        groups = sorted(study.groups)
-        names = [feature.name for feature in days.features_of(groups)]
-        whole = answer.table.select(*_FIRST_COLUMNS, *(pl.col(name) for name in names))
-        answer.table = whole if table == "features" else _dictionary(groups)
+        answer = each_person(study.log, study.days)
+        everyone = [day for each in study.days_by_person for day in each]
+        groups = [group for group in group_names(everyone) if chosen.allows(group)]
+        if table == "features":
+            values = pl.concat(_values(each, groups) for each in study.days_by_person)
+            answer.table = answer.table.hstack(values)
+        else:
+            answer.table = _dictionary(groups)
     answer.notes[:0] = study.notes
     return answer
 
@@ -84,7 +89,7 @@ class _Study:
         self._call, self._how, self._scale = call, how, Scale.of(how.scale)
         self._summariser = Summariser(call)
         self.log: Log = data.log
-        self.groups: set[str] = set()
+        self.days_by_person: list[list[Day]] = []
         self._reports = self._measures = None
         order = data.options.get("date_order")
         if reports is not None:
@@ -112,22 +117,16 @@ class _Study:
         frame = pl.DataFrame(rows, _SCHEMA, orient="row")
         return Answer(frame.with_columns(pl.col("date").str.to_date("%F")), notes)
 
-    def feature_table(self, person: Events, settings: Settings) -> Answer:
+    def days(self, person: Events) -> Answer:
+        """The first columns of the feature table. The others wait until every group is known."""
         reports = self._reports.of(person) if self._reports else []
         stressed, summarised = stressed_days(reports, self._scale), self._summariser.whole(person)
         self._add_measures(person, summarised)
-        decoded = days.decode_days(summarised.summaries)
-        groups = [group for group in days.group_names(decoded) if settings.allows(group)]
-        self.groups.update(groups)
-        dates = [day.date for day in decoded]
-        values = days.table(decoded, groups).T
+        self.days_by_person.append(decode_days(summarised.summaries))
+        dates = [day.date for day in self.days_by_person[-1]]
         columns = [
             pl.Series("date", dates, pl.String).str.to_date("%F"),
             pl.Series("stressed", [stressed.get(date) for date in dates], pl.Boolean),
-            *(
-                pl.Series(feature.name, column, nan_to_null=True)
-                for feature, column in zip(days.features_of(groups), values, strict=True)
-            ),
         ]
         return Answer(pl.DataFrame(columns), _unmatched(reports, summarised), summarised)
 
@@ -150,7 +149,15 @@ def _unmatched(reports: list[v1.StressReport], summarised: v1.SummarizeResponse)
     return [f"{count:,} report(s) match no day of the log and were left out"] if count else []
 
 
+def _values(days: list[Day], groups: list[str]) -> pl.DataFrame:
+    schema = {
+        feature.name: pl.Float64 if feature.group.startswith(OWN) else pl.Float32
+        for feature in features_of(groups)
+    }
+    return pl.DataFrame(table_of(days, groups), schema, orient="row", nan_to_null=True)
+
+
 def _dictionary(groups: list[str]) -> pl.DataFrame:
     first = [{"column": name, "description": text} for name, text in _FIRST_COLUMNS.items()]
-    entries = [*first, *map(dictionary_entry, days.features_of(groups))]
+    entries = [*first, *map(dictionary_entry, features_of(groups))]
     return pl.DataFrame(entries, dict.fromkeys(_DICTIONARY, pl.String))

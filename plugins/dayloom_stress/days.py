@@ -1,7 +1,7 @@
 """Day summaries to and from their message, and as the numbers that models see."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from itertools import pairwise
@@ -94,25 +94,31 @@ def encode_day(day: Day, summary: DaySummary) -> None:
             pack(summary.groups.add(name=name), values=values)
 
 
-def decode_day(summary: DaySummary, field: str) -> Day:
+def decode_day(summary: DaySummary, field: str, wanted: Container[str] | None = None) -> Day:
+    """The day with its `wanted` groups, or else all. The others are checked but not copied."""
     if summary.format_version > FORMAT_VERSION:
         raise InputError(f"{field} is of a newer format; upgrade Dayloom or summarise again")
     if not summary.format_version or not summary.routines_fingerprint:
         raise InputError(f"{field} is empty or damaged; send it as Summarize returned it")
     if len(summary.groups) + len(summary.own_measures) > MAX_GROUPS:
         raise LimitError(f"{field} has more than the limit of {MAX_GROUPS} groups and measures")
-    groups = dict(_groups(summary, field))
-    if len(groups) < len(summary.groups) + len(summary.own_measures):
+    sent = dict(_groups(summary, field))
+    if len(sent) < len(summary.groups) + len(summary.own_measures):
         raise InputError(f"{field} has two groups of one name; summarise the day again")
+    groups = {
+        name: np.array(values, float)
+        for name, values in sent.items()
+        if wanted is None or name in wanted
+    }
     if groups and (np.abs(np.concatenate(list(groups.values()))) > _LARGEST).any():
         raise InputError(f"{field} has a value that is infinite or huge; NaN means missing")
     when = check_date(summary.date, f"{field}.date")
     return Day(when, summary.routines_fingerprint, groups, summary.partial)
 
 
-def _groups(summary: DaySummary, field: str) -> Iterator[tuple[str, Floats]]:
+def _groups(summary: DaySummary, field: str) -> Iterator[tuple[str, Sequence[float]]]:
     for at, group in enumerate(summary.groups):
-        name, values = group.name, np.array(group.values, np.float32)
+        name, values = group.name, group.values
         if not len(values) or len(values) != width(name) or len(name) > MAX_NAME_LENGTH:
             raise InputError(f"{field}.groups[{at}] is damaged; summarise the day again")
         yield name, values
@@ -120,7 +126,7 @@ def _groups(summary: DaySummary, field: str) -> Iterator[tuple[str, Floats]]:
         if not (0 < len(name) <= MAX_NAME_LENGTH and name.isprintable()):
             limit = f"1 to {MAX_NAME_LENGTH} printable characters"
             raise InputError(f"each name in {field}.own_measures must be {limit}")
-        yield OWN + name, np.array([value])
+        yield OWN + name, [value]
 
 
 def decode_days(summaries: Sequence[DaySummary]) -> list[Day]:

@@ -88,7 +88,7 @@ class Ensemble:
             "eta": 1,
             "num_parallel_tree": settings.trees,
             "subsample": 0.632,
-            "colsample_bynode": 1 / math.sqrt(rows.shape[1]),
+            "colsample_bylevel": 1 / math.sqrt(rows.shape[1]),
         }
         return fit_trees(rows, self._stressed, params, rounds=1)
 

@@ -9,11 +9,12 @@ from collections.abc import Iterator
 from dayloom.v1.stress_pb2 import STRESS_BASIS_PERSONAL, STRESS_BASIS_SHARED, StressPrediction
 from dayloom_stress.days import Day, features_of, group_names, scaled, table
 from dayloom_stress.ensembles import learner_for
+from dayloom_stress.moments import Moments
 from dayloom_stress.personal import PersonalModel
 from dayloom_stress.record import CONVINCING, Record, base_rate
 from dayloom_stress.scorer import Scorer
 from dayloom_stress.settings import Settings
-from dayloom_stress.shared import Diary, Norms, SharedModel
+from dayloom_stress.shared import DAYS_FOR_A_NORM, Diary, SharedModel
 
 MIN_REPORTED_DAYS = 14
 MIN_DAYS_OF_EACH_KIND = 3
@@ -32,7 +33,7 @@ class Learning:
         ]
         self._learner = learner_for(features_of(self._groups), settings or Settings())
         self._shared, self._shared_record = shared, Record()
-        self._norms = Norms(len(shared.scorer.features) if shared else 0)
+        self._norms = Moments(len(shared.scorer.features) if shared else 0)
 
     def fit(self) -> PersonalModel:
         """The model for the days after the diary's."""
@@ -43,6 +44,19 @@ class Learning:
     def replay(self, since: str = "") -> list[StressPrediction]:
         """Each day's prediction, from earlier days only."""
         return [self._model().predict(day) for day in self._days() if day.date >= since]
+
+    def replay_unguarded(self, since: str = "") -> list[StressPrediction]:
+        """The same with behaviour always trusted, as in the paper. It is for comparing features."""
+
+        def model() -> PersonalModel:
+            scorer = self._learner.scorer()
+            return PersonalModel("", self._base_rate, STRESS_BASIS_PERSONAL, scorer, trust=1.0)
+
+        return [model().predict(day) for day in self._days() if day.date >= since]
+
+    @property
+    def _base_rate(self) -> float:
+        return base_rate(self._stressed_days, self.reported_days)
 
     @property
     def reports_needed(self) -> int:
@@ -86,12 +100,13 @@ class Learning:
     def _test(self, scorer: Scorer | None, record: Record, day: Day, stressed: bool) -> None:
         if scorer is not None:
             shift = scorer.shifts(scorer.distances(day.inputs(scorer.features)[None]))[0]
-            record.add(base_rate(self._stressed_days, self.reported_days), shift, stressed)
+            record.add(self._base_rate, shift, stressed)
 
     def _shared_scorer(self) -> Scorer | None:
         if self._shared is None:
             return None
-        return self._shared.scorer.for_person(self._norms.means, self._norms.deviations)
+        deviations = self._norms.deviations(DAYS_FOR_A_NORM)
+        return self._shared.scorer.for_person(self._norms.means, deviations)
 
     @property
     def _uses_shared(self) -> bool:
@@ -102,7 +117,7 @@ class Learning:
 
     def _model(self, *, fresh: bool = False) -> PersonalModel:
         fingerprint = self._diary.days[0].fingerprint if self._diary.days else ""
-        rate = base_rate(self._stressed_days, self.reported_days)
+        rate = self._base_rate
         if self.beats_base_rate and (scorer := self._learner.scorer(fresh=fresh)):
             return PersonalModel(
                 fingerprint, rate, STRESS_BASIS_PERSONAL, scorer, self.record.trust

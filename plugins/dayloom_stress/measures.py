@@ -40,7 +40,7 @@ def _speed(name: str, paper: str) -> Measure:
 MEASURES = (
     Measure(
         *("count", _COUNT, "", "count", "how often it began"),
-        *("{} more often than usual", "{} less often than usual"),
+        *("more frequent use of {} than usual", "less frequent use of {} than usual"),
     ),
     Measure(
         *("seconds", STATISTICS, "", "seconds", "how long it took"),

@@ -53,7 +53,8 @@ class Summariser:
         while (stop := max(2 * start, MIN_REPORTED_DAYS)) < len(dates):
             # One more day lets a session that crosses the last midnight end.
             summarised = self._summarize(events.take(date_of_row <= dates[stop]), routines)
-            del summarised.summaries[stop:]
+            next_date = spell_date(dates[stop])
+            del summarised.summaries[sum(each.date < next_date for each in summarised.summaries) :]
             yield Period(spell_date(dates[start]), summarised)
             start = stop
             routines = self._routines(Timeline(events.take(date_of_row < dates[start])))

@@ -12,6 +12,7 @@ from dayloom.errors import InputError
 from dayloom.v1 import stress_pb2
 from dayloom.v1.stress_pb2 import PersonalStressModel, StressDriver, StressPrediction
 from dayloom_stress.days import Day
+from dayloom_stress.measures import APPS
 from dayloom_stress.record import moved
 from dayloom_stress.scorer import Scorer
 from dayloom_stress.wording import unusual
@@ -31,6 +32,11 @@ class PersonalModel:
     basis: stress_pb2.StressBasis = stress_pb2.STRESS_BASIS_BASE_RATE
     scorer: Scorer | None = None
     trust: float = 0.0
+
+    @property
+    def groups(self) -> set[str]:
+        """Those that it reads. All apps together stand in for a category that was not used."""
+        return {APPS, *(each.group for each in self.scorer.features)} if self.scorer else set()
 
     def predict(self, day: Day) -> StressPrediction:
         if self.fingerprint not in ("", day.fingerprint):

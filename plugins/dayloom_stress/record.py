@@ -6,8 +6,8 @@ import numpy as np
 
 from dayloom.arrays import Floats
 
-# If behaviour says nothing, a record reaches this at some time in at most one history of ten.
-CONVINCING = math.log(10)
+# If behaviour says nothing, a record reaches this at some time in at most one history of twenty.
+CONVINCING = math.log(20)
 _TRUSTS = np.array([0.25, 0.5, 0.75, 1.0, 1.5])
 _SUREST = 0.01  # No day is closer than this to certain, unless the base rate is.
 

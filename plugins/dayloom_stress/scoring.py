@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 
+from dayloom.arrays import Bools
 from dayloom.learning.metrics import MODEL, Evaluation, Metric, calibration, from_sums, mean
 from dayloom_stress.settings import FeatureSet
 
@@ -23,7 +24,7 @@ def score(outcomes: pl.DataFrame) -> Evaluation:
     said = {name: outcomes[name].to_numpy() for name in systems}
     errors = {name: (probability - truth) ** 2 for name, probability in said.items()}
 
-    def against_base_rate(metric: str, days: np.ndarray) -> list[Metric]:
+    def against_base_rate(metric: str, days: Bools) -> list[Metric]:
         return [
             from_sums(metric, name, [error[days], errors[BASE_RATE][days]], groups[days], np.divide)
             for name, error in errors.items()
@@ -40,6 +41,8 @@ def score(outcomes: pl.DataFrame) -> Evaluation:
     notes = [
         f"{len(truth):,} reported days of {people} people were tested, and {truth.mean():.0%} of "
         f"them were stressed; behaviour moved the model on {outcomes['by_behaviour'].sum():,}",
+        "the model leans on the base rate until behaviour has beaten it; the rows for each set of "
+        "features, and for the shared model, trust behaviour from the start",
         "a Brier ratio divides by the base rate's score: below 1 is better than it",
     ]
     return Evaluation(metrics, calibration(said[MODEL], truth), notes=notes)

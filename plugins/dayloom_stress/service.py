@@ -74,7 +74,8 @@ class Stress(Servicer):
 
     def predict(self, request: v1.PredictRequest) -> v1.PredictResponse:
         model = PersonalModel.from_bytes(request.personal_model)
-        return v1.PredictResponse(prediction=model.predict(decode_day(request.summary, "summary")))
+        day = decode_day(request.summary, "summary", model.groups)
+        return v1.PredictResponse(prediction=model.predict(day))
 
     def replay_stress(self, request: v1.ReplayStressRequest) -> v1.ReplayStressResponse:
         learning = self._learning(_diary(request.history), request.history)

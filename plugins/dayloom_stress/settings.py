@@ -15,8 +15,8 @@ class Settings:
     learner: LearnerName = "bayes"
     features: FeatureSet = "all"
     # Of Bayesian averaging:
-    effect_size: float = 1.5  # The prior's deviation of a feature's difference, in its spreads.
-    sharpness: float = 0.7  # The power of each feature's evidence. Below 1, more features share.
+    effect_size: float = 1.0  # The prior's deviation of a feature's difference, in its spreads.
+    sharpness: float = 0.5  # The power of each feature's evidence. Below 1, more features share.
     # Of the trees:
     trees: int = 60
     max_depth: int = 3

@@ -13,11 +13,12 @@ from dayloom.arrays import Floats
 from dayloom.learning.splits import by_person
 from dayloom_stress.days import Day, features_of, group_names, scaled, table
 from dayloom_stress.ensembles import learner_for
+from dayloom_stress.moments import Moments
 from dayloom_stress.record import CONVINCING, Record, base_rate
 from dayloom_stress.scorer import Scorer
 from dayloom_stress.settings import Settings
 
-_DAYS_FOR_A_NORM = 5
+DAYS_FOR_A_NORM = 5
 
 
 class Diary(NamedTuple):
@@ -29,34 +30,13 @@ class Diary(NamedTuple):
 
 @dataclass(frozen=True)
 class SharedModel:
-    scorer: Scorer  # Of inputs that `Norms` standardised.
+    scorer: Scorer  # Of inputs in deviations from the person's running mean.
     trust: float
     log_evidence: float  # Against the base rate, on people that it had not seen.
 
     @property
     def proven(self) -> bool:
         return self.log_evidence >= CONVINCING
-
-
-class Norms:
-    """A person's running mean and deviation of each input."""
-
-    def __init__(self, inputs: int) -> None:
-        self._days, self.means, self._squares = np.zeros((3, inputs))
-
-    def add(self, inputs: Floats) -> None:
-        present = ~np.isnan(inputs)
-        step = np.where(present, inputs - self.means, 0.0)
-        self._days += present
-        move = step / np.maximum(self._days, 1)
-        self.means = self.means + move
-        self._squares += step * (step - move)
-
-    @property
-    def deviations(self) -> Floats:
-        """NaN until there are enough days, and they differ."""
-        known = (self._days >= _DAYS_FOR_A_NORM) & (self._squares > 1e-9)
-        return np.sqrt(self._squares / np.where(known, self._days - 1, np.nan))
 
 
 class _Case(NamedTuple):
@@ -95,13 +75,12 @@ def fit_shared(diaries: Mapping[str, Diary], settings: Settings) -> SharedModel 
 def _cases(diary: Diary, groups: Sequence[str]) -> list[_Case]:
     days = [day for day in diary.days if not day.partial]
     rows = scaled(table(days, groups))
-    norms, stressed_days = Norms(rows.shape[1]), 0
+    norms, stressed_days = Moments(rows.shape[1]), 0
     cases: list[_Case] = []
     for day, inputs in zip(days, rows, strict=True):
         if (stressed := diary.stressed.get(day.date)) is not None:
-            standardised = (
-                ((inputs - norms.means) / norms.deviations).clip(-5, 5).astype(np.float32)
-            )
+            distance = (inputs - norms.means) / norms.deviations(DAYS_FOR_A_NORM)
+            standardised = distance.clip(-5, 5).astype(np.float32)
             cases.append(_Case(standardised, base_rate(stressed_days, len(cases)), stressed))
             stressed_days += stressed
         norms.add(inputs)

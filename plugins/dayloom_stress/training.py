@@ -1,7 +1,7 @@
 """Tests personal models forward in time, and fits the model that everyone shares."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, fields, replace
 from typing import Any, ClassVar, get_args
 
@@ -77,12 +77,13 @@ class StressTrainer(Trainer[Participant]):
     split = "four blocks forward in time for each person, each day predicted from earlier days"
     lower_is_better = True
 
-    @property
-    def _settings(self) -> Settings:
-        return Settings(**{field.name: self.params[field.name] for field in fields(Settings)})
+    def __init__(self, upstream: Mapping[str, Model], params: Params | None = None) -> None:
+        super().__init__(upstream, params)
+        self._settings = Settings(
+            **{each.name: self.params[each.name] for each in fields(Settings)}
+        )
 
     def load(self, data: Data) -> People:
-        self._settings  # noqa: B018  A wrong parameter should fail before the log is read.
         tables = data.set_aside(STRESS) + data.set_aside(STUDENTLIFE)
         if not tables:
             raise InputError("stress needs a table of user, date and stress; pass --reports FILE")
@@ -140,9 +141,8 @@ class StressTrainer(Trainer[Participant]):
             for since, diary in person.diaries():
                 said = {MODEL: Learning(diary, settings, shared).replay(since)}
                 for features, system in scoring.FEATURE_SETS.items() if comparing else ():
-                    said[system] = Learning(diary, replace(settings, features=features)).replay(
-                        since
-                    )
+                    learning = Learning(diary, replace(settings, features=features))
+                    said[system] = learning.replay_unguarded(since)
                 if name in strangers:
                     said[scoring.SHARED] = Learning(diary, None, strangers[name]).replay(since)
                 rows += [
@@ -177,7 +177,7 @@ def _shared_without_each(people: People, settings: Settings) -> dict[str, Shared
     """For each person, a shared model of other people's earlier days, or all of their days."""
     if len(people) < 3:
         return {}
-    models = {}
+    models: dict[str, SharedModel | None] = {}
     for others, unseen in by_person(people):
         diaries = {name: each.before(each.start or each.stop) for name, each in others.items()}
         models |= dict.fromkeys(unseen, fit_shared(diaries, settings))

@@ -2,21 +2,21 @@
 
 from dayloom_stress.measures import APPS, CATEGORY, LAYOUT, OWN, ROUTINE, SCREEN, UNLOCK, Feature
 
-_SUBJECTS = {SCREEN: "phone use", UNLOCK: "unlocking", APPS: "app use"}
+_SUBJECTS = {SCREEN: "the phone", UNLOCK: "the lock screen", APPS: "apps"}
 # The paper's names for a group's count and for its duration.
 _PAPER = {SCREEN: ("SUF", "SUD"), UNLOCK: ("UKF", "UKT"), ROUTINE: ("TF", "TCT")}
 
 
 def _subject(group: str) -> str:
     if group.startswith(CATEGORY):
-        return f"use of {group.removeprefix(CATEGORY)} apps"
+        return f"{group.removeprefix(CATEGORY)} apps"
     if group.startswith(ROUTINE):
         return f'the routine "{group.removeprefix(ROUTINE)}"'
     return _SUBJECTS[group]
 
 
 def unusual(feature: Feature, high: bool) -> str:
-    """Such as "more time than usual on use of email apps"."""
+    """Such as "more time than usual on email apps"."""
     if feature.group.startswith(OWN):
         return f"{'higher' if high else 'lower'} {feature.group.removeprefix(OWN)} than usual"
     measure, _ = LAYOUT[feature.position]

@@ -1,0 +1,90 @@
+"""The stress plugin's targets beside its figures, on simulated people.
+
+Times are the median CPU time of a call in process, with the request parsed and the response
+serialised. `--accuracy` adds the Brier targets, which prove the code and not the accuracy.
+"""
+
+import statistics
+import sys
+import time
+from dataclasses import replace
+
+from dayloom import Local
+from dayloom.events.wire import encode
+from dayloom.simulation.people import live, random_person
+from dayloom.v1 import stress_pb2 as v1
+from dayloom.v1.labeler_pb2 import LabelledRoutine
+from dayloom_stress.demo import simulate_stress
+
+DAYS, EVENTS = 120, 200_000
+local = Local()
+
+
+def report(name, figure, target, unit=""):
+    verdict = "met" if figure <= target else "MISSED"
+    print(f"{name:<66}{figure:>9.3f} {unit:<3} target {target:>5g} {unit:<3} {verdict}")
+
+
+def milliseconds(request, response, repeats):
+    payload, times = request.SerializeToString(), []
+    for _ in range(repeats + 1):
+        started = time.process_time()
+        local.call(type(request).FromString(payload), response).SerializeToString()
+        times.append(time.process_time() - started)
+    return statistics.median(times[1:]) * 1_000
+
+
+def busy_log(stressed):
+    """A person with just over EVENTS events, whose chat time doubles on the stressed days."""
+    person = random_person(0)
+    factor = 1.03 * EVENTS / len(live(person, DAYS))
+    needs = {
+        name: each._replace(per_day=each.per_day * factor) for name, each in person.needs.items()
+    }
+
+    def dwell(day, kind):
+        return 2 if stressed[day] and kind == "messaging" else 1
+
+    return live(replace(person, needs=needs, dwell=dwell), DAYS)
+
+
+def speed():
+    _, diary = simulate_stress(1, DAYS)
+    log = busy_log((diary["stress"] >= 3).to_list())
+    routines = [
+        LabelledRoutine(screens=pattern.split(" > "), label=label)
+        for pattern, label in local.routines(log).table.select("pattern", "label").rows()
+    ]
+    request = v1.SummarizeRequest(events=encode(log), routines=routines)
+    name = f"Summarize, {DAYS} days of {len(log):,} events, {len(routines)} routines"
+    report(name, milliseconds(request, v1.SummarizeResponse, 9), 100, "ms")
+
+    summaries = local.call(request, v1.SummarizeResponse).summaries[:DAYS]
+    reports = [v1.StressReport(date=str(date), stress=said) for _, date, said in diary.rows()]
+    features = sum(len(group.values) for group in summaries[-1].groups)
+    for learner in ("bayes", "random_forest", "gradient_boosting", "xgboost"):
+        chosen = f"STRESS_LEARNER_{learner.upper()}"
+        fit = v1.FitRequest(history={"summaries": summaries, "reports": reports, "learner": chosen})
+        name = f"Fit, {DAYS} summaries of {features:,} features, {learner}"
+        report(name, milliseconds(fit, v1.FitResponse, 3), 1_000, "ms")
+        fitted = local.call(fit, v1.FitResponse)
+        assert fitted.beats_base_rate, "a base rate alone would flatter Predict"
+        predict = v1.PredictRequest(personal_model=fitted.personal_model, summary=summaries[-1])
+        report(f"Predict, {learner}", milliseconds(predict, v1.PredictResponse, 200), 1, "ms")
+
+
+def accuracy():
+    for name, factor, target in (("is unrelated to behaviour", 1, 1.05), ("doubles chat", 2, 0.65)):
+        logs, reports = simulate_stress(people=20, days=DAYS, chat_factor=factor, seed=1)
+        days = local.stress(logs, reports=reports).table.drop_nulls("stressed")
+        days = days.group_by("user").tail(DAYS - 30)
+        model, rate = (
+            ((days[c] - days["stressed"]) ** 2).sum() for c in ("probability", "baseline")
+        )
+        report(f"Brier ratio after 30 reports, 20 people, stress {name}", model / rate, target)
+
+
+if __name__ == "__main__":
+    speed()
+    if "--accuracy" in sys.argv:
+        accuracy()
