@@ -68,6 +68,8 @@ def fit_network(
     sizes = shapes(features, hidden_units, (hidden_units + 1) // 2)
     drawn = (random.normal(0, *each) for each in zip(spreads, sizes, strict=True))
     network = Network(*(each.astype(np.float32) for each in drawn))
+    # What these logs never show, such as notifications, must not sway a log that does.
+    network.first[~choices.features.any(axis=(0, 1))] = 0
     means, squares = ([np.zeros_like(each) for each in network] for _ in range(2))
     batches, step = min(max(len(rows) // _BATCH, _LEAST_STEPS), len(rows)), 0
     for _ in range(epochs if batches else 0):

@@ -34,10 +34,10 @@ class Cue(IntEnum):
     ANY = 0
     CURRENT_APP = 1
     LAST_TWO_APPS = 2
-    PREVIOUS_APP = 3
-    HOUR = 4
-    PERIOD = 5
-    WAY = 6
+    HOUR = 3
+    PERIOD = 4
+    WAY = 5
+    PREVIOUS_APP_AND_PACE = 6
     CURRENT_APP_AND_WAY = 7
     CURRENT_APP_AND_STAY = 8
     LAST_TWO_APPS_AND_WAY = 9
@@ -138,7 +138,7 @@ def find_history(
         keys[Cue.ANY.value, row] = 0
         keys[Cue.CURRENT_APP.value, row] = current
         keys[Cue.LAST_TWO_APPS.value, row] = pair
-        keys[Cue.PREVIOUS_APP.value, row] = previous * 2 + (visit < 4)
+        keys[Cue.PREVIOUS_APP_AND_PACE.value, row] = previous * 2 + (visit < 4)
         keys[Cue.HOUR.value, row] = hour
         keys[Cue.PERIOD.value, row] = switch.period
         keys[Cue.WAY.value, row] = ((way * 8 + idle) * 2 + prompt) * 2 + overlay

@@ -74,7 +74,7 @@ def describe_levels(history: History, level: Ints, row: int, foreseen: bool, opt
         tally[0, had] += slow
         tally[1, had] += fast
         tally[2, had] += slow * (visit > 0 and switches[visit - 1].app == last.app)
-        tally[3, had] += slow * (past.period == switch.period)
+        tally[3, had] += slow * (past.period == (switch if foreseen else last).period)
         tally[4, had] += slow * (foreseen and past.way == switch.way)
         tally[5, had] += slow * (min(past.rank, 2) == min(option, 2))
         slow, fast = slow * 0.98, fast * 0.6

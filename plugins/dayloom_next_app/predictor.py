@@ -36,7 +36,7 @@ class Ranking(NamedTuple):
     app: Ints  # Into `Strangers.names`.
     category: Ints
     probability: Floats
-    levels: Floats  # The probability of each level. Meaningless for a log of opens only.
+    levels: Floats  # The probability of each level. See `Predictor.gives_levels`.
 
 
 class Predictor:
@@ -48,6 +48,11 @@ class Predictor:
         self.population = Population.load(arrays, model.files[POPULATION_FILE])
         self._apps = Network.load(arrays, "apps", FEATURES)
         self._levels = Network.load(arrays, "levels", LEVEL_FEATURES)
+        self._knows_levels = bool(self._levels.last.any())
+
+    def gives_levels(self, person: Person) -> bool:
+        """Levels need lengths, in the person's log and in those that the model learned from."""
+        return self._knows_levels and person.timeline.timed
 
     def strangers(self, person: Person, installed: Sequence[str] = ()) -> Strangers:
         """The installed apps if they are given, or else the population's popular ones."""
@@ -69,10 +74,8 @@ class Predictor:
     ) -> Ranking:
         """The best `limit` apps at each row. `foreseen` is as for `describe_options`."""
         person, population = member.person, self.population
-        return Ranking(
-            *rank_rows(
-                *(person.history, rows, foreseen, limit),
-                *(person.categories, member.cohorts, member.levels),
-                *(population.shares, population.follows, self._apps, self._levels, strangers[1:]),
-            )
-        )
+        columns = rank_rows(
+            person.history, rows, foreseen, limit, person.categories, member.cohorts, member.levels,
+            population.shares, population.follows, self._apps, self._levels, strangers[1:],
+        )  # fmt: skip
+        return Ranking(*columns)

@@ -42,7 +42,7 @@ def rank_rows(
                 history, row, foreseen, categories, cohorts, shares, follows, option_of
             ),
         )
-        options, period = len(of_options), switches[row].period
+        options, period = len(of_options), switches[row if foreseen else max(row - 1, 0)].period
         left = np.full(options + len(stranger), -1.0)  # Negative where ruled out or placed.
         for option in range(1, options):
             left[option] = of_options[option]
@@ -54,7 +54,7 @@ def rank_rows(
                     left[options + each] = -1
 
         for place in range(limit):
-            best = left.argmax()
+            best = int(left.argmax())
             if not left[best] >= 0:
                 break
             probability[index, place], left[best] = left[best], -1

@@ -64,7 +64,7 @@ def _replay(predictor: Predictor, person: Person, rows: Ints, *, newcomer: bool)
     right = {rule: found[rows] for rule, found in baselines.pairs_right(apps, levels).items()}
     right[MODEL] = (columns[MODEL] == 0) & (ranking.levels[:, 0].argmax(axis=1) == levels[rows])
     pairs = {f"pair {system}": pl.lit(pl.Series(each)) for system, each in right.items()}
-    return pl.DataFrame(columns).with_columns(timed=person.timeline.timed, **pairs)
+    return pl.DataFrame(columns).with_columns(timed=predictor.gives_levels(person), **pairs)
 
 
 def score(table: pl.DataFrame) -> Evaluation:
@@ -79,7 +79,7 @@ def score(table: pl.DataFrame) -> Evaluation:
     if len(timed):
         metrics += [mean("app and level", s, timed[f"pair {s}"], timed["group"]) for s in _SYSTEMS]
     else:
-        notes.append("the log holds opens only, so engagement levels are not scored")
+        notes.append("engagement levels are not scored: they need logs with more than opens")
     tables = {}
     if len(late) < len(whole):
         tables["The last fifth of each log"] = list(

@@ -53,11 +53,15 @@ class NextApp(Servicer):
             time=timestamp(timeline.now),
             repairs=encode_repairs(timeline.repairs),
         )
-        add, cuts = response.apps.add, member.level_cuts
+        add, cuts, with_levels = (
+            response.apps.add,
+            member.level_cuts,
+            predictor.gives_levels(person),
+        )
         for app, category, probability, levels in zip(
             *(column.tolist()[0] for column in ranking), strict=True
         ):
-            if app and timeline.timed:
+            if app and with_levels:
                 medium, intensive = cuts[category].tolist()
                 add(
                     app=strangers.names[app],
@@ -80,7 +84,7 @@ class NextApp(Servicer):
         member, timeline = Member(person, predictor.population), person.timeline
         rows, strangers = np.arange(1, person.last_row), predictor.strangers(person)
         ranking, switches = predictor.rank(member, rows, strangers, limit), person.history.switches
-        with_levels = (ranking.app > 0) & timeline.timed
+        with_levels = (ranking.app > 0) & predictor.gives_levels(person)
         return pack(
             ReplayNextAppResponse(
                 limit=limit, apps=strangers.names, repairs=encode_repairs(timeline.repairs)

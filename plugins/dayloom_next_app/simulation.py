@@ -1,4 +1,4 @@
-"""People to teach the bundled model how to read a history: `python -m dayloom_next_app.simulation`.
+"""People who teach the bundled model to read a history. Run it with a Parquet file to write.
 
 No one knows how strong each habit is in real people, so every person draws their own strengths,
 and their own kind of logger. A network that must predict them all learns to tell from a history
@@ -24,6 +24,7 @@ _CATEGORIES = {
     **{"finance": (1, 30), "health": (1, 20), "reading": (1, 120), "tools": (2, 10)},
     **{"system": (3, 6), "store": (1, 20), "food": (1, 45), "transport": (1, 30)},
 }
+_PEOPLE = 600
 _FIRST_DAY = 20_094 * DAY  # 6 January 2025.
 _DIRECT, _HOME, _WAKE, _LOCKED = range(4)
 _LAUNCHER = -2
@@ -242,4 +243,4 @@ if __name__ == "__main__":
 
     from dayloom.events.frames import own_table
 
-    pl.concat(map(own_table, simulate(600))).write_parquet(sys.argv[1])
+    pl.concat(map(own_table, simulate(_PEOPLE))).write_parquet(sys.argv[1])

@@ -13,8 +13,11 @@ from dayloom.events.events import DAY, HOUR, SECOND, Events, Kind
 from dayloom.events.frames import own_table
 from dayloom.events.wire import encode
 from dayloom.simulation.people import simulate
+from dayloom.training import store
 from dayloom.v1.next_app_pb2 import PredictNextAppRequest, PredictNextAppResponse
-from dayloom_next_app.person import Person
+from dayloom_next_app import PLUGIN
+from dayloom_next_app.person import Member, Person
+from dayloom_next_app.predictor import Predictor
 from dayloom_next_app.simulation import simulate_person
 
 local = dayloom.Local()
@@ -98,3 +101,17 @@ def test_changing_a_row_and_all_after_it_leaves_its_prediction(tmp_path, switch)
     )
     assert changed["app"][-1] == "another." + true["app"][-1]
     assert changed.drop("app", "level").equals(true.drop("app", "level"))
+
+
+@given(steps)
+def test_the_score_for_an_unknown_moment_is_that_of_a_request_without_as_of(steps):
+    person, predictor = Person(log_of(steps)), Predictor(store.bundled(PLUGIN))
+    member, rows = Member(person, predictor.population), np.arange(1, person.last_row)
+    scored = predictor.rank(member, rows, predictor.strangers(person), 5, foreseen=False)
+    for row, probabilities in zip(rows, scored.probability, strict=True):
+        opened = person.timeline.uses.row[person.history.switches["use"][row - 1]]
+        request = PredictNextAppRequest(
+            events=encode(person.timeline.events.take(slice(opened + 1)))
+        )
+        served = [each.probability for each in local.call(request, PredictNextAppResponse).apps]
+        assert served == pytest.approx(probabilities[probabilities > 0])

@@ -6,6 +6,7 @@ import pytest
 import dayloom
 from dayloom.errors import InputError
 from dayloom.events.data import Data
+from dayloom.events.events import Kind
 from dayloom.events.frames import own_table
 from dayloom.plugin import Fitting
 from dayloom.simulation.people import simulate
@@ -62,6 +63,12 @@ def test_a_population_model_beats_the_baselines_and_knows_only_shared_apps():
     newcomer = dayloom.Local({"next-app": model}).next_app(events((0, "app_open", "Zed"))).response
     popular = json.loads(model.files[POPULATION_FILE])["popular_apps"]
     assert len({each.app for each in newcomer.apps} & popular.keys()) == 5
+
+
+def test_a_model_of_opens_alone_gives_no_levels():
+    run = prepared([log.take(log.kind == Kind.APP_OPEN) for log in PEOPLE[:2]])
+    answer = dayloom.Local({"next-app": run.fit(run.people, Fitting())}).next_app(PEOPLE[2])
+    assert [each.level for each in answer.response.apps] == [0] * 5
 
 
 def test_a_fit_is_repeatable_and_reports_each_epoch():
