@@ -1,0 +1,65 @@
+PYTHON ?= python3
+BIN := $(CURDIR)/.venv/bin
+TOOLS := .tools/cli
+PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+export PATH := $(BIN):$(CURDIR)/$(TOOLS)/bin:$(PATH)
+
+# Tests that need the public data sets skip without them; see CONTRIBUTING.md.
+export DAYLOOM_TEST_DATA ?= $(wildcard ../shared/data)
+# Whatever starts Ray runs with loopback as its only network.
+ISOLATE ?= $(if $(shell ../shared/bin/loopback-only true 2>/dev/null && echo works),../shared/bin/loopback-only,scripts/isolate)
+
+.PHONY: demo install test lint generate test-install test-llm tools bench bento
+
+demo: .venv/installed
+	dayloom demo $(if $(LOG),"$$LOG")
+
+install: .venv/installed
+
+.venv/installed: pyproject.toml constraints.txt
+	test -d .venv || $(PYTHON) -m venv .venv
+	$(PIP) --editable .
+	touch $@
+
+.venv/developing: .venv/installed
+	$(PIP) --editable '.[torch,dev]'
+	touch $@
+
+test: .venv/developing
+	$(ISOLATE) pytest --numprocesses 2 --dist loadfile $(ARGS)
+
+lint: .venv/developing $(TOOLS)
+	ruff check .
+	ruff format --check .
+	mypy
+	lint-imports
+	buf lint
+	scripts/check-generated
+
+generate: .venv/developing $(TOOLS)
+	scripts/generate-protos
+	scripts/render-manifests > k8s/dayloom.yaml
+
+test-install: .venv/developing
+	scripts/test-install
+
+test-llm: .venv/developing
+	scripts/test-llm
+
+tools: $(TOOLS)
+
+$(TOOLS):
+	micromamba create --quiet --yes --prefix $(CURDIR)/$@ --channel conda-forge \
+		buf grpcurl etcd kubernetes-client kubernetes-server kubernetes-helm
+
+BENCHMARKS ?= serving mining features core next_app next_task stress time_killing wide report drift batch overload
+bench: .venv/developing
+	benchmarks/install-rivals
+	for name in $(BENCHMARKS); do echo "== $$name"; $(ISOLATE) python benchmarks/$$name.py || exit; done
+
+bento: .venv/developing
+	python -m build --wheel
+	BENTOML_DO_NOT_TRACK=True bentoml build
+
+examples/node/node_modules: examples/node/package.json
+	cd examples/node && npm install --silent
