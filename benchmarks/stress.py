@@ -17,6 +17,7 @@ from dayloom.v1.labeler_pb2 import LabelledRoutine
 from dayloom_stress.demo import simulate_stress
 
 DAYS, EVENTS = 120, 200_000
+LEARNERS = ("bayes", "random_forest", "gradient_boosting", "xgboost")
 local = Local()
 
 
@@ -62,7 +63,7 @@ def speed():
     summaries = local.call(request, v1.SummarizeResponse).summaries[:DAYS]
     reports = [v1.StressReport(date=str(date), stress=said) for _, date, said in diary.rows()]
     features = sum(len(group.values) for group in summaries[-1].groups)
-    for learner in ("bayes", "random_forest", "gradient_boosting", "xgboost"):
+    for learner in LEARNERS:
         chosen = f"STRESS_LEARNER_{learner.upper()}"
         fit = v1.FitRequest(history={"summaries": summaries, "reports": reports, "learner": chosen})
         name = f"Fit, {DAYS} summaries of {features:,} features, {learner}"
@@ -74,14 +75,16 @@ def speed():
 
 
 def accuracy():
-    for name, factor, target in (("is unrelated to behaviour", 1, 1.05), ("doubles chat", 2, 0.65)):
+    for name, factor, target in (("is unrelated", 1, 1.05), ("doubles chat time", 2, 0.65)):
         logs, reports = simulate_stress(people=20, days=DAYS, chat_factor=factor, seed=1)
-        days = local.stress(logs, reports=reports).table.drop_nulls("stressed")
-        days = days.group_by("user").tail(DAYS - 30)
-        model, rate = (
-            ((days[c] - days["stressed"]) ** 2).sum() for c in ("probability", "baseline")
-        )
-        report(f"Brier ratio after 30 reports, 20 people, stress {name}", model / rate, target)
+        for learner in LEARNERS:
+            days = local.stress(logs, reports=reports, learner=learner).table.drop_nulls("stressed")
+            days = days.group_by("user").tail(DAYS - 30)
+            model, rate = (
+                ((days[column] - days["stressed"]) ** 2).sum()
+                for column in ("probability", "baseline")
+            )
+            report(f"Brier ratio where stress {name}, {learner}", model / rate, target)
 
 
 if __name__ == "__main__":

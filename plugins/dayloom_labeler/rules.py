@@ -54,7 +54,7 @@ def _kinds(screens: Sequence[Screen]) -> list[str | None]:
     ]
 
 
-@lru_cache(maxsize=65_536)
+@lru_cache(maxsize=16_384)
 def _task(screen: Screen, kind_name: str | None) -> str | None:
     own, _, app = screen.phrases
     anywhere = kinds()[ANY].task_for(own, app)

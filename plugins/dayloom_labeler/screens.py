@@ -15,6 +15,7 @@ _COMMON = frozenset(
     | {"samsung", "sec", "tencent", "amazon", "huawei", "miui"}
 )
 _OTHER = "other"
+_LONGEST = 300  # No real screen has a longer name, and reading one costs time.
 # Kinds whose apps have forks and editions that keep the name.
 _CLONED = ("messaging", "email", "browser", "social", "community", "video")
 
@@ -28,9 +29,11 @@ class Screen(NamedTuple):
     names_app: bool  # False for a class name alone, which need not start with its package.
 
 
-@lru_cache(maxsize=65_536)
+@lru_cache(maxsize=16_384)
 def read_screen(name: str, category: str = "") -> Screen:
     """From "package/class", a full class name, or an app alone. `category` is the caller's."""
+    if len(name) > _LONGEST:
+        return Screen(name, name, None, None, ("", "", ""), names_app=True)
     app, slash, class_name = name.partition("/")
     names_app = bool(slash) or not _is_class(name)
     if not names_app:
@@ -38,7 +41,7 @@ def read_screen(name: str, category: str = "") -> Screen:
     path, _, simple = class_name.removeprefix(f"{app}.").rpartition(".")
     phrases = tuple(" ".join(words(part)) for part in (simple, path, app))
     kind = _kind_of_app(app, category)
-    hinted = None if kind else _by_cues(phrases[:2]) or _by_hints(path, simple)
+    hinted = None if kind else _by_cues(phrases[:2]) or _by_hints(phrases[1], phrases[0])
     return Screen(app, _owner(app), kind, hinted, phrases, names_app)
 
 
@@ -50,11 +53,11 @@ def _is_class(name: str) -> bool:
 def _package_of(class_name: str) -> str:
     """The longest listed package that starts the name, or else the shortest of a known kind."""
     parts = class_name.split(".")[:-1]
-    starts = [".".join(parts[:end]) for end in range(2, min(len(parts), 8) + 1)] or parts
+    starts = [".".join(parts[:end]) for end in range(2, min(len(parts), 6) + 1)] or parts
     listed = (start for start in reversed(starts) if describe(start).listed)
     # A portal's mail or messenger is an app of its own, named in the third part.
     spun_off = (start for start in starts[:2] if _kind_of_app(start) in ("email", "messaging"))
-    telling = (start for start in starts if _kind_of_app(start))
+    telling = (start for start in starts[:4] if _kind_of_app(start))
     return next(chain(listed, spun_off, telling), starts[:2][-1])
 
 
@@ -84,9 +87,9 @@ def _by_cues(phrases: tuple[str, ...]) -> str | None:
     return next(cued, None)
 
 
-def _by_hints(*parts: str) -> str | None:
+def _by_hints(*phrases: str) -> str | None:
     # Most apps have a search or a settings screen, so only a few of the catalogue's hints tell.
-    guesses = (describe(part).category for part in parts if part)
+    guesses = (describe(phrase).category for phrase in phrases if phrase)
     telling = ("messaging", "sms", "email", "browser", "camera", "video", "payments", "calendar")
     return next((guess for guess in guesses if guess in telling), None)
 

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 MAX_ROUTINES = 10_000
 MAX_SCREENS = 200_000
-MAX_DISTINCT_SCREENS = 20_000
+MAX_DISTINCT_SCREENS = 10_000
 MAX_NAME_LENGTH = 2_001  # An app and a class, each as long as events allow.
 
 

@@ -35,6 +35,8 @@ def read_patterns(table: Table, *required: str, optional: Sequence[str] = ()) ->
     table.notes += patterns.notes
     for cells in frame.with_columns(pl.exclude(ROW).cast(pl.String)).iter_rows(named=True):
         number, pattern = cells[ROW], cells["pattern"] or ""
+        if pattern.startswith("```"):  # The table was copied from a chat or a page.
+            continue
         screens = tuple(_ARROW.split(pattern))
         if not all(screens):
             raise table.error(number, "the pattern lacks a screen; write screens joined by ' > '")

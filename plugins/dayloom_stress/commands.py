@@ -114,6 +114,8 @@ class _Study:
             rows += [_row(each, stressed) for each in replay.predictions if each.date >= since]
         notes = [f"{each.count:,} {each.description}" for each in summarised.repairs]
         notes += [*_unmatched(reports, summarised), replay.explanation]
+        if any(summary.partial for summary in summarised.summaries):
+            notes.append("the log ends before its last day does, so that day's totals are not used")
         frame = pl.DataFrame(rows, _SCHEMA, orient="row")
         return Answer(frame.with_columns(pl.col("date").str.to_date("%F")), notes)
 

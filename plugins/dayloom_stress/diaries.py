@@ -28,6 +28,10 @@ _STUDENTLIFE_LEVELS = {"1": 3, "2": 4, "3": 5, "4": 2, "5": 1}
 _BLANKS = ["na", "n/a", "nan", "null", "none", "-"]
 
 
+def _blank(cells: pl.Series) -> pl.Series:
+    return cells.cast(pl.String).str.to_lowercase().is_in(_BLANKS).fill_null(True)
+
+
 class _Rows(NamedTuple):
     table: Table
     frame: pl.DataFrame
@@ -35,11 +39,10 @@ class _Rows(NamedTuple):
     def numbers(self, column: str) -> pl.Series:
         """Null where a cell is blank."""
         text = self.frame[column].cast(pl.String)
-        blank = text.str.to_lowercase().is_in(_BLANKS).fill_null(True)
         # A comma before three digits could be a decimal or a thousands mark, so it is refused.
         decimal = text.str.replace(r"^(-?\d+),(\d\d?|\d{4,})$", "${1}.${2}")
         numbers = decimal.cast(pl.Float64, strict=False)
-        for at in (~blank & ~numbers.is_finite().fill_null(False)).arg_true().head(1):
+        for at in (~_blank(text) & ~numbers.is_finite().fill_null(False)).arg_true().head(1):
             cause = f"{column} must be a plain number, not {text[at][:40]!r}"
             raise self.table.error(self.frame[ROW][at], cause)
         return numbers.fill_nan(None)
@@ -117,8 +120,9 @@ class Reports(_SideTables):
                 frame = _studentlife(table)
             else:
                 frame = table.read([STRESS], [_USER, "date", _TIME])
-            blank += frame["stress"].null_count()
-            self._add(table, frame.drop_nulls("stress"))
+            is_blank = _blank(frame["stress"])
+            blank += int(is_blank.sum())
+            self._add(table, frame.filter(~is_blank))
         if blank:
             self.notes.append(f"{blank:,} reports have no stress value and were passed over")
         self._note_strangers("reports")
@@ -128,8 +132,6 @@ class Reports(_SideTables):
         for rows in self._of(person):
             said = zip(rows.frame[ROW], rows.dates(person), rows.numbers("stress"), strict=True)
             for row, date, stress in said:
-                if stress is None:
-                    continue
                 if stress not in self._scale:
                     advice = "correct it, or set the scale's ends (scale_low and scale_high)"
                     raise rows.table.error(

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dayloom.errors import AccessError, NotReadyError
-from dayloom.events.events import Events
+from dayloom.events.events import DAY, HOUR, Events
 from dayloom.events.timeline import Timeline
 from dayloom.events.wire import encode
 from dayloom.plugin import Caller
@@ -58,7 +58,10 @@ class Summariser:
             yield Period(spell_date(dates[start]), summarised)
             start = stop
             routines = self._routines(Timeline(events.take(date_of_row < dates[start])))
-        yield Period(spell_date(dates[start]) if dates else "", self._summarize(person, routines))
+        summarised = self._summarize(person, routines)
+        if person.as_of is None and _stops_early(timeline):
+            summarised.summaries[-1].partial = True
+        yield Period(spell_date(dates[start]) if dates else "", summarised)
 
     def _summarize(self, events: Events, routines: list[LabelledRoutine]) -> SummarizeResponse:
         request = SummarizeRequest(events=encode(events), routines=routines)
@@ -90,3 +93,11 @@ class Summariser:
                 self._has_labeler = False
                 self.notes.append(f"the rules here named the routines, not the labeler: {error}")
         return [label_by_rules(pattern, categories) for pattern in patterns]
+
+
+def _stops_early(timeline: Timeline) -> bool:
+    """Whether the log ends well before this person's days do, as one exported at noon would."""
+    events = timeline.events
+    into_day = timeline.clock.local(events.time) - events.day_start_hour * HOUR
+    ends = into_day[np.diff(into_day // DAY, append=-1) != 0] % DAY
+    return len(ends) > MIN_REPORTED_DAYS and bool(ends[-1] < np.quantile(ends[:-1], 0.05) - HOUR)

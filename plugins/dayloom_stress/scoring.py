@@ -42,7 +42,7 @@ def score(outcomes: pl.DataFrame) -> Evaluation:
         f"{len(truth):,} reported days of {people} people were tested, and {truth.mean():.0%} of "
         f"them were stressed; behaviour moved the model on {outcomes['by_behaviour'].sum():,}",
         "the model leans on the base rate until behaviour has beaten it; the rows for each set of "
-        "features, and for the shared model, trust behaviour from the start",
+        "features trust behaviour from the start",
         "a Brier ratio divides by the base rate's score: below 1 is better than it",
     ]
     return Evaluation(metrics, calibration(said[MODEL], truth), notes=notes)

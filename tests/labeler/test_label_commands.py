@@ -75,3 +75,8 @@ def test_routines_come_out_where_the_server_has_no_labeler():
         answer = client.routines(simulate(days=5))
     assert answer.table.height and answer.table["label"].is_null().all()
     assert "no labels" in answer.notes[-1]
+
+
+def test_a_catalogue_names_an_unknown_app():
+    answer = Local().run("label", [{"pattern": "qzx > Gmail"}], catalogue={"QZX": "games"})
+    assert answer.table["label"].item() == "Game playing task"

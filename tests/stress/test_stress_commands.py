@@ -59,11 +59,11 @@ def test_reports_as_people_save_them(tmp_path):
     path = tmp_path / "reports.csv"
     path.write_text(
         "My diary\n\nUser;Date;Stress\np1;6 May 2024;2,5\np1;6 May 2024;3,5\n;;\n"
-        "p1;7 May 2024;\np1;8 May 2024;1\np1;20 May 2024;4\n"
+        "p1;7 May 2024;\np1;7 May 2024;N/A\np1;8 May 2024;1\np1;20 May 2024;4\n"
     )
     answer = local.stress(THREE_DAYS, reports=path)
     assert answer.table["stressed"].to_list() == [True, None, False]
-    assert "1 reports have no stress value" in answer.notes[0]
+    assert "2 reports have no stress value" in answer.notes[0]
     assert "1 report(s) match no day" in answer.notes[1]
 
 
@@ -203,3 +203,10 @@ def test_studentlifes_levels_are_put_in_order(tmp_path):
     ]
     (tmp_path / "Stress_u01.json").write_text(json.dumps(answers))
     assert stressed(tmp_path) == [True, False, False]
+
+
+def test_a_log_that_was_exported_at_noon_does_not_look_like_a_quiet_day(study):
+    log, reports = own_table(study[0][0]), study[1]
+    for end, cut_short in (("2025-02-05T12", True), ("2025-02-06T00", False)):
+        notes = local.stress(log.filter(pl.col("time") < end), reports=reports).notes
+        assert any("totals are not used" in note for note in notes) == cut_short
