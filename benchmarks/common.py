@@ -1,6 +1,5 @@
 """What the benchmarks share: timing, large logs, and a table of figures beside their targets."""
 
-import os
 import statistics
 import subprocess
 import sys
@@ -83,6 +82,4 @@ def require_isolation() -> None:
     """Some rivals listen on every interface, and Ray's own set-ups probe the network."""
     routes = Path("/proc/net/route").read_text().splitlines()[1:]
     if routes:
-        sys.exit(
-            f"run {os.path.basename(sys.argv[0])} through `make bench`, which cuts the network"
-        )
+        sys.exit(f"run {sys.argv[0]} through `make bench`, which cuts the network")

@@ -24,7 +24,7 @@ SOAK_MINUTES = int(sys.argv[1]) if len(sys.argv) > 1 else 10
 async def offer(
     key: str, payload: bytes, per_second: float, seconds: float
 ) -> tuple[list[float], int]:
-    """Calls on a fixed schedule, whatever comes back: the latencies of those answered, and the rest."""
+    """Calls on a fixed schedule: the latencies of those answered, and how many were not."""
     latencies, refused = [], []
 
     async def call(channel: grpc.aio.Channel) -> None:

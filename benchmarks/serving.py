@@ -56,7 +56,7 @@ def _field(number: int, content: bytes) -> bytes:
 
 
 def as_tensor(plugin: str, payload: bytes) -> bytes:
-    """A ModelInferRequest of the Open Inference Protocol, holding the payload as one BYTES tensor."""
+    """The Open Inference Protocol's request, holding the payload as one BYTES tensor."""
     tensor = (
         _field(1, b"in") + _field(2, b"BYTES") + _field(3, b"\1") + _field(5, _field(8, payload))
     )
@@ -177,7 +177,8 @@ def main(chosen: list[str]) -> None:
         results.items(), key=lambda item: (list(work).index(item[0][0]), item[0][2])
     ):
         print(
-            f"| {title} | {name} | {callers} | {each.per_second:,.0f} | {each.p50_ms:.2f} | {each.p99_ms:.1f} | {each.cpu_ms:.2f} |"
+            f"| {title} | {name} | {callers} | {each.per_second:,.0f} "
+            f"| {each.p50_ms:.2f} | {each.p99_ms:.1f} | {each.cpu_ms:.2f} |"
         )
 
     targets = [

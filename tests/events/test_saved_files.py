@@ -103,6 +103,12 @@ def test_a_file_larger_than_a_block_reads_the_same(tmp_path, monkeypatch):
     assert len(whole) == 900
 
 
+def test_invisible_differences_make_no_second_app_and_numbers_may_be_grouped(tmp_path):
+    rows = ["Me\u0301te\u0301o;1.234,5", "Météo\xa0;1\xa0234,5"]
+    text = "time;app;duration\n" + "\n".join(f"2024-03-04 09:00;{row}" for row in rows)
+    assert [row[1:] for row in contents(saved(tmp_path, text))] == [("Météo", 1234.5)] * 2
+
+
 def test_day_and_month_are_never_guessed(tmp_path):
     path = saved(tmp_path, "time,app\n03/03/2024 10:00,a\n03/04/2024 10:00,a\n")
     with pytest.raises(InputError, match=r"log.csv, row 3: 03/04/2024 .*--date-order"):

@@ -13,7 +13,7 @@ from dayloom.events.clock import find_zone
 from dayloom.events.dates import DateOrder
 from dayloom.events.events import SECOND, UNKNOWN_DURATION, Events, Kind, compact
 from dayloom.events.localising import localise
-from dayloom.events.table import ROW, Table, plain_name
+from dayloom.events.table import ROW, Table, plain_name, tidy
 from dayloom.events.times import INSTANT, UNREADABLE, TimeParser, Times, why_unreadable
 
 _TEXT = ("user", "event", "app", "screen", "category", "time_zone", "task")
@@ -29,7 +29,7 @@ class Names:
         self.codes = {"": 0}
 
     def code(self, name: str) -> int:
-        return self.codes.setdefault(name.strip(), len(self.codes))
+        return self.codes.setdefault(tidy(name), len(self.codes))
 
     def encode(self, column: pl.Series) -> Ints:
         distinct = column.unique()
@@ -114,7 +114,7 @@ class Assembler:
             duration[given] = np.round(seconds[given] * SECOND)
         if "category" in text:
             pairs = text.select("app", "category").unique(maintain_order=True).rows()
-            self._categories |= {app.strip(): name.strip() for app, name in pairs if name.strip()}
+            self._categories |= {tidy(app): tidy(name) for app, name in pairs if tidy(name)}
 
         columns = {"stamp": times.stamp, "offset": times.offset, "kind": kind, "duration": duration}
         kept = ("user", "app", "screen", "time_zone", "task")
@@ -189,7 +189,7 @@ def _seconds(column: pl.Series) -> tuple[np.typing.NDArray[np.float64], Bools]:
     seconds = column.cast(pl.Float64, strict=False)
     if seconds.null_count() > column.null_count():
         spelled = column.filter(seconds.is_null()).drop_nulls().unique()
-        meanings = {text: _spelled_seconds(text.strip()) for text in spelled}
+        meanings = {text: _spelled_seconds(tidy(text)) for text in spelled}
         seconds = seconds.fill_null(
             column.replace_strict(meanings, default=None, return_dtype=pl.Float64)
         )
@@ -205,6 +205,8 @@ def _spelled_seconds(text: str) -> float:
         return int(clock[1]) * 3600 + int(clock[2]) * 60 + float(clock[3])
     if re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+\.\d+", text):
         return float(text.replace(",", ""))
+    if re.fullmatch(r"[1-9]\d{0,2}([. ]\d{3})+,\d+|[1-9]\d{0,2}( \d{3})+", text):
+        return float(re.sub("[. ]", "", text).replace(",", "."))
     if re.fullmatch(r"\d+([.,]\d+)?", text) and not re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
         return float(text.replace(",", "."))
     return -1.0

@@ -169,9 +169,10 @@ class Data:
             )
         if assembler.has_times_without_zone:
             notes.append("the times are UTC, so days are UTC days; pass --time-zone for local days")
-        return Log(
-            {events.user: events for events in assembler.people()}, assembler.failures, notes
-        )
+        people = {events.user: events for events in assembler.people()}
+        if len({name.casefold() for name in people}) < len(people):
+            notes.append("some users differ only in letter case, and were read as different people")
+        return Log(people, assembler.failures, notes)
 
     def user_of(self, table: Table) -> str:
         """Whose a table is, if its rows do not say."""

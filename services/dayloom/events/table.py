@@ -6,6 +6,7 @@ Logs, labels, reports and catalogues all come through here.
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -29,6 +30,11 @@ _NOTE_LINES = 30
 _ROWS_AT_ONCE = 1_000_000
 _OVERFLOW = "overflow"
 _LOOKS_LIKE_DATA = re.compile(r"\d[-:/.]\d|\d{8}")
+
+
+def tidy(name: str) -> str:
+    """A name without the differences that no one can see: spaces, and how accents are composed."""
+    return unicodedata.normalize("NFC", re.sub("[\xa0\u202f\0]", " ", name)).strip()
 
 
 def plain_name(name: str) -> str:
@@ -88,6 +94,10 @@ class Table:
     def head(self) -> str:
         """The first lines of a text file; empty for any other table."""
         return self.origin.head if isinstance(self.origin, Source) else ""
+
+    @property
+    def is_empty(self) -> bool:
+        return self._typed is None and not self.head.strip()
 
     @property
     def suffixes(self) -> list[str]:
@@ -266,7 +276,9 @@ class Excerpt(Table):
 
 def _is_note(cells: list[str], width: int, set_apart: bool) -> bool:
     filled = [cell for cell in cells if cell]
-    if re.match(r"(#|(grand )?totals?\b:?$|(source|notes?):)", filled[0], re.IGNORECASE):
+    if re.match(
+        r"(#|[-=_*`~]{3,}$|(grand )?totals?\b:?$|(source|notes?):)", filled[0], re.IGNORECASE
+    ):
         return True
     prose = " " in filled[0] and filled[0][0] not in "0123456789"
     if len(filled) == 1 and width > 1:

@@ -47,6 +47,8 @@ def find(table: Table, name: str | None = None, *, must: bool = True) -> Reader 
             if must or {".gz", ".csv", ".jsonl", ".parquet"} & {*table.suffixes}:
                 raise
             return None
+    if must and table.is_empty:
+        raise InputError(f"{table} is empty")
     if must:
         missing = " or ".join(column for column in ("time", "app") if not table.has(column))
         raise InputError(

@@ -28,6 +28,8 @@ def read(table: Table) -> Iterator[pl.DataFrame]:
         raise table.error(error.lineno, f"the JSON is damaged: {error.msg}") from error
     except (KeyError, TypeError, AttributeError, RecursionError) as error:
         raise InputError(f"{table} is not laid out as an ActivityWatch export: {error}") from error
+    if not windows:
+        raise InputError(f"{table} has no bucket of type currentwindow")
     # The newest event comes first.
     yield Table.of(records).read(["time", "app"], ["screen", "duration"]).reverse()
 

@@ -29,7 +29,11 @@ def read(table: Table) -> Iterator[pl.DataFrame]:
     date = pl.col("date").str.replace(r"[T ]0?0:00(:00)?(\.0+)?$", "")
     rows = rows.with_columns(
         time=pl.concat_str(date, "time", separator=" "),
-        event=pl.col("app").str.to_lowercase().replace_strict(_PSEUDO_APPS, default="app_open"),
+        event=pl.col("app")
+        .cast(pl.String)
+        .str.replace_all(r"\s", " ")
+        .str.to_lowercase()
+        .replace_strict(_PSEUDO_APPS, default="app_open"),
     )
     # The export orders one second's rows freely, but a row that outlasts the second came last.
     brief = pl.col("duration").cast(pl.String).str.contains(r"^(0+:00:0)?[01](\.0+)?$")

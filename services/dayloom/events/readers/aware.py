@@ -23,8 +23,8 @@ def read(table: Table) -> Iterator[pl.DataFrame]:
     if table.has(*_SHARED, "screen_status"):
         columns, app = ("screen_status",), pl.lit("")
         status = pl.col("screen_status").cast(pl.String).str.strip_chars().str.strip_suffix(".0")
-        event = status.fill_null("?").replace(_SCREEN)
-    elif table.has(*_SHARED, *_KEYBOARD):
+        event = status.fill_null("(empty)").replace(_SCREEN)
+    elif table.has(*_SHARED, _KEYBOARD[1:]):
         columns = _KEYBOARD
         before, current = (pl.col(name).cast(pl.String).fill_null("") for name in _KEYBOARD[1:])
         typed = current.str.replace(r"(?s)^\[(.*)\]$", "$1")  # AWARE brackets the new text.

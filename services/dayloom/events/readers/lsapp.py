@@ -20,7 +20,7 @@ def read(table: Table) -> Iterator[pl.DataFrame]:
         kind = pl.col("event_type").cast(pl.String).str.strip_chars().str.to_lowercase()
         usable = frame.filter(kind.ne_missing("broken"))
         broken += frame.height - usable.height
-        yield usable.with_columns(event=kind.fill_null("?").replace(_EVENTS)).rename(
+        yield usable.with_columns(event=kind.fill_null("(empty)").replace(_EVENTS)).rename(
             {"user_id": "user", "timestamp": "time", "app_name": "app"}
         )
     if broken:

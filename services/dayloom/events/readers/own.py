@@ -10,7 +10,9 @@ _REQUIRED = (("time", "timestamp", "datetime"), "app")
 _OPTIONAL = (
     ("user", "user_id", "participant", "participant_id"),
     ("time_zone", "timezone"),
-    *("event", "screen", "duration", "category", "task", "date"),
+    ("event", "event_type"),
+    ("duration", "duration_s", "duration_seconds"),
+    *("screen", "category", "task", "date"),
 )
 
 

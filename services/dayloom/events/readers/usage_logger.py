@@ -10,18 +10,22 @@ from dayloom.events.readers.android import number_of, usage_events
 from dayloom.events.table import ROW, Layout, Table, split_lines
 
 _COLUMNS = ("time", "app", "type")
-_TIME = re.compile(r"\d{10,13}(\.\d+)?|\d[.,]\d+[eE]\+\d+")
+_TIME = re.compile(r"\d(\W?\d){9,13}|\d[.,]\d+[eE]\+\d+")
+_NUMBER = re.compile(r"\d\d?([.,]0)?")
 
 
 def _layout(table: Table) -> Layout | None:
-    """The file has no header, so look for its first row."""
-    for line in split_lines(table.head):
-        cells = [cell.strip() for cell in line.names]
-        if len(cells) >= 3 and _TIME.fullmatch(cells[0]) and not any(cells[3:]):
-            return (
-                Layout(_COLUMNS, line.separator, line.lines_before) if cells[2].isdigit() else None
-            )
-    return None
+    """The file has no header, so look for its first row, whose own time may be damaged."""
+    rows = [
+        line
+        for line in split_lines(table.head)
+        if len(line.names) >= 3
+        and _NUMBER.fullmatch(line.names[2].strip())
+        and not "".join(line.names[3:]).strip()
+    ]
+    if not any(_TIME.fullmatch(row.names[0].strip()) for row in rows):
+        return None
+    return Layout(_COLUMNS, rows[0].separator, rows[0].lines_before)
 
 
 def recognises(table: Table) -> bool:
