@@ -151,9 +151,10 @@ def topics(model, folder):
     for known, tested in StratifiedKFold(5, shuffle=True, random_state=0).split(frames, topic):
         said[tested] = classified(frames, topic, known, tested)
     right = metrics.mean("accuracy", "encoder", said == topic, np.arange(len(topic)))
+    majority = np.bincount(topic).max() / len(topic)
     print(
         f"{len(names)} topics in {len(files)} screenshots: accuracy {right.value:.3f} "
-        f"({right.low:.3f} to {right.high:.3f}); majority class {np.bincount(topic).max() / len(topic):.3f}"
+        f"({right.low:.3f} to {right.high:.3f}); majority class {majority:.3f}"
     )
 
 

@@ -72,6 +72,8 @@ class DemographicsTrainer(Trainer[Person]):
             raise InputError("no user in the labels is in the log; spell them alike in both")
         if unlabelled := len(log) - len(people):
             log.notes.append(f"left out {unlabelled:,} of {len(log):,} people, who have no label")
+        if absent := len(labels) - len(people):
+            log.notes.append(f"{absent:,} of the {len(labels):,} labelled users are not in the log")
         return people
 
     def folds(self, people: People) -> Iterator[tuple[People, People]]:

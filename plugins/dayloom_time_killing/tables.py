@@ -37,6 +37,8 @@ _IMAGES = (".jpg", ".jpeg", ".png", ".webp")
 _MISSING = ("", "na", "n_a", "nan", "null", "none", "unknown")
 _YES_NO = {"true": 1, "yes": 1, "y": 1, "false": 0, "no": 0, "n": 0}
 
+Rows = list[tuple[Table, pl.DataFrame]]  # One person's, from each table.
+
 
 class Recording(NamedTuple):
     """One person's samples, each with its screenshot's path and its label where it has them."""
@@ -64,33 +66,15 @@ def read_recordings(data: Data) -> tuple[Log, dict[str, Recording]]:
     """The log and each person's recording. A bad cell fails its own person, and no one else."""
     tables = [t for t in data.tables if "".join(t.suffixes[-1:]).lower() not in _IMAGES]
     tables = [study.as_own_table(t) if _has(t, *study.COLUMNS) else t for t in tables]
-    aside = [table for table in tables if not _has(table, _TIME, "app")]
-    spans = [table for table in aside if _has(table, LABEL, "start", "end")]
-    points = [table for table in aside if _has(table, LABEL, _TIME) and table not in spans]
-    data.tables = [table for table in tables if table not in (*spans, *points)]
+    aside = [t for t in tables if _has(t, LABEL) and not _has(t, _TIME, "app")]
+    data.tables = [table for table in tables if table not in aside]
     log = data.log
-
-    rows: dict[str, list[tuple[Table, pl.DataFrame]]] = defaultdict(list)
-    sampled = any((person.kind == Kind.SAMPLE).any() for person in log)
-    for table in data.tables if sampled else ():
-        if _has(table, _TIME, "app", "event"):
-            frame = table.read([_TIME, "app", "event"], [_USER, "screenshot", LABEL, *COLUMNS])
-            event = pl.col("event").cast(pl.String).str.to_lowercase().str.replace_all(r"[\W_]", "")
-            frame = frame.filter(event == "sample")
-            for name, own_rows in _by_person(frame, data.user_of(table)).items():
-                rows[name].append((table, own_rows))
-    labels: dict[str, list[tuple[Table, pl.DataFrame]]] = defaultdict(list)
-    for table in (*spans, *points):
-        frame = table.read([LABEL, *(("start", "end") if table in spans else (_TIME,))], [_USER])
-        if "user" not in frame and len(log) > 1:
-            raise InputError(f"{table} has no column user, and the log has several people")
-        for name, own_rows in _by_person(frame, next(iter(log.people), "")).items():
-            labels[name].append((table, own_rows))
+    samples, labels = _sample_rows(data, log), _label_rows(aside, log)
 
     recordings = {}
     for name, person in log.people.items():
         try:
-            recording = _recording(person, rows[name])
+            recording = _recording(person, samples[name])
             for table, frame in labels[name]:
                 _label(recording, data, table, frame, person)
             recordings[name] = recording
@@ -99,6 +83,41 @@ def read_recordings(data: Data) -> tuple[Log, dict[str, Recording]]:
     if not recordings and log.failures:
         raise InputError(next(iter(log.failures.values())))
     return replace(log, people={name: log.people[name] for name in recordings}), recordings
+
+
+def _sample_rows(data: Data, log: Log) -> dict[str, Rows]:
+    rows: dict[str, Rows] = defaultdict(list)
+    if not any((person.kind == Kind.SAMPLE).any() for person in log):
+        return rows
+    event = pl.col("event").cast(pl.String).str.to_lowercase().str.replace_all(r"[\W_]", "")
+    for table in data.tables:
+        if _has(table, _TIME, "app", "event"):
+            frame = table.read([_TIME, "app", "event"], [_USER, "screenshot", LABEL, *COLUMNS])
+            frame = frame.filter(event == "sample")
+            for name, own in _by_person(frame, data.user_of(table)).items():
+                rows[name].append((table, own))
+    return rows
+
+
+def _label_rows(tables: list[Table], log: Log) -> dict[str, Rows]:
+    rows: dict[str, Rows] = defaultdict(list)
+    for table in tables:
+        when: list[Column] = (
+            [_TIME]
+            if table.has(LABEL, _TIME) and not table.has(LABEL, "start")
+            else ["start", "end"]
+        )
+        frame = table.read([LABEL, *when], [_USER])
+        if "user" not in frame and len(log) > 1:
+            raise InputError(f"{table} has no column user, and the log has several people")
+        for column in frame.drop(LABEL[0]):
+            for row in frame[ROW].filter(column.is_null())[:1]:
+                raise table.error(row, f"the {column.name} is empty")
+        for name, own in _by_person(frame, next(iter(log.people), "")).items():
+            rows[name].append((table, own))
+            if name not in log.people:
+                log.notes.append(f"{table}, row {own[ROW][0]}: this user is not in the log")
+    return rows
 
 
 def _has(table: Table, *columns: Column) -> bool:
@@ -115,7 +134,7 @@ def _by_person(frame: pl.DataFrame, otherwise: str) -> dict[str, pl.DataFrame]:
     return {name: rows for (name,), rows in named.partition_by("user", as_dict=True).items()}
 
 
-def _recording(person: Events, rows: list[tuple[Table, pl.DataFrame]]) -> Recording:
+def _recording(person: Events, rows: Rows) -> Recording:
     # The log keeps the order of its files' rows, so its samples are these rows.
     sampled = person.take(person.kind == Kind.SAMPLE)
     if not rows:
@@ -186,9 +205,6 @@ def _label(
     recording: Recording, data: Data, table: Table, frame: pl.DataFrame, person: Events
 ) -> None:
     """Label the samples within each row's span, or within 2.5 s of its time."""
-    for column in {"start", "end", "time"} & set(frame.columns):
-        for row in frame.filter(pl.col(column).is_null())[ROW][:1]:
-            raise table.error(row, f"the {column} is empty")
     start: Ints
     if "start" in frame:
         start, end = (data.times(table, frame, column, person) for column in ("start", "end"))

@@ -1,10 +1,17 @@
 """The models learn what is planted in simulated people, and nothing where nothing is."""
 
+import pickle
+
 import numpy as np
+import polars as pl
 import pytest
 
 from dayloom.errors import InputError, NotReadyError
+from dayloom.events.catalogue import CATEGORIES
 from dayloom.events.data import Data
+from dayloom.events.frames import own_table
+from dayloom.events.timeline import Timeline
+from dayloom.simulation.people import simulate
 from dayloom.training.runs import Run
 from dayloom_time_killing import PLUGIN
 
@@ -79,3 +86,20 @@ def test_the_pretrained_backbone_tells_design_topics_apart(simulated, public_dat
     frames = screenshots.frames_of(backbone.maps(images)).astype(float)
     right = cross_val_score(LogisticRegression(), frames, np.repeat(topics, 15), cv=3)
     assert right.mean() > 0.65  # The majority class gets a third.
+
+
+def test_two_people_and_a_plain_log_are_enough_and_can_be_sent_to_a_worker(simulated, tmp_path):
+    people = simulate(people=2, days=1)
+    pl.concat(map(own_table, people)).write_csv(tmp_path / "log.csv")
+    spans = []
+    for person in people:
+        timeline = Timeline(person)
+        _, app, start, end, _ = timeline.uses
+        social = timeline.catalogued.categories[app] == CATEGORIES.index("social")
+        spans.append(
+            pl.DataFrame({"user": person.user, "start": start, "end": end, "killing_time": social})
+        )
+    pl.concat(spans).write_csv(tmp_path / "labels.csv")
+    run = Run.prepare(PLUGIN, Data(tmp_path), simulated.SMALL)
+    run.trainer, run.people = pickle.loads(pickle.dumps((run.trainer, run.people)))
+    assert run.cross_validate().value("AUROC") > 0.9

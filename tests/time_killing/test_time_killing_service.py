@@ -6,11 +6,14 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import dayloom
 from dayloom.client import Client, Local
 from dayloom.errors import InputError, LimitError
 from dayloom.events.data import Data
+from dayloom.events.events import Kind
 from dayloom.events.wire import decode_cursor, encode, timestamp
 from dayloom.simulation.people import simulate
 from dayloom.training import store
@@ -21,7 +24,7 @@ from dayloom.v1.time_killing_pb2 import (
 )
 from dayloom_time_killing.samples import encode_samples
 from dayloom_time_killing.tables import read_recordings, read_screenshot
-from support import rows, serving
+from support import events, rows, serving
 
 NOW = 1_714_996_800_000
 
@@ -226,3 +229,28 @@ def test_the_authors_demo_runs_and_is_explained(home, fused, public_data, tmp_pa
     table = rows("time-killing", public_data / "killing-time-demo", *options)
     assert table.height == 72 and table["used_screenshots"].all()
     assert len(list((tmp_path / "maps").glob("U00-*.jpg"))) == 72
+
+
+@given(
+    st.lists(
+        st.tuples(
+            st.integers(-4_000, 400),
+            st.sampled_from(Kind),
+            st.sampled_from(["YouTube", "Gboard", "x"]),
+        ),
+        min_size=1,
+    ),
+    st.lists(st.lists(st.sampled_from([1, 5, 50]), max_size=4), max_size=4),
+)
+@settings(max_examples=60)
+def test_any_events_and_samples_get_probabilities_and_a_window_that_is_taken_back(
+    local, lines, calls
+):
+    log = encode(events(*((second, kind.name, app) for second, kind, app in lines)))
+    window, now = None, 500
+    for gaps in calls:
+        samples = [sample(now := now + gap, ringer=gap % 4) for gap in gaps]
+        response = detect(local, events=log, samples=samples, window=window)
+        assert all(0 <= each <= 1 for each in response.moments.probabilities)
+        assert len(response.moments.probabilities) == len(samples) or not samples
+        window = response.window
