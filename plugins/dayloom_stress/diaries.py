@@ -25,6 +25,7 @@ _TIME = ("time", "timestamp", "datetime")
 _STAMP, _OFFSET, _IS_DATE = "row stamp", "row offset", "row is a date"
 # Its answers: a little stressed, definitely stressed, stressed out, feeling good, feeling great.
 _STUDENTLIFE_LEVELS = {"1": 3, "2": 4, "3": 5, "4": 2, "5": 1}
+_DECIMAL_COMMA = r"^(-?\d+),(\d\d?|\d{4,})$"
 _BLANKS = ["na", "n/a", "nan", "null", "none", "-"]
 
 
@@ -39,13 +40,20 @@ class _Rows(NamedTuple):
     def numbers(self, column: str) -> pl.Series:
         """Null where a cell is blank."""
         text = self.frame[column].cast(pl.String)
-        # A comma before three digits could be a decimal or a thousands mark, so it is refused.
-        decimal = text.str.replace(r"^(-?\d+),(\d\d?|\d{4,})$", "${1}.${2}")
-        numbers = decimal.cast(pl.Float64, strict=False)
+        # Beside decimal commas, a point before three digits may mark thousands. A comma there
+        # always may. Both are refused.
+        decimal = text.str.replace_all(r"(\d)\s(\d{3})\b", "${1}${2}")
+        if self._has_decimal_commas():
+            decimal = decimal.str.replace(r"^-?[1-9]\d{0,2}\.\d{3}$", "?")
+        numbers = decimal.str.replace(_DECIMAL_COMMA, "${1}.${2}").cast(pl.Float64, strict=False)
         for at in (~_blank(text) & ~numbers.is_finite().fill_null(False)).arg_true().head(1):
-            cause = f"{column} must be a plain number, not {text[at][:40]!r}"
+            cause = f"{column} must be a plain number with no thousands mark, not {text[at][:40]!r}"
             raise self.table.error(self.frame[ROW][at], cause)
         return numbers.fill_nan(None)
+
+    def _has_decimal_commas(self) -> bool:
+        texts = (column for column in self.frame if column.dtype == pl.String)
+        return any(column.str.contains(_DECIMAL_COMMA).any() for column in texts)
 
     def dates(self, person: Events) -> list[str]:
         """The person's local day of each row. A date, or a time with no offset, is as written."""
@@ -142,7 +150,7 @@ class Reports(_SideTables):
 
 
 class OwnMeasures(_SideTables):
-    """Every column but the user and the date is a measure."""
+    """Every column of numbers, but for the user and the date, is a measure."""
 
     def __init__(self, data: Data, log: Log) -> None:
         super().__init__(data, log)
@@ -150,7 +158,11 @@ class OwnMeasures(_SideTables):
             names = table.names(("date", *_TIME))
             reserved = {"", ROW, "date", *_USER, *_TIME}
             measures = [name.strip() for name in names if plain_name(name) not in reserved]
-            self._add(table, table.read([("date", *_TIME)], [_USER, *measures]))
+            frame = table.read([("date", *_TIME)], [_USER, *measures])
+            words = [n for n in measures if not frame[n].cast(pl.String).str.contains(r"\d").any()]
+            if words:
+                self.notes.append(f"{table}: passed over, as not numbers: {', '.join(words)}")
+            self._add(table, frame.drop(words))
         self._note_strangers("measures")
 
     def of(self, person: Events) -> dict[str, dict[str, float]]:

@@ -210,3 +210,14 @@ def test_a_log_that_was_exported_at_noon_does_not_look_like_a_quiet_day(study):
     for end, cut_short in (("2025-02-05T12", True), ("2025-02-06T00", False)):
         notes = local.stress(log.filter(pl.col("time") < end), reports=reports).notes
         assert any("totals are not used" in note for note in notes) == cut_short
+
+
+def test_own_measures_pass_over_remarks_and_refuse_an_ambiguous_number(tmp_path):
+    path = tmp_path / "measures.csv"
+    path.write_text("date;sleep;steps;remarks\n2024-05-06;7,5;12 000;fine\n")
+    answer = local.run("stress", THREE_DAYS, table="features", features="routine", measures=path)
+    assert answer.table.select("^own:.*$").row(0) == (7.5, 12_000)
+    assert "remarks" in answer.notes[0]
+    path.write_text("date;sleep;steps\n2024-05-06;7,5;12.000\n")
+    with pytest.raises(InputError, match="row 2: steps must be a plain number"):
+        local.run("stress", THREE_DAYS, table="features", measures=path)
