@@ -9,7 +9,7 @@ export DAYLOOM_TEST_DATA ?= $(wildcard ../shared/data)
 # Whatever starts Ray runs with loopback as its only network.
 ISOLATE ?= $(if $(shell ../shared/bin/loopback-only true 2>/dev/null && echo works),../shared/bin/loopback-only,scripts/isolate)
 
-.PHONY: demo install test lint generate test-install test-llm tools bench bento
+.PHONY: demo install test lint generate test-install test-llm tools bench bento backbone
 
 demo: .venv/installed
 	dayloom demo $(if $(LOG),"$$LOG")
@@ -63,3 +63,7 @@ bento: .venv/developing
 
 examples/node/node_modules: examples/node/package.json
 	cd examples/node && npm install --silent
+
+# The tests run offline, so the screenshot encoder's weights are fetched ahead.
+backbone: .venv/developing
+	hf download --quiet microsoft/resnet-50 config.json model.safetensors

@@ -20,17 +20,9 @@ class Row(NamedTuple):
     source: str = ""
 
 
-class _Patterns(Table):
-    def _without_notes(self, block: pl.DataFrame) -> pl.DataFrame:
-        # A pattern with nothing beside it looks like a remark below the table, but is a row.
-        patterns = pl.any_horizontal(pl.exclude(ROW).str.contains(_ARROW.pattern))
-        rows = block.select(patterns.arg_true().last() + 1).item() or 0
-        return block.head(rows + super()._without_notes(block[rows:]).height)
-
-
 def read_patterns(table: Table, *required: str, optional: Sequence[str] = ()) -> Iterator[Row]:
     """Each row's `pattern`, and whichever of `label` and `source` are asked for."""
-    patterns = _Patterns(table.origin)
+    patterns = Table(table.origin, never_a_note=_ARROW.pattern)
     frame = patterns.read(["pattern", *required], optional)
     table.notes += patterns.notes
     for cells in frame.with_columns(pl.exclude(ROW).cast(pl.String)).iter_rows(named=True):

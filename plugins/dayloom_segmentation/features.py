@@ -73,7 +73,10 @@ def pairs(
     end = np.maximum(uses.start, uses.end - _PART_OF_THE_GAP)
     for first in range(0, len(uses.app), _USES_AT_ONCE):
         stop = min(first + _USES_AT_ONCE, len(uses.app))
-        block = Pairs(*_describe(uses.app, uses.start, end, stretch_firsts, first, stop))
+        onward = stretch_firsts[stretch_firsts.searchsorted(first, "right") - 1 :]
+        block = Pairs(
+            *_describe(uses.app, uses.start, end, len(timeline.apps), onward, first, stop)
+        )
         if terms:
             apps = np.column_stack([uses.app[block.use], uses.app[block.partner]])
             distinct, which = np.unique(apps, axis=0, return_inverse=True)
@@ -96,7 +99,7 @@ def _jaccard(one: frozenset[str], other: frozenset[str]) -> float:
 
 @kernel
 def _describe(
-    app: Ints, start: Ints, end: Ints, stretch_firsts: Ints, first: int, stop: int
+    app: Ints, start: Ints, end: Ints, apps: int, stretch_firsts: Ints, first: int, stop: int
 ) -> tuple[Ints, Ints, Floats]:
     most = (stop - first) * LOOK_BACK_USES
     use, partner = np.empty(most, np.int32), np.empty(most, np.int32)
@@ -105,9 +108,8 @@ def _describe(
     pause_after = np.empty(stop - earliest, np.float32)
     for j in range(earliest, stop - 1):
         pause_after[j - earliest] = _log_seconds(start[j + 1] - end[j])
-    met_by = np.full(app[earliest:stop].max() + 1, -1, np.int32)
-    stretch = np.searchsorted(stretch_firsts, first, "right") - 1
-    count = 0
+    met_by = np.full(apps, -1, np.int32)
+    count = stretch = 0
     for i in range(first, stop):
         stretch += stretch + 1 < len(stretch_firsts) and stretch_firsts[stretch + 1] == i
         floor, first_pair, own = stretch_firsts[stretch], count, app[i]

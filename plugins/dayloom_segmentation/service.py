@@ -25,7 +25,11 @@ class Segmentation(Servicer):
         timeline = Timeline(decode(request.events))
         uses, segments = timeline.uses, self._segmenter.segment(timeline, request.descriptions)
         task_ids, session_ids, first, last, confidence = _identify(
-            uses.start, uses.session, segments.task, segments.confidence
+            uses.start,
+            uses.session,
+            segments.task,
+            np.count_nonzero(segments.link < 0),
+            segments.confidence,
         )
         ongoing = np.zeros(len(first), np.bool_)
         if timeline.events.as_of and len(first):
@@ -72,10 +76,9 @@ class Segmentation(Servicer):
 
 @kernel
 def _identify(
-    start: Ints, session: Ints, task: Ints, confidence: Floats
+    start: Ints, session: Ints, task: Ints, tasks: int, confidence: Floats
 ) -> tuple[Ints, Ints, Ints, Ints, Floats]:
     """Each use's task id and session id; each task's first use, last use and mean confidence."""
-    tasks = task.max() + 1 if len(task) else 0
     task_ids, session_ids = np.empty(len(task), np.int64), np.empty(len(task), np.int64)
     first, last = np.empty(tasks, np.int32), np.empty(tasks, np.int32)
     size, total = np.zeros(tasks), np.zeros(tasks)

@@ -74,21 +74,31 @@ class _Analyses(ABC, Generic[Result]):
         limits = {"min_support": min_support, "max_length": max_length, "min_days": min_days}
         return self.run("routines", data, all_patterns=all_patterns, **limits, **reading)
 
-    def label(self, patterns: Any) -> Result:
-        return self.run("label", patterns)
+    def label(self, patterns: Any, *, overrides: Any = None) -> Result:
+        return self.run("label", patterns, overrides=overrides)
 
     def next_app(
-        self, data: Any, *, replay: bool = False, **reading: Unpack[ReadOptions]
+        self, data: Any, *, replay: bool = False, limit: int = 5, **reading: Unpack[ReadOptions]
     ) -> Result:
-        return self.run("next-app", data, replay=replay, **reading)
+        return self.run("next-app", data, replay=replay, limit=limit, **reading)
 
     def next_task(
         self, data: Any, *, replay: bool = False, **reading: Unpack[ReadOptions]
     ) -> Result:
         return self.run("next-task", data, replay=replay, **reading)
 
-    def stress(self, data: Any, *, reports: Any, **reading: Unpack[ReadOptions]) -> Result:
-        return self.run("stress", data, reports=reports, **reading)
+    def stress(
+        self,
+        data: Any,
+        *,
+        reports: Any,
+        scale_low: float = 1,
+        scale_high: float = 5,
+        threshold: float | None = None,
+        **reading: Unpack[ReadOptions],
+    ) -> Result:
+        scale = {"scale_low": scale_low, "scale_high": scale_high, "threshold": threshold}
+        return self.run("stress", data, reports=reports, **scale, **reading)
 
     def time_killing(self, data: Any, **reading: Unpack[ReadOptions]) -> Result:
         return self.run("time-killing", data, **reading)

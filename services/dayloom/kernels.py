@@ -1,17 +1,44 @@
 """The one way that Dayloom compiles a function."""
 
 from collections.abc import Callable
-from typing import ParamSpec, TypeVar
+from functools import cache
+from pathlib import Path
+from typing import Any, ParamSpec, TypeVar
 
 import numba
+import numba.cpython.hashing  # Registers symbols that cached code may refer to.
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 P = ParamSpec("P")
 R = TypeVar("R")
+
+
+@cache
+def _last_change(folder: Path) -> float:
+    return max(source.stat().st_mtime for source in folder.glob("*.py"))
+
+
+class _Cache(FunctionCache):  # type: ignore[misc]
+    def __init__(self, function: Any) -> None:
+        super().__init__(function)
+        # Numba watches only the kernel's own file, but inlines kernels and constants from others.
+        self._cache_file._source_stamp = _last_change(Path(function.__code__.co_filename).parent)
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        # Numba would first import its whole compiler and SciPy: half a second, and not needed.
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+        return None
 
 
 def kernel(function: Callable[P, R]) -> Callable[P, R]:
     """Compile on first use and cache on disk. Indexes are not checked: validate them first.
 
     A kernel releases the GIL, so a long call leaves health checks and other plugins running.
+    One that calls `sum`, `max` or `searchsorted` on an array makes each start import SciPy.
     """
-    return numba.njit(cache=True, nogil=True, error_model="numpy")(function)
+    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    compiled._cache = _Cache(function)
+    return compiled

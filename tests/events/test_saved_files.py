@@ -15,6 +15,8 @@ import dayloom
 from dayloom.errors import InputError
 from dayloom.events import source
 from dayloom.events.frames import own_table
+from dayloom.events.iso import parse_iso
+from dayloom.events.marks import UNREADABLE
 from support import run
 
 TIMES = [
@@ -185,3 +187,21 @@ def test_a_users_catalogue_overrides_the_built_in_one(tmp_path):
     ]
     table = dayloom.Local().usage(records, catalogue=catalogue).table
     assert table["app", "category"].rows() == [("com.whatsapp", "Work")]
+
+
+@given(
+    st.datetimes(datetime(1971, 1, 1), datetime(2200, 1, 1)),
+    st.sampled_from(["seconds", "milliseconds", "microseconds"]),
+    st.integers(-14 * 60, 14 * 60),
+    st.integers(0, 40),
+    st.sampled_from("0139:-xé"),
+)
+def test_the_iso_kernel_agrees_with_python_or_declines(time, precision, minutes, place, typo):
+    text = time.replace(tzinfo=timezone(timedelta(minutes=minutes))).isoformat("T", precision)
+    texts = [text, None, text[:place], text[:place] + typo + text[place + 1 :]]
+    stamps, offsets = parse_iso(pl.Series(texts))
+    assert offsets[0] == minutes
+    for each, stamp, offset in zip(texts, stamps, offsets, strict=True):
+        if offset != UNREADABLE:
+            wall = datetime.fromisoformat(each).replace(tzinfo=None)
+            assert stamp == (wall - datetime(1970, 1, 1)) // timedelta(milliseconds=1)

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import polars as pl
@@ -13,8 +14,9 @@ from dayloom.events.clock import find_zone
 from dayloom.events.dates import DateOrder
 from dayloom.events.events import SECOND, UNKNOWN_DURATION, Events, Kind, compact
 from dayloom.events.localising import localise
+from dayloom.events.marks import INSTANT, UNREADABLE, Times
 from dayloom.events.table import ROW, Table, plain_name, tidy
-from dayloom.events.times import INSTANT, UNREADABLE, TimeParser, Times, why_unreadable
+from dayloom.events.times import TimeParser, why_unreadable
 
 _TEXT = ("user", "event", "app", "screen", "category", "time_zone", "task")
 _LONGEST = (2**31 - 1) // SECOND
@@ -58,7 +60,7 @@ class Assembler:
         """Take one file's frames. Returns whether its rows named their person."""
         parser = TimeParser(self._date_order)
         named = False
-        for frame in frames:
+        for frame in _read_ahead(iter(frames)):
             named |= "user" in frame
             self._add_block(table, frame, parser, user)
         if doubt := parser.finish():
@@ -160,6 +162,15 @@ class Assembler:
                 user=users[person],
                 task=None if "task" in unused else own["task"],
             )
+
+
+def _read_ahead(frames: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    """Parses the next block on another core while this one is being checked."""
+    with ThreadPoolExecutor(1) as reader:
+        coming = reader.submit(next, frames, None)
+        while (frame := coming.result()) is not None:
+            coming = reader.submit(next, frames, None)
+            yield frame
 
 
 def rows_by_code(codes: Ints) -> list[tuple[int, Ints | slice]]:

@@ -22,6 +22,7 @@ CATEGORIES = (
     *("launcher", "keyboard", "system_ui", "excluded"),
 )
 _POSITION = {category: index for index, category in enumerate(CATEGORIES)}
+_HINT_LENGTHS = range(11, 3, -1)  # Shorter hints match by accident.
 _PACKAGE = re.compile(r"[A-Za-z]\w*(\.\w+)+")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 
@@ -93,12 +94,12 @@ def describe(name: str) -> App:
         if pattern.search(name):
             return App(name, category, listed=False)
     # The end of a name says most: com.example.mail.calendar is a calendar.
-    tokens = words(name)[::-1]
+    tokens = words(name)[:-9:-1]
     guess = next((catalogue.hints[token] for token in tokens if token in catalogue.hints), None)
     if guess is None and _PACKAGE.fullmatch(name):
-        hints = [hint for hint in catalogue.hints if len(hint) >= 4]
-        within = (h for t in tokens for h in hints if t.endswith(h) or t.startswith(h))
-        guess = catalogue.hints.get(next(within, ""))
+        # Packages run words together, as in fastmail or mailbird.
+        edges = (e for t in tokens for n in _HINT_LENGTHS if n < len(t) for e in (t[-n:], t[:n]))
+        guess = next(filter(None, map(catalogue.hints.get, edges)), None)
     return App(name, guess or "other", listed=False)
 
 
@@ -118,9 +119,10 @@ _ROLE_OF_CATEGORY = np.array([_ROLES.get(category, Role.APP) for category in CAT
 
 
 def describe_all(apps: tuple[str, ...], given: Mapping[str, str]) -> Catalogued:
-    categories = np.array(
-        [_POSITION[category_of(app, given.get(app, ""))] for app in apps], np.int32
+    named = (
+        [category_of(app, given.get(app, "")) for app in apps] if given else map(category_of, apps)
     )
+    categories = np.fromiter(map(_POSITION.__getitem__, named), np.int32, len(apps))
     roles = _ROLE_OF_CATEGORY.take(categories)
-    roles[0] = Role.OVERLAY  # An open with no app's name says nothing.
+    roles[0] = Role.OVERLAY.value  # An open with no app's name says nothing.
     return Catalogued(roles, categories)

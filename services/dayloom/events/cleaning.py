@@ -45,7 +45,7 @@ def _originals(time: Ints, kind: Ints, app: Ints, screen: Ints, length: Ints) ->
     """Which rows are not copies of an earlier row, and how many are."""
     keep = np.ones(len(time), np.bool_)
     seen = np.full(64, -1, np.int64)  # A hash set of rows; those before `first` count as free.
-    first = 0
+    first = repeats = 0
     while first < len(time):
         stop = first + 1
         while stop < len(time) and time[stop] == time[first]:
@@ -70,8 +70,10 @@ def _originals(time: Ints, kind: Ints, app: Ints, screen: Ints, length: Ints) ->
             _keep_real_return(Kind.APP_OPEN, Kind.APP_CLOSE, kind, app, screen, keep, first, stop)
             _keep_real_return(Kind.SCREEN_OFF, Kind.SCREEN_ON, kind, app, screen, keep, first, stop)
             _keep_real_return(Kind.SCREEN_ON, Kind.SCREEN_OFF, kind, app, screen, keep, first, stop)
+            for row in range(first, stop):
+                repeats += not keep[row]
         first = stop
-    return keep, len(time) - keep.sum()
+    return keep, repeats
 
 
 @kernel

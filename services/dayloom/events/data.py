@@ -21,9 +21,10 @@ from dayloom.events.clock import clock_of, find_zone
 from dayloom.events.dates import DateOrder
 from dayloom.events.events import Cursor, Events
 from dayloom.events.localising import localise
+from dayloom.events.marks import UNREADABLE, WALL_TIME, Times
 from dayloom.events.source import Source
 from dayloom.events.table import ROW, Column, Table
-from dayloom.events.times import UNREADABLE, WALL_TIME, TimeParser, Times, why_unreadable
+from dayloom.events.times import TimeParser, why_unreadable
 
 DEFAULT_USER = "me"
 
@@ -206,6 +207,7 @@ class Data:
                 as_of = int(self.times(table, table.read(["time"]), "time", events)[0])
             except InputError:
                 raise InputError(f"as_of: {why_unreadable(now)}") from None
+            events = events.upload(as_of, options.get("cursor"))
         hour = options.get("day_start_hour")
         return replace(
             events,

@@ -7,7 +7,7 @@ import numpy as np
 from dayloom.arrays import Bools, Ints
 from dayloom.events.clock import Clock
 from dayloom.events.events import DAY, HOUR, MINUTE
-from dayloom.events.times import INSTANT, WALL_TIME, Times
+from dayloom.events.marks import INSTANT, WALL_TIME, Times
 
 _PLAUSIBLE = (365 * DAY, 129 * 365 * DAY)
 

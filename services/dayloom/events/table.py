@@ -71,8 +71,10 @@ def _position(names: Sequence[str], column: Column) -> int | None:
 class Table:
     """Rows under named columns. Cells of a text file are text, and empty ones are null."""
 
-    def __init__(self, origin: Source | pl.DataFrame) -> None:
+    def __init__(self, origin: Source | pl.DataFrame, never_a_note: str | None = None) -> None:
+        """A last line that matches `never_a_note` is a row, even if it looks like a remark."""
         self.origin = origin
+        self._never_a_note = never_a_note
         self.notes: list[str] = []  # About rows that were passed over.
 
     @classmethod
@@ -255,7 +257,8 @@ class Table:
         notes = 0
         for at in reversed(range(len(rows))):
             set_apart = any(not any(row) for row in rows[max(at - 3, 0) : at])
-            if any(rows[at]) and not _is_note(rows[at], width, set_apart):
+            is_row = self._never_a_note and re.search(self._never_a_note, " ".join(rows[at]))
+            if is_row or (any(rows[at]) and not _is_note(rows[at], width, set_apart)):
                 break
             notes += 1
         if written := sum(any(row) for row in rows[len(rows) - notes :]):

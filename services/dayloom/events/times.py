@@ -1,7 +1,6 @@
 """A file's column of times, in any mix of spellings, as numbers."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -9,11 +8,8 @@ import polars as pl
 from dayloom.arrays import Ints
 from dayloom.events.dates import DateOrder, Readings, read_date, settle
 from dayloom.events.events import DAY, HOUR, MINUTE, SECOND
-
-# In place of an offset in minutes:
-WALL_TIME = -32_768  # The time is what a clock showed, somewhere.
-INSTANT = -32_767  # The time is UTC, and says nothing of the local clock.
-UNREADABLE = -32_766
+from dayloom.events.iso import parse_iso
+from dayloom.events.marks import INSTANT, UNREADABLE, WALL_TIME, Times
 
 _SPREADSHEET_EPOCH = 25_569  # 1970-01-01 as a spreadsheet counts days.
 _DATE_AND_CLOCK = (
@@ -24,11 +20,6 @@ _TAIL = (
     r"(?i)^(?:[.,](?<fraction>\d+))?\s*(?:(?<half>[ap])\.?\s?m\.?)?\s*(?<utc>z|utc|gmt)?"
     r"(?:(?<sign>[-+])(?<hours>\d\d?):?(?<minutes>[0-5]\d)?)?(?:\[.+\])?\s*$"
 )
-
-
-class Times(NamedTuple):
-    stamp: Ints  # Milliseconds since 1970 on the clock that wrote them.
-    offset: Ints  # That clock's minutes east of UTC, or one of the three marks above.
 
 
 @dataclass
@@ -77,8 +68,7 @@ class TimeParser:
         return (min(ends), max(ends)) if ends else None
 
     def _text(self, column: pl.Series, rows: pl.Series) -> Times:
-        first = column.drop_nulls().first()
-        times = _iso(column, str(first)[10]) if str(first)[10:11] in ("T", " ") else _none(column)
+        times = parse_iso(column)
         left = np.flatnonzero(times.offset == UNREADABLE)
         if len(left):
             times.stamp[left], times.offset[left] = _epochs(column.gather(left))
@@ -109,25 +99,6 @@ class TimeParser:
         times.stamp[at] = hour * HOUR + minute * MINUTE + second * SECOND + fraction
         times.offset[at] = np.where(valid, offset, UNREADABLE)
         self._waiting.append((times, at[valid], codes[valid]))
-
-
-def _none(column: pl.Series) -> Times:
-    return Times(np.zeros(len(column), np.int64), np.full(len(column), UNREADABLE, np.int16))
-
-
-def _iso(column: pl.Series, separator: str) -> Times:
-    """The fast path, for the spelling that machines write."""
-    text = pl.first()
-    wall = text.str.head(19).str.to_datetime(
-        f"%Y-%m-%d{separator}%H:%M:%S", time_unit="ms", strict=False, cache=False
-    )
-    parts = column.to_frame().select(
-        wall=pl.when(text.str.slice(4, 1) == "-").then(wall.to_physical()),
-        tail=text.str.slice(19).fill_null("").cast(pl.Categorical),
-    )
-    fraction, offset, half = _tails(parts["tail"])
-    offset[parts["wall"].is_null().to_numpy() | (half >= 0)] = UNREADABLE
-    return Times(parts["wall"].fill_null(0).to_numpy() + fraction, offset)
 
 
 def _tails(tails: pl.Series) -> tuple[Ints, Ints, Ints]:

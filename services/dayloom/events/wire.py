@@ -21,6 +21,8 @@ MAX_NAMES = 100_000
 MAX_NAME_LENGTH = 1_000
 _LAST_TIME = 130 * 365 * DAY  # About the year 2100.
 
+_OPEN, _LAST_KIND = Kind.APP_OPEN.value, max(Kind).value  # NumPy is slow with enums.
+
 _WIRE_TYPES = {
     FieldDescriptor.TYPE_SFIXED64: "<i8",
     FieldDescriptor.TYPE_SFIXED32: "<i4",
@@ -120,14 +122,14 @@ def encode(events: Events) -> events_pb2.Events:
 
 def decode(message: events_pb2.Events) -> Events:
     """A request's events, checked so that kernels may index with them."""
-    time = np.array(message.times_unix_ms, np.int64)
+    time = np.array(message.times_unix_ms)
     rows = len(time)
     if rows and not message.app_indexes:
         raise InputError(f"events.app_indexes has 0 values, but times_unix_ms has {rows}")
     apps, screens = _names(message, "apps"), _names(message, "screens")
     app = _column(message, "app_indexes", rows, 0, len(apps) - 1, default=0)
     screen = _column(message, "screen_indexes", rows, 0, len(screens) - 1, default=0)
-    kind = _column(message, "kinds", rows, Kind.APP_OPEN, Kind.SAMPLE, default=Kind.APP_OPEN)
+    kind = _column(message, "kinds", rows, _OPEN, _LAST_KIND, default=_OPEN)
     duration = _column(message, "durations_ms", rows, -1, 2**31 - 1, default=UNKNOWN_DURATION)
 
     categories = _names(message, "categories")

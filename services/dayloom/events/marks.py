@@ -1,0 +1,15 @@
+"""Times as a file wrote them, before they are placed on a person's clock."""
+
+from typing import NamedTuple
+
+from dayloom.arrays import Ints
+
+# In place of an offset in minutes:
+WALL_TIME = -32_768  # The time is what a clock showed, somewhere.
+INSTANT = -32_767  # The time is UTC, and says nothing of the local clock.
+UNREADABLE = -32_766
+
+
+class Times(NamedTuple):
+    stamp: Ints  # Milliseconds since 1970 on the clock that wrote them.
+    offset: Ints  # That clock's minutes east of UTC, or one of the three marks above.
