@@ -111,7 +111,7 @@ def mlserver(port):
         debug=False,
         metrics_endpoint=None,
     )
-    models = [ModelSettings(name=name, implementation="__main__.Plugin") for name in METHODS]
+    models = [ModelSettings(name=name, implementation="rival_servers.Plugin") for name in METHODS]
 
     async def serve():
         await MLServer(settings).start(models)
@@ -143,4 +143,6 @@ if os.environ.get("RIVAL_BENTO_WORKERS"):
 
 
 if __name__ == "__main__":
-    globals()[sys.argv[1]](int(sys.argv[2]))
+    import rival_servers  # Under this name, other processes can import what it defines.
+
+    getattr(rival_servers, sys.argv[1])(int(sys.argv[2]))

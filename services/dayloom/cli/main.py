@@ -1,5 +1,7 @@
 """The entry point. A command's module is imported only when that command runs."""
 
+import atexit
+import gc
 import os
 import sys
 from typing import Any
@@ -84,6 +86,10 @@ def _dayloom(version: bool = typer.Option(False, "--version", help="Show the ver
 def main() -> None:
     # OpenBLAS starts a spinning thread for each core, which only slows work on small arrays.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports make a million objects that never die. Searching them for cycles, as they arrive and
+    # again at exit, costs a fifth of a second.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         app()
     except DayloomError as error:

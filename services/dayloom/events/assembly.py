@@ -1,7 +1,7 @@
 """Turns the frames that readers yield into checked columns, and those into each person's events."""
 
 import re
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 
@@ -22,6 +22,7 @@ _TEXT = ("user", "event", "app", "screen", "category", "time_zone", "task")
 _LONGEST = (2**31 - 1) // SECOND
 _KINDS = {kind.name.lower().replace("_", ""): kind for kind in Kind} | {"": Kind.APP_OPEN}
 _DEVICE_KINDS = [*range(Kind.SCREEN_ON, Kind.LOCK + 1), Kind.SHUTDOWN, Kind.STARTUP]
+_NAMES_AN_APP = ~np.isin(np.arange(max(Kind) + 1), _DEVICE_KINDS)
 
 
 class Names:
@@ -34,11 +35,14 @@ class Names:
         return self.codes.setdefault(tidy(name), len(self.codes))
 
     def encode(self, column: pl.Series) -> Ints:
-        distinct = column.unique()
-        physical = distinct.to_physical().to_numpy()
-        lookup = np.zeros(physical.max(initial=0) + 1, np.int32)
-        lookup[physical] = [self.code(name) for name in distinct]
-        return lookup.take(column.to_physical().to_numpy())
+        """From a categorical column. Only its distinct values are looked at in Python."""
+        physical = column.to_physical().to_numpy().astype(np.intp)
+        example = np.full(physical.max(initial=0) + 1, -1)
+        example[physical] = np.arange(len(physical))
+        present = np.flatnonzero(example >= 0)
+        lookup = np.zeros(len(example), np.int32)
+        lookup[present] = [self.code(name) for name in column.gather(example[present])]
+        return lookup.take(physical)
 
     def table(self) -> tuple[str, ...]:
         return tuple(self.codes)
@@ -79,6 +83,8 @@ class Assembler:
             codes["user"][:] = self._names["user"].code(user)
 
         def refuse(bad: Bools, cause: Callable[[int], str]) -> None:
+            if not bad.any():
+                return
             at = np.flatnonzero(bad)
             people, first = np.unique(codes["user"][at], return_index=True)
             for person, row in zip(people.tolist(), at[first].tolist(), strict=True):
@@ -92,9 +98,9 @@ class Assembler:
         kind = np.array([_KINDS.get(name, 0) for name in spelled], np.uint8).take(codes["event"])
         allowed = ", ".join(kind.name.lower() for kind in Kind)
         refuse(kind == 0, lambda row: f"event {frame['event'][row]!r:.40} is not one of {allowed}")
-        foreground = kind <= Kind.APP_CLOSE
+        foreground = kind <= Kind.APP_CLOSE.value
         refuse(foreground & (codes["app"] == 0), lambda _: "the app is empty")
-        codes["app"][np.isin(kind, _DEVICE_KINDS, kind="table")] = 0
+        codes["app"] *= _NAMES_AN_APP.take(kind)
         codes["screen"] *= foreground
 
         zones = np.array(
@@ -112,10 +118,10 @@ class Assembler:
             seconds, unreadable = _seconds(frame["duration"])
             cause = f"duration {{!r:.40}} is not a number of seconds from 0 to {_LONGEST:,}"
             refuse(unreadable, lambda row: cause.format(frame["duration"][row]))
-            given = (kind == Kind.APP_OPEN) & ~unreadable & ~np.isnan(seconds)
+            given = (kind == Kind.APP_OPEN.value) & ~unreadable & ~np.isnan(seconds)
             duration[given] = np.round(seconds[given] * SECOND)
         if "category" in text:
-            pairs = text.select("app", "category").unique(maintain_order=True).rows()
+            pairs = text["app", "category"].unique(maintain_order=True).rows()
             self._categories |= {tidy(app): tidy(name) for app, name in pairs if tidy(name)}
 
         columns = {"stamp": times.stamp, "offset": times.offset, "kind": kind, "duration": duration}
@@ -165,11 +171,11 @@ class Assembler:
 
 
 def _read_ahead(frames: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
-    """Parses the next block on another core while this one is being checked."""
+    """Parses the next blocks on another core while this one is being checked."""
     with ThreadPoolExecutor(1) as reader:
-        coming = reader.submit(next, frames, None)
-        while (frame := coming.result()) is not None:
-            coming = reader.submit(next, frames, None)
+        coming = deque(reader.submit(next, frames, None) for _ in range(2))
+        while (frame := coming.popleft().result()) is not None:
+            coming.append(reader.submit(next, frames, None))
             yield frame
 
 
@@ -190,7 +196,7 @@ def rows_by_code(codes: Ints) -> list[tuple[int, Ints | slice]]:
 def _as_text(frame: pl.DataFrame, column: str) -> pl.Expr:
     if frame[column].dtype.is_nested() or frame[column].dtype in (pl.Binary, pl.Object):
         raise InputError(f"column {column} must hold text")
-    return pl.col(column).cast(pl.String).fill_null("").cast(pl.Categorical)
+    return pl.col(column).cast(pl.String).cast(pl.Categorical).fill_null("")
 
 
 def _seconds(column: pl.Series) -> tuple[np.typing.NDArray[np.float64], Bools]:

@@ -228,9 +228,9 @@ class Table:
 
     def _checked(self, block: pl.DataFrame, layout: Layout) -> pl.DataFrame:
         """The block without empty rows and repeated headers, which joined files have."""
-        first = block.to_series(1)
-        doubtful = first.is_null() | first.str.starts_with(" ") | first.str.starts_with("\t")
-        doubtful |= (first == "") | first.str.ends_with(layout.names[0])
+        first = pl.nth(1)
+        blank = first.is_null() | (first < "!")
+        doubtful = block.select(blank | first.str.ends_with(layout.names[0])).to_series()
         if doubtful.any():
             cells = pl.exclude(ROW).str.strip_chars(' \t"\ufeff')
             filled = pl.any_horizontal(cells.fill_null("") != "")

@@ -55,7 +55,7 @@ class Dispatcher:
             key = self.keyring.admit(authorization, plugin)
             if plugin not in self.lanes:
                 raise NotReadyError(f"{plugin} is off; the operator can pass `--enable {plugin}`")
-            self.lanes[plugin].check_room(key)
+            self.lanes[plugin].expect(key)
         except DayloomError as error:
             self._record(plugin, method, key, status_of(error).name, "", request_id)
             raise

@@ -11,7 +11,9 @@ from dayloom.monitoring.sampling import Sampler
 from dayloom.plugin import Model, Plugin
 from dayloom.serving.settings import Settings
 
-_Job = tuple[Sequence[Call], "asyncio.Future[list[Reply]]"]
+PATIENCE_SECONDS = 0.03
+
+_Job = tuple[Sequence[Call], asyncio.Future[list[Reply]], threading.Event | None]
 
 
 class InProcess:
@@ -20,6 +22,7 @@ class InProcess:
 
     def __init__(self, plugin: Plugin, model: Model, settings: Settings) -> None:
         self._plugin = plugin
+        self._was_quick = True
         self._sampler = None
         if settings.drift_location:
             self._sampler = Sampler(
@@ -45,20 +48,30 @@ class InProcess:
 
     async def answer(self, calls: Sequence[Call]) -> list[Reply]:
         done: asyncio.Future[list[Reply]] = asyncio.get_running_loop().create_future()
-        self._jobs.put((calls, done))
-        return await done
+        # Two busy threads trade the GIL at every NumPy call, which costs a third of their speed.
+        # So under load the event loop stands still for a batch that should be quick, but no longer.
+        finished = threading.Event() if len(calls) > 1 and self._was_quick else None
+        self._jobs.put((calls, done, finished))
+        if finished:
+            self._was_quick = finished.wait(PATIENCE_SECONDS)
+        replies = await done
+        self._was_quick = sum(reply.seconds for reply in replies) < PATIENCE_SECONDS
+        return replies
 
     def _work(self) -> None:
         while True:
-            self._answer(*self._jobs.get())
+            self._answer(self._jobs.get())
 
-    def _answer(self, calls: Sequence[Call], done: "asyncio.Future[list[Reply]]") -> None:
+    def _answer(self, job: _Job) -> None:
+        calls, done, finished = job
         replies = self._host.answer(calls)
         with suppress(RuntimeError):  # The loop has closed: the server is stopping.
             done.get_loop().call_soon_threadsafe(_finish, done, replies)
+        if finished:
+            finished.set()
 
 
-def _finish(done: "asyncio.Future[list[Reply]]", replies: list[Reply]) -> None:
+def _finish(done: asyncio.Future[list[Reply]], replies: list[Reply]) -> None:
     if not done.done():
         done.set_result(replies)
 

@@ -18,6 +18,7 @@ MAX_BATCH_BYTES = 2 << 20
 MAX_BATCH_SECONDS = 0.02
 MAX_WAITING_BYTES = 512 << 20
 ALWAYS_ROOM_FOR = 32
+_TURNS_FOR_A_CALL = 8
 
 
 class WorkerLostError(UnavailableError):
@@ -55,9 +56,10 @@ class Lane:
         self.backend = backend
         self._settings = settings
         self._queues: dict[str, deque[Ticket]] = {}
-        self._waiting = self._waiting_bytes = 0
+        self._arriving = self._waiting = self._waiting_bytes = 0
         self._in_flight: dict[asyncio.Task[None], float] = {}
         self._seconds_per_call = 0.001
+        self._gathering = False
         self._retrying = asyncio.Lock()
         self._batch_size = telemetry.BATCH_SIZE.labels(plugin.name)
         telemetry.WAITING.labels(plugin.name).set_function(lambda: self._waiting)
@@ -72,8 +74,12 @@ class Lane:
     def healthy(self) -> bool:
         return self.backend.ready and not self.hung
 
-    def check_room(self, key: str) -> None:
-        """Shed a call, before its body is read, where its key has too much waiting."""
+    def expect(self, key: str) -> None:
+        """Note a call whose body is still to be read, or shed it if its key has no room."""
+        self._check_room(key)
+        self._arriving += 1
+
+    def _check_room(self, key: str) -> None:
         queued = len(self._queues.get(key, ()))
         if queued < min(ALWAYS_ROOM_FOR, self._settings.max_waiting_calls):
             return
@@ -82,7 +88,8 @@ class Lane:
             raise BusyError(f"{self.plugin.name} is overloaded; retry with a back-off")
 
     def submit(self, key: str, call: Call) -> Ticket:
-        self.check_room(key)
+        self._arriving = max(self._arriving - 1, 0)
+        self._check_room(key)
         if self._waiting_bytes + len(call.payload) > MAX_WAITING_BYTES:
             raise BusyError(f"{self.plugin.name} is overloaded; retry with a back-off")
         ticket = Ticket(call, asyncio.get_running_loop().create_future())
@@ -93,15 +100,18 @@ class Lane:
         return ticket
 
     def _send_waiting(self) -> None:
-        while self._waiting:
-            full = min(max(int(MAX_BATCH_SECONDS / self._seconds_per_call), 1), MAX_BATCH_CALLS)
-            # Extra batches go out only when full. Ray's autoscaler counts batches, so it then
-            # sees a real backlog, while light load still travels in few, large ones.
-            extra = self.backend.backlog_batches if self._waiting >= full else 0
-            if len(self._in_flight) >= self.backend.workers * (self.plugin.concurrency + extra):
-                return
-            if batch := self._take(full):
-                self._in_flight[asyncio.create_task(self._send(batch))] = batch[0].sent
+        """Start a sender if there is room. It takes its batch once it runs."""
+        # Extra batches go out only when full. Ray's autoscaler counts batches, so it then sees a
+        # real backlog, while light load still travels in few, large ones.
+        extra = self.backend.backlog_batches if self._waiting >= self._full_batch else 0
+        room = self.backend.workers * (self.plugin.concurrency + extra) - len(self._in_flight)
+        if self._waiting and room > 0 and not self._gathering:
+            self._gathering = True
+            self._in_flight[asyncio.create_task(self._send())] = time.perf_counter()
+
+    @property
+    def _full_batch(self) -> int:
+        return min(max(int(MAX_BATCH_SECONDS / self._seconds_per_call), 1), MAX_BATCH_CALLS)
 
     def _take(self, most: int) -> list[Ticket]:
         batch: list[Ticket] = []
@@ -122,10 +132,24 @@ class Lane:
                 batch.append(ticket)
         return batch
 
-    async def _send(self, batch: list[Ticket]) -> None:
-        self._batch_size.observe(len(batch))
+    async def _let_arrivals_in(self) -> None:
+        """gRPC takes several turns of the loop to hand over each call that it has received."""
+        idle_turns = 0
+        while idle_turns < _TURNS_FOR_A_CALL and self._waiting < self._full_batch:
+            waiting = self._waiting
+            await asyncio.sleep(0)
+            idle_turns = idle_turns + 1 if self._waiting == waiting else 0
+        self._arriving = 0  # Any that are left are slow uploads, or were cancelled.
+
+    async def _send(self) -> None:
+        if self._arriving > 0:
+            await self._let_arrivals_in()
+        batch, self._gathering = self._take(self._full_batch), False
+        self._send_waiting()
         try:
-            await self._deliver(batch)
+            if batch:
+                self._batch_size.observe(len(batch))
+                await self._deliver(batch)
         except WorkerLostError:
             # One of these may have killed it. Alone, and only once more, that call fails no other.
             for ticket in batch:
