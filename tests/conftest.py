@@ -4,10 +4,13 @@ import socket
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
 
+from dayloom import registry
+from dayloom.training import demos, remote
 from support import ROOT, run, tool
 
 # The kernel puts its tunnel devices, switched off, in every network namespace.
@@ -100,3 +103,16 @@ def browser_page():
         yield page
         browser.close()
     assert not faults
+
+
+@pytest.fixture(scope="session")
+def small_models(tmp_path_factory):
+    """Each plugin's example files, and a folder of exported models for those that need one."""
+    made = SimpleNamespace(folder=tmp_path_factory.mktemp("models"), examples={}, versions={})
+    for name, plugin in registry.plugins().items():
+        if plugin.demo:
+            made.examples[name] = demos.write_files(plugin, tmp_path_factory.mktemp(name))
+            if model := demos.small_model(plugin, made.examples[name]):
+                remote.publish(model, str(made.folder))
+                made.versions[name] = model.version
+    return made

@@ -1,15 +1,20 @@
 """The docs' examples run, and their links lead somewhere."""
 
+import json
 import os
 import re
 import subprocess
 import sys
-from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
+from google.protobuf.json_format import MessageToDict
 
+from dayloom import registry
+from dayloom.events.wire import encode
+from dayloom.hosting import service_of, takes_events
 from dayloom.serving.settings import Settings
+from dayloom.simulation.people import simulate
 from support import DAYLOOM, ROOT, serving, tool
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
@@ -20,26 +25,30 @@ def examples(page):
     return re.findall(r"^```(sh|python)\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
 
 
-@pytest.mark.parametrize("page", filter(examples, PAGES), ids=lambda page: page.name)
-def test_the_examples_run(page, home, tmp_path):
+@pytest.fixture(scope="module")
+def server(small_models):
+    models = [f"--model={name}:{version}" for name, version in small_models.versions.items()]
+    env = {"DAYLOOM_MODEL_SOURCE": str(small_models.folder)}
+    with serving("--enable", "stress,demographics", *models, env=env) as server:
+        yield server
+
+
+@pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
+def test_the_examples_run(page, server, home, tmp_path):
     blocks = examples(page)
     programs = [DAYLOOM, *[tool("grpcurl") for _, code in blocks if "grpcurl" in code]]
     path = os.pathsep.join([*(str(Path(each).parent) for each in programs), os.environ["PATH"]])
-    calls_a_server = any("localhost:50051" in code for _, code in blocks)
-    with serving("--enable", "stress") if calls_a_server else nullcontext() as server:
-        for language, code in blocks:
-            code = code.replace("localhost:50051", server.address) if server else code
-            command = (
-                [sys.executable, "-c", code] if language == "python" else ["bash", "-ec", code]
-            )
-            done = subprocess.run(
-                command,
-                cwd=tmp_path,
-                env=os.environ | {"PATH": path},
-                capture_output=True,
-                text=True,
-            )
-            assert done.returncode == 0, f"{code}\n{done.stderr}"
+    for language, code in blocks:
+        code = code.replace("localhost:50051", server.address)
+        command = [sys.executable, "-c", code] if language == "python" else ["bash", "-ec", code]
+        done = subprocess.run(
+            command,
+            cwd=tmp_path,
+            env=os.environ | {"PATH": path},
+            capture_output=True,
+            text=True,
+        )
+        assert done.returncode == 0, f"{code}\n{done.stderr}"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -58,3 +67,30 @@ def test_links_lead_somewhere(page):
 def test_every_setting_is_documented():
     page = (ROOT / "docs/configuration.md").read_text()
     assert [name for name in Settings.model_fields if f"`{name.upper()}`" not in page] == []
+
+
+def test_the_node_client_calls_every_service(server):
+    if not (ROOT / "examples/node/node_modules").exists():
+        pytest.skip("run `make examples/node/node_modules`")
+    command = [tool("node"), ROOT / "examples/node/client.js", server.address]
+    said = json.loads(subprocess.check_output(command))
+    assert said["secondsInApps"] == [120] * 7
+    assert said["tasks"] == 7
+    assert said["routines"][0].endswith("task")
+    assert said["nextApp"] == "com.whatsapp"
+    assert said["nextTask"].startswith("Messaging")
+    assert 0 < said["stress"] < 1
+    assert 0 < said["timeKilling"] < 1
+    assert "tasks" in said["demographics"]  # Too few, so it abstains.
+
+
+def test_grpcurl_calls_every_service(server):
+    [person] = simulate(days=4)
+    for plugin in registry.plugins().values():
+        method = service_of(plugin).methods[0]
+        body = {"events": MessageToDict(encode(person.take(slice(1_000))))}
+        if not takes_events(method.input_type):
+            body = {"routines": [{"screens": ["com.whatsapp", "com.android.chrome"]}]}
+        command = [tool("grpcurl"), "-plaintext", "-d", "@", server.address, method.full_name]
+        answer = json.loads(subprocess.check_output(command, input=json.dumps(body), text=True))
+        assert answer["model"]["version"]

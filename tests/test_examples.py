@@ -1,27 +1,6 @@
 import json
-import subprocess
 
-import pytest
-
-from support import ROOT, rows, run, serving, tool
-
-
-def test_the_node_client_calls_every_service(home):
-    if not (ROOT / "examples/node/node_modules").exists():
-        pytest.skip("run `make examples/node/node_modules`")
-    key = run(
-        "keys", "create", "node", *(f"--scope={name}" for name in rows("plugins")["plugin"])
-    ).stdout
-    with serving("--enable", "stress") as server:
-        command = [tool("node"), ROOT / "examples/node/client.js", server.address]
-        said = json.loads(subprocess.check_output(command, env={"DAYLOOM_KEY": key.strip()}))
-    assert said["secondsInApps"] == [120] * 7
-    assert said["tasks"] == 7
-    assert said["routines"][0].endswith("task")
-    assert said["nextApp"] == "com.whatsapp"
-    assert 0 < said["stress"] < 1
-    assert "dayloom train time-killing" in said["timeKilling"]
-    assert "--enable demographics" in said["demographics"]
+from support import rows, run
 
 
 def test_the_example_plugin_trains_and_is_monitored(home, simulated_log, outside_plugins, tmp_path):

@@ -75,8 +75,17 @@ class Segmenter:
         confidence, boundary = np.ones((2, count), np.float32)
         descriptions = descriptions if descriptions and self._reads_descriptions else {}
         for block in pairs(timeline, firsts, descriptions):
-            classifiers = (*self._same_task, *self._boundary, self._threshold)
-            _link(*block, category, *classifiers, link, task, confidence, boundary)
+            _link(
+                *block,
+                category,
+                *self._same_task,
+                *self._boundary,
+                self._threshold,
+                link,
+                task,
+                confidence,
+                boundary,
+            )
         # Each use holds its task's first use so far.
         task = (link < 0).cumsum(dtype=np.int32).take(task) - np.int32(1)
         return Segments(task, link, confidence, boundary, firsts, resend_from)

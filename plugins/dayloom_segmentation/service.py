@@ -28,7 +28,7 @@ class Segmentation(Servicer):
             uses.start,
             uses.session,
             segments.task,
-            np.count_nonzero(segments.link < 0),
+            int(np.count_nonzero(segments.link < 0)),
             segments.confidence,
         )
         ongoing = np.zeros(len(first), np.bool_)

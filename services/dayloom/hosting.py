@@ -49,7 +49,7 @@ def method_for(request: Message) -> MethodDescriptor:
     raise InputError(f"no service takes a {descriptor.full_name}")
 
 
-def request_for_events(plugin: Plugin) -> type[Message]:
+def request_for_events(plugin: Plugin) -> Callable[..., Message]:
     """The request of the plugin's first RPC that takes a log."""
     for method in service_of(plugin).methods:
         if takes_events(method.input_type):

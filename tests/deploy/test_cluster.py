@@ -1,7 +1,11 @@
-"""The chart's Serve configuration on a local Ray cluster of two nodes, under bounded load."""
+"""The chart's Serve configuration on a local Ray cluster of two nodes, under bounded load.
+
+The tests run in order, on the deployment that the second one makes.
+"""
 
 import base64
 import os
+import shutil
 import signal
 import threading
 import time
@@ -20,11 +24,11 @@ from dayloom import ray_runtime, registry
 from dayloom.events.wire import encode
 from dayloom.serving.keys import create_key
 from dayloom.simulation.people import simulate
-from dayloom.training import demos, remote, store
+from dayloom.training import remote, store
 from dayloom.v1.segmentation_pb2 import SegmentRequest, SegmentResponse
 from support import free_port, health, misbehave, render, rows, run, serving, wait_for
 
-pytestmark = [pytest.mark.ray, pytest.mark.xdist_group("cluster")]
+pytestmark = pytest.mark.ray
 
 [PERSON] = simulate(days=3)
 REQUEST = SegmentRequest(events=encode(PERSON)).SerializeToString()
@@ -151,24 +155,18 @@ def test_commands_run_on_an_existing_cluster(deployment, simulated_log, tmp_path
     )
 
 
-def test_every_plugin_answers_through_the_rendered_configuration(deployment):
-    examples, settings = {}, ["plugins.faulty.maxReplicas=3", "plugins.segmentation.minReplicas=2"]
-    for plugin in registry.plugins().values():
-        settings.append(f"plugins.{plugin.name}.enabled=true")
-        if plugin.demo:
-            examples[plugin.name] = files = demos.write_files(
-                plugin, deployment.folder / "in" / plugin.name
-            )
-            if model := demos.small_model(plugin, files):
-                remote.publish(model, str(deployment.folder))
-                settings.append(f"plugins.{plugin.name}.version={model.version}")
+def test_every_plugin_answers_through_the_rendered_configuration(deployment, small_models):
+    shutil.copytree(small_models.folder, deployment.folder, dirs_exist_ok=True)
+    settings = ["plugins.faulty.maxReplicas=3", "plugins.segmentation.minReplicas=2"]
+    settings += [f"plugins.{name}.enabled=true" for name in registry.plugins()]
+    settings += [f"plugins.{name}.version={each}" for name, each in small_models.versions.items()]
     deployment.apply(*settings, "pluginDefaults.maxReplicas=2", "pluginDefaults.cpus=0")
     deployment.settle()
 
     assert health(f"127.0.0.1:{deployment.ports['health_port']}") == "SERVING"
     with dayloom.Client(deployment.address, key=deployment.key, ca=deployment.ca) as client:
         for plugin in registry.plugins().values():
-            files = examples.get(plugin.name)
+            files = small_models.examples.get(plugin.name)
             data, options = (list(files.data), files.options) if files else (PERSON, {})
             assert client.run(next(iter(plugin.commands)), data, **options).table.height
 

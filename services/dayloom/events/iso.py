@@ -22,7 +22,7 @@ def parse_iso(column: pl.Series) -> Times:
 def _two_digits(text: Ints, at: int) -> int:
     """Their value, or one too large for any field."""
     tens, ones = np.int64(text[at]) - _ZERO, np.int64(text[at + 1]) - _ZERO
-    return tens * 10 + ones if 0 <= tens <= 9 and 0 <= ones <= 9 else 10_000
+    return int(tens * 10 + ones) if 0 <= tens <= 9 and 0 <= ones <= 9 else 10_000
 
 
 @kernel

@@ -30,7 +30,7 @@ def gather(
     """Each person's content, and the notes and failures of the whole log."""
     stress = client.stress(data, reports=reports).table if reports else pl.DataFrame()
     moments = _optional(client.time_killing, data)
-    people = []
+    people: list[Content] = []
 
     def describe_person(person: Events) -> Answer:
         progress(f"person {len(people) + 1} of {len(data.log)}")
