@@ -54,8 +54,7 @@ def inputs(folder: Path) -> Iterator[tuple[str, str, Path, dict]]:
             yield name, span, log, {}
         yield "label", span, patterns, {}
         yield "stress", span, log, {"reports": reports}
-        if span != "year":  # A year holds a million moments, and a phone asks for one at a time.
-            yield "time-killing", span, log, {}
+        yield "time-killing", span, log, {}
 
 
 def main(folder: Path) -> None:

@@ -111,6 +111,12 @@ def test_invisible_differences_make_no_second_app_and_numbers_may_be_grouped(tmp
     assert [row[1:] for row in contents(saved(tmp_path, text))] == [("Météo", 1234.5)] * 2
 
 
+@pytest.mark.parametrize("user", ["Jane Doe", "#12", "Total", "Note: x"])
+def test_a_last_row_that_looks_like_a_remark_is_still_read(tmp_path, user):
+    path = saved(tmp_path, f"user,time,app\np1,2024-03-04 09:00,a\n\n{user},2024-03-04 09:00,a\n")
+    assert set(dayloom.read(path).people) == {"p1", user}
+
+
 def test_day_and_month_are_never_guessed(tmp_path):
     path = saved(tmp_path, "time,app\n03/03/2024 10:00,a\n03/04/2024 10:00,a\n")
     with pytest.raises(InputError, match=r"log.csv, row 3: 03/04/2024 .*--date-order"):

@@ -82,6 +82,8 @@ class Data:
         paths = list(map(Path, self._given)) if self._holds(str | os.PathLike) else []
         if missing := [path for path in paths if not path.exists()]:
             raise InputError(f"{missing[0]} does not exist")
+        if pipes := [path for path in paths if not path.is_file() and not path.is_dir()]:
+            raise InputError(f"{pipes[0]} is not a file or folder; save the log first")
         return paths
 
     @cached_property
@@ -111,6 +113,8 @@ class Data:
             log = self._given
         elif self._holds(Events):
             log = Log({events.user or DEFAULT_USER: events for events in self._given})
+            if len(log) < len(self._given):
+                raise InputError("each of several `Events` needs a `user` of its own")
         else:
             log = self._read_tables()
         if log.failures and not log.people:
@@ -190,7 +194,8 @@ class Data:
             columns = [("app", "package", "package_name", "app_name"), ("category", "genre")]
             rows = Table(Source(Path(given))).read(columns).drop(ROW).cast(pl.String)
             given = dict(rows.drop_nulls().rows())
-        excluded = dict.fromkeys(self.options.get("exclude") or (), "excluded")
+        exclude = self.options.get("exclude") or ()
+        excluded = dict.fromkeys([exclude] if isinstance(exclude, str) else exclude, "excluded")
         return {app.casefold(): category for app, category in {**given, **excluded}.items()}
 
     def _settled(self, events: Events) -> Events:

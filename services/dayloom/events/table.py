@@ -7,15 +7,16 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import date
 from functools import cached_property
 from typing import Any
 
 import polars as pl
 
 from dayloom.errors import InputError
+from dayloom.events.notes import MOST_LINES, count_notes
+from dayloom.events.records import as_frame
 from dayloom.events.source import Source
 from dayloom.events.spreadsheets import restored
 
@@ -26,10 +27,8 @@ Column = str | tuple[str, ...]
 
 _SEPARATORS = (",", ";", "\t", "|")
 _TITLE_LINES = 50
-_NOTE_LINES = 30
 _ROWS_AT_ONCE = 1_000_000
 _OVERFLOW = "overflow"
-_LOOKS_LIKE_DATA = re.compile(r"\d[-:/.]\d|\d{8}")
 
 
 def tidy(name: str) -> str:
@@ -80,14 +79,7 @@ class Table:
     @classmethod
     def of(cls, rows: Any) -> "Table":
         """The table of a Polars or pandas DataFrame, or of an iterable of mappings."""
-        if isinstance(rows, pl.DataFrame | pl.LazyFrame):
-            return cls(rows.lazy().collect())
-        if hasattr(rows, "iloc"):
-            mixed = {
-                name: rows[name].map(_text, "ignore") for name in rows if rows[name].dtype == "O"
-            }
-            return cls(pl.from_pandas(rows.assign(**mixed)))
-        return cls(_frame_of_records(rows))
+        return cls(as_frame(rows))
 
     def __str__(self) -> str:
         return str(self.origin) if isinstance(self.origin, Source) else "the data"
@@ -250,18 +242,9 @@ class Table:
 
     def _without_notes(self, block: pl.DataFrame) -> pl.DataFrame:
         """The last block without the remarks and totals that people put below a table."""
-        rows = [
-            [(cell or "").strip() for cell in row[1:]] for row in block.tail(_NOTE_LINES).rows()
-        ]
-        width = block.width - 2
-        notes = 0
-        for at in reversed(range(len(rows))):
-            set_apart = any(not any(row) for row in rows[max(at - 3, 0) : at])
-            is_row = self._never_a_note and re.search(self._never_a_note, " ".join(rows[at]))
-            if is_row or (any(rows[at]) and not _is_note(rows[at], width, set_apart)):
-                break
-            notes += 1
-        if written := sum(any(row) for row in rows[len(rows) - notes :]):
+        lines = block.tail(2 * MOST_LINES).drop(ROW).fill_null("").rows()
+        notes = min(count_notes(lines, block.width - 2, self._never_a_note), MOST_LINES)
+        if written := sum(bool("".join(line).strip()) for line in lines[len(lines) - notes :]):
             self.notes.append(f"{self}: passed over {written} line(s) of notes below the table")
         return block.head(block.height - notes)
 
@@ -275,32 +258,3 @@ class Excerpt(Table):
 
     def _numbered(self, rows: pl.LazyFrame) -> pl.LazyFrame:
         return rows.select(self._numbers, pl.all())
-
-
-def _is_note(cells: list[str], width: int, set_apart: bool) -> bool:
-    filled = [cell for cell in cells if cell]
-    if re.match(
-        r"(#|[-=_*`~]{3,}$|(grand )?totals?\b:?$|(source|notes?):)", filled[0], re.IGNORECASE
-    ):
-        return True
-    prose = " " in filled[0] and filled[0][0] not in "0123456789"
-    if len(filled) == 1 and width > 1:
-        return filled[0] == cells[0] and (prose or (set_apart and not filled[0][0].isdigit()))
-    # Commas in a sentence spread it over cells, each of which then starts with a space or a word.
-    return prose and set_apart and width > 2 and not any(map(_LOOKS_LIKE_DATA.match, filled))
-
-
-def _text(value: Any) -> str | None:
-    if value is None or value != value:
-        return None
-    # As text, a datetime keeps its own offset; Polars would turn them all to UTC.
-    return value.isoformat() if isinstance(value, date) else str(value)
-
-
-def _frame_of_records(records: Iterable[Mapping[str, Any]]) -> pl.DataFrame:
-    rows = list(records) if isinstance(records, Iterable) else [records]
-    if not all(isinstance(row, Mapping) for row in rows):
-        raise InputError("the data must be paths, a DataFrame, or records that are mappings")
-    names = dict.fromkeys(name for row in rows for name in row) or ("time", "app")
-    columns = {str(name): [_text(row.get(name)) for row in rows] for name in names}
-    return pl.DataFrame(columns, schema=dict.fromkeys(columns, pl.String))
