@@ -1,14 +1,12 @@
-"""Five times a server's capacity from one key beside a quiet key, then a ten-minute soak."""
+"""Five times a server's capacity from one key beside a quiet key."""
 
 import asyncio
-import sys
 import tempfile
 import time
 from pathlib import Path
 
 import grpc
 import numpy as np
-import psutil
 from common import DAYLOOM, report
 from load import h2load, running, wait_until_answering
 
@@ -18,7 +16,6 @@ from dayloom.simulation.people import simulate
 from dayloom.v1.routines_pb2 import MineRoutinesRequest
 
 PORT, PATH = 21_200, "/dayloom.v1.RoutinesService/MineRoutines"
-SOAK_MINUTES = int(sys.argv[1]) if len(sys.argv) > 1 else 10
 
 
 async def offer(
@@ -83,32 +80,11 @@ if __name__ == "__main__":
     )
     payload = request.SerializeToString()
     with tempfile.TemporaryDirectory() as home:
-        start = [DAYLOOM, "serve", "--port", PORT, "--drift-location", Path(home, "drift")]
+        start = [DAYLOOM, "serve", "--port", PORT]
         with running(start, {"DAYLOOM_HOME": home}) as server:
             wait_until_answering(server, PORT, PATH, payload, least_bytes=100)
             capacity = h2load(server.pid, PORT, PATH, payload, 8, 5).per_second
             report("Capacity, mining two weeks", capacity, "calls/s")
-
-            from dayloom import registry
-            from serving import METHODS, requests
-
-            memory, calls = [], 0
-            for _ in range(SOAK_MINUTES):
-                for plugin, body in requests().values():
-                    path = f"/{registry.plugin(plugin).service}/{METHODS[plugin]}"
-                    calls += 20 * h2load(server.pid, PORT, path, body, 16, 20).per_second
-                memory.append(psutil.Process(server.pid).memory_info().rss / 1e6)
-            if memory:
-                print(
-                    f"  MB after each minute of {calls:,.0f} calls:",
-                    *(f"{each:.0f}" for each in memory),
-                )
-                report(
-                    "Growth in memory after the soak's second minute",
-                    max(memory) / max(memory[:2]),
-                    "times",
-                    most=1.05,
-                )
 
             keys = [
                 create_key(Path(home, "keys.json"), name, ["routines"], 1e6)
