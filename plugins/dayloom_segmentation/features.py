@@ -28,8 +28,8 @@ OF_KINDS = (
 )
 OF_HABITS = ("pmi", "follows", "switch_probability", "ends_session")
 FEATURES = (*OF_SEQUENCE, *OF_KINDS, *OF_HABITS)
-SAME_APP, APPS_BETWEEN, DESCRIPTION = map(
-    FEATURES.index, ("same_app", "apps_between", "description_overlap")
+SAME_APP, GAP, APPS_BETWEEN, DESCRIPTION = map(
+    FEATURES.index, ("same_app", "gap", "apps_between", "description_overlap")
 )
 SEQUENCE_WIDTH = len(OF_SEQUENCE)
 

@@ -14,6 +14,7 @@ from dayloom.plugin import Model
 from dayloom_segmentation.features import (
     DESCRIPTION,
     FEATURES,
+    GAP,
     LOOK_BACK_USES,
     SAME_APP,
     SEQUENCE_WIDTH,
@@ -27,6 +28,8 @@ HABITS_FILE = "habits.safetensors"
 # Each classifier has one set of weights for uses of different apps, and one for the same app.
 CASES = ("other_app", "same_app")
 BIAS = "bias"
+# Half an hour. Beyond it, a rare pair of categories could link two apps on a few examples.
+_OTHER_APP_REACH = np.log1p(1_800)
 
 
 class Segments(NamedTuple):
@@ -133,6 +136,9 @@ def _link(
         for candidate in range(count):
             # A task's score is its best member's, and is at most that member's probability.
             if same[candidate] <= best:
+                continue
+            pair = first + candidate
+            if not features[pair, SAME_APP] and features[pair, GAP] > _OTHER_APP_REACH:
                 continue
             total = members = 0.0
             for other in range(count):

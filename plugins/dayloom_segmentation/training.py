@@ -31,7 +31,7 @@ def _labels(timeline: Timeline) -> Ints:
 
 
 class SegmentationTrainer(Trainer[Timeline]):
-    defaults: ClassVar[Params] = {"inverse_penalty": 0.1, "link_threshold": 0.45, "nearness": 0.5}
+    defaults: ClassVar[Params] = {"inverse_penalty": 0.1, "link_threshold": 0.4, "nearness": 0.5}
     search_space: ClassVar = {
         "inverse_penalty": Range(0.003, 10.0, log=True),
         "link_threshold": Range(0.3, 0.65),

@@ -112,7 +112,7 @@ class _Study:
             history.MergeFrom(self._how)
             replay = self._call(v1.ReplayStressRequest(history=history), v1.ReplayStressResponse)
             rows += [_row(each, stressed) for each in replay.predictions if each.date >= since]
-        notes = [f"{each.count:,} {each.description}" for each in summarised.repairs]
+        notes = [f"{each.description}: {each.count:,}" for each in summarised.repairs]
         notes += [*_unmatched(reports, summarised), replay.explanation]
         if any(summary.partial for summary in summarised.summaries):
             notes.append("the log ends before its last day does, so that day's totals are not used")

@@ -133,7 +133,7 @@ def each_person(log: Log, analyse: Callable[[Events], Answer]) -> Answer:
             continue
         response = answer.response if len(log) == 1 else None
         repairs = getattr(answer.response, "repairs", ())
-        remarks = [*(f"{each.count:,} {each.description}" for each in repairs), *answer.notes]
+        remarks = [*(f"{each.description}: {each.count:,}" for each in repairs), *answer.notes]
         notes += [f"{name}: {remark}" for remark in remarks] if len(log) > 1 else remarks
         tables[name] = answer.table
     if not tables:

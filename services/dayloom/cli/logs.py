@@ -35,7 +35,7 @@ def convert(paths: Paths, reading: ReadOptions, output: Output) -> None:
     cleaned = [clean(person) for person in log]
     _write_log((events for events, _ in cleaned), output)
     repairs = (
-        f"{events.user}: {count:,} {fault}"
+        f"{events.user}: {fault}: {count:,}"
         for events, faults in cleaned
         for fault, count in faults.items()
     )

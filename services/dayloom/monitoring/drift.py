@@ -192,7 +192,8 @@ def _conclude(drift: Drift) -> None:
         drift.advice.append(
             "An app update may have renamed screens: have partners mine and label routines again."
         )
-    if any(feature["name"] == UNKNOWN_APPS for feature in changed):
+    rose = (each["name"] for each in changed if each["current_mean"] > each["reference_mean"])
+    if UNKNOWN_APPS in rose:
         drift.advice.append("Have partners send categories for apps that the catalogue lacks.")
     if changed:
         cause = (

@@ -62,6 +62,8 @@ function rankedBars(names, values, unit) {
 }
 
 function rowsNamed(names) {
-  const short = (name) => (name.length > 24 ? `${name.slice(0, 23)}…` : name);
+  const room = innerWidth < 500 ? 13 : 28;
+  // A package is told from others by its end.
+  const short = (name) => (name.length <= room ? name : /^[\w.]+\.\w+$/.test(name) ? `…${name.slice(1 - room)}` : `${name.slice(0, room - 1)}…`);
   return { tickvals: names.map((_, row) => row), ticktext: names.map((name) => `${label(short(name))} `), range: [names.length - 0.5, -0.5] };
 }

@@ -7,7 +7,8 @@ const dayNumber = (date) => Date.parse(date) / 1000 / DAY;
 const isoTime = (seconds) => new Date(seconds * 1000).toISOString().slice(0, 19);
 const duration = (seconds) => (seconds < 90 ? `${Math.round(seconds)} s` : seconds < 5400 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`);
 const taskCount = (person) => person.uses.task.reduce((most, task) => Math.max(most, task + 1), 0);
-const perDay = (person, column) => sum(person.days[column]) / (person.days.date.length || 1);
+const loggedDays = (days) => Math.max(sum(days.coverage), 1);
+const perDay = (person, column) => sum(person.days[column]) / loggedDays(person.days);
 
 function everyDate({ date }) {
   const first = dayNumber(date[0]);
@@ -46,7 +47,7 @@ function byHour({ uses, timed, dayStartHour, days }) {
       time = next;
     }
   });
-  return totals.map((total) => total / days.date.length);
+  return totals.map((total) => total / loggedDays(days));
 }
 
 function screenTime(person) {
@@ -56,9 +57,9 @@ function screenTime(person) {
     ? [{ name: "screen on", y: hours("screen_seconds"), marker: { color: PALE } }, { name: "in apps", y: hours("app_seconds"), marker: { color: ACCENT } }]
     : [{ name: "opens", y: days.opens, marker: { color: ACCENT } }];
   const unit = { title: { text: timed ? "minutes a day" : "opens a day" } };
-  const top = categories.total.slice(0, 9).map((total) => total / (timed ? 60 : 1) / days.date.length);
+  const top = categories.total.slice(0, 9).map((total) => total / (timed ? 60 : 1) / loggedDays(days));
   return section(timed ? "Screen time" : "App opens",
-    faint(timed ? `${duration(perDay(person, "app_seconds"))} a day in apps, over the days with data.` : "This log holds opens only, so the time spent is unknown."),
+    faint(timed ? `${duration(perDay(person, "app_seconds"))} a day in apps, over the time that was logged.` : "This log holds opens only, so the time spent is unknown."),
     chart(daily.map((trace) => ({ type: "bar", x: days.date, ...trace })), {
       barmode: "overlay",
       xaxis: { type: "date", ...(days.date.length < 8 && { tickvals: days.date, tickformat: "%b %e" }) },
