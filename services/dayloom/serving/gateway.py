@@ -123,7 +123,7 @@ class Gateway:
                     "grpc.max_connection_age_ms",
                     int(self._settings.max_connection_age_seconds * 1e3),
                 ),
-                ("grpc.max_concurrent_streams", 256),
+                ("grpc.max_concurrent_streams", 100),
                 ("grpc.so_reuseport", 0),  # Or a second server would silently share the port.
             ]
         )

@@ -12,6 +12,7 @@ from dayloom.plugin import Model, Plugin
 from dayloom.serving.settings import Settings
 
 PATIENCE_SECONDS = 0.03
+QUICK_SECONDS = 0.001  # A slower call is mostly in kernels, which gain from running side by side.
 
 _Job = tuple[Sequence[Call], asyncio.Future[list[Reply]], threading.Event | None]
 
@@ -53,9 +54,9 @@ class InProcess:
         finished = threading.Event() if len(calls) > 1 and self._was_quick else None
         self._jobs.put((calls, done, finished))
         if finished:
-            self._was_quick = finished.wait(PATIENCE_SECONDS)
+            finished.wait(PATIENCE_SECONDS)
         replies = await done
-        self._was_quick = sum(reply.seconds for reply in replies) < PATIENCE_SECONDS
+        self._was_quick = sum(reply.seconds for reply in replies) < QUICK_SECONDS * len(replies)
         return replies
 
     def _work(self) -> None:

@@ -19,6 +19,7 @@ MAX_BATCH_SECONDS = 0.02
 MAX_WAITING_BYTES = 512 << 20
 ALWAYS_ROOM_FOR = 32
 _TURNS_FOR_A_CALL = 8
+_MOST_ARRIVALS_AT_ONCE = 256
 
 
 class WorkerLostError(UnavailableError):
@@ -59,6 +60,7 @@ class Lane:
         self._arriving = self._waiting = self._waiting_bytes = 0
         self._in_flight: dict[asyncio.Task[None], float] = {}
         self._seconds_per_call = 0.001
+        self._arrivals = 0  # Ever, the shed ones included.
         self._gathering = False
         self._retrying = asyncio.Lock()
         self._batch_size = telemetry.BATCH_SIZE.labels(plugin.name)
@@ -76,6 +78,7 @@ class Lane:
 
     def expect(self, key: str) -> None:
         """Note a call whose body is still to be read, or shed it if its key has no room."""
+        self._arrivals += 1
         self._check_room(key)
         self._arriving += 1
 
@@ -133,16 +136,19 @@ class Lane:
         return batch
 
     async def _let_arrivals_in(self) -> None:
-        """gRPC takes several turns of the loop to hand over each call that it has received."""
-        idle_turns = 0
-        while idle_turns < _TURNS_FOR_A_CALL and self._waiting < self._full_batch:
-            waiting = self._waiting
+        """gRPC takes several turns of the loop to hand over each call that it has received.
+
+        Calls left with gRPC would wait there unseen, where no key is shed or given its turn.
+        """
+        idle_turns, enough = 0, self._arrivals + _MOST_ARRIVALS_AT_ONCE
+        while idle_turns < _TURNS_FOR_A_CALL and self._arrivals < enough:
+            seen = self._arrivals, self._waiting
             await asyncio.sleep(0)
-            idle_turns = idle_turns + 1 if self._waiting == waiting else 0
+            idle_turns = idle_turns + 1 if seen == (self._arrivals, self._waiting) else 0
         self._arriving = 0  # Any that are left are slow uploads, or were cancelled.
 
     async def _send(self) -> None:
-        if self._arriving > 0:
+        if self._arriving > 0 or self._waiting > 1:
             await self._let_arrivals_in()
         batch, self._gathering = self._take(self._full_batch), False
         self._send_waiting()
