@@ -41,7 +41,7 @@ class Names:
         example[physical] = np.arange(len(physical))
         present = np.flatnonzero(example >= 0)
         lookup = np.zeros(len(example), np.int32)
-        lookup[present] = [self.code(name) for name in column.gather(example[present])]
+        lookup[present] = [self.code(name) for name in column.gather(example[present]).to_list()]
         return lookup.take(physical)
 
     def table(self) -> tuple[str, ...]:
@@ -125,8 +125,9 @@ class Assembler:
             self._categories |= {tidy(app): tidy(name) for app, name in pairs if tidy(name)}
 
         columns = {"stamp": times.stamp, "offset": times.offset, "kind": kind, "duration": duration}
-        kept = ("user", "app", "screen", "time_zone", "task")
-        for name, values in (columns | {name: codes[name] for name in kept}).items():
+        for name in ("user", "app", "screen", "time_zone", "task"):
+            columns[name] = codes[name].astype(np.min_scalar_type(len(self._names[name].codes)))
+        for name, values in columns.items():
             self._blocks[name].append(values)
 
     @property
@@ -138,15 +139,9 @@ class Assembler:
         """Everyone whose rows could all be read, by name."""
         if not self._blocks:
             return
-        unused = [
-            name for name in ("screen", "time_zone", "task") if len(self._names[name].codes) == 1
-        ]
-        rows = sum(map(len, self._blocks["user"]))
-        # Each list is dropped as it is joined, and zeros take no memory until they are written to.
-        columns = {
-            name: np.zeros(rows, np.int32) if name in unused else np.concatenate(blocks)
-            for name, blocks in ((name, self._blocks.pop(name)) for name in list(self._blocks))
-        }
+        # Each list is dropped as it is joined.
+        columns = {name: np.concatenate(self._blocks.pop(name)) for name in list(self._blocks)}
+        labelled = len(self._names["task"].codes) > 1
         users, apps, screens, zones = (
             self._names[name].table() for name in ("user", "app", "screen", "time_zone")
         )
@@ -157,16 +152,14 @@ class Assembler:
             own = {name: column[at] for name, column in columns.items()}
             local = localise(Times(own["stamp"], own["offset"]), own["time_zone"], zones)
             app, own_apps = compact(own["app"], apps)
-            screen, own_screens = (own["screen"], screens)
-            if len(screens) > 1:
-                screen, own_screens = compact(screen, screens)
+            screen, own_screens = compact(own["screen"], screens)
             yield Events(
                 *(local.time, own["kind"], app, screen, own["duration"], own_apps, own_screens),
                 categories={a: self._categories[a] for a in own_apps if a in self._categories},
                 time_zone=local.time_zone,
                 utc_offsets=local.utc_offsets,
                 user=users[person],
-                task=None if "task" in unused else own["task"],
+                task=own["task"].astype(np.int32) if labelled else None,
             )
 
 
@@ -185,7 +178,7 @@ def rows_by_code(codes: Ints) -> list[tuple[int, Ints | slice]]:
         return []
     order = None
     starts = np.append(0, np.flatnonzero(codes[1:] != codes[:-1]) + 1)
-    if len(starts) > codes.max() + 1 or len(np.unique(codes[starts])) < len(starts):
+    if len(starts) > int(codes.max()) + 1 or len(np.unique(codes[starts])) < len(starts):
         order = np.argsort(codes.astype(np.min_scalar_type(codes.max())), kind="stable")
         codes = codes[order]
         starts = np.append(0, np.flatnonzero(codes[1:] != codes[:-1]) + 1)

@@ -96,10 +96,11 @@ class Events:
 def compact(codes: Ints, names: tuple[str, ...]) -> tuple[Ints, tuple[str, ...]]:
     """The same column over a sorted table of only the names that it uses, and the empty name."""
     used = np.zeros(len(names), np.bool_)
+    codes = codes.astype(np.intp)  # Once here, or NumPy does it for each use as an index.
     used[codes] = True
     rows = np.flatnonzero(used).tolist()
     table = sorted({"", *(names[row] for row in rows)})
     position = {name: index for index, name in enumerate(table)}
     recode = np.zeros(len(names), np.int32)
     recode[rows] = [position[names[row]] for row in rows]
-    return recode[codes], tuple(table)
+    return recode.take(codes), tuple(table)

@@ -72,8 +72,8 @@ class Source:
         with self.text() as stream:
             return stream.read(_HEAD)
 
-    def blocks(self, skip_lines: int = 0, quote: str = "") -> Iterator[str]:
-        """The text in whole lines, a few megabytes at a time, never split within `quote`s."""
+    def blocks(self, skip_lines: int = 0, quote: str = "", header: str = "") -> Iterator[str]:
+        """The text in whole lines, in blocks that start with `header` and split no `quote`s."""
         with self.text() as stream:
             for _ in range(skip_lines):
                 stream.readline()
@@ -86,4 +86,4 @@ class Source:
                     size, quoted = size + len(line), not line.count(quote) % 2
                 if size >= MAX_LINE:
                     raise LimitError(f"{self} has a row over {MAX_LINE >> 20} MB; check its quotes")
-                yield "".join(parts)
+                yield "".join([header, *parts])

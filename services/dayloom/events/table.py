@@ -193,8 +193,9 @@ class Table:
     def _text_blocks(self, layout: Layout) -> Iterator[pl.DataFrame]:
         assert isinstance(self.origin, Source)
         next_row = layout.lines_before + 1
-        held = self._parse("", layout, next_row)
-        for text in self.origin.blocks(layout.lines_before, quote='"'):
+        header = layout.separator.join([*map(str, range(len(layout.names))), _OVERFLOW]) + "\n"
+        held = self._parse(header, layout, next_row)
+        for text in self.origin.blocks(layout.lines_before, '"', header):
             if held.height:
                 yield self._checked(held, layout)
             held = self._parse(text, layout, next_row)
@@ -202,17 +203,16 @@ class Table:
         yield self._checked(self._without_notes(held), layout)
 
     def _parse(self, text: str, layout: Layout, first_row: int) -> pl.DataFrame:
-        header = layout.separator.join([*map(str, range(len(layout.names))), _OVERFLOW])
         try:
             frame = pl.read_csv(
-                f"{header}\n{text}".encode(),
+                text.encode(),
                 separator=layout.separator,
                 infer_schema=False,
                 truncate_ragged_lines=True,
             )
         except pl.exceptions.PolarsError:
             # The library's message would quote the row, which may hold typed text.
-            odd = (n for n, line in enumerate(text.split("\n")) if line.count('"') % 2)
+            odd = (n for n, line in enumerate(text.split("\n")[1:]) if line.count('"') % 2)
             raise self.error(first_row + next(odd, 0), "a quotation mark is out of place") from None
         if "'" in text:
             frame = frame.select(restored(pl.all()))
