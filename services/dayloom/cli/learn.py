@@ -130,6 +130,6 @@ def tune(
     with progress("tuning") as run.progress:
         model = tuning.tune(run, search)
     _keep(model, output)
-    tuning.forget(run, search)
     if export:
         note(f"exported {remote.publish(model, export)}")
+    tuning.forget(run, search)
