@@ -43,10 +43,9 @@ def test_an_overview_leads_to_each_person_and_names_stay_text(
         *("Routines", "Task types", "Likely next apps"),
     ]
     assert not page.locator("main img").count()
-    assert any(
-        label.startswith("</script><img")
-        for label in page.locator(".ytick text").all_text_contents()
-    )
+    # A phone's width leaves room for twelve characters of a name.
+    labels = page.locator(".ytick text").all_text_contents()
+    assert any(label.startswith(HOSTILE[:12]) for label in labels)
     assert page.evaluate("document.documentElement.scrollWidth") <= width
 
     day = page.get_by_label("Day", exact=True).input_value()

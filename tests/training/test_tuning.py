@@ -1,6 +1,7 @@
 import os
 import signal
 import subprocess
+from itertools import islice
 
 import pytest
 
@@ -11,25 +12,33 @@ from dayloom.training.runs import Run
 from support import DAYLOOM, run
 
 
+def has_saved_a_trial(home):
+    return any(
+        "TERMINATED" in state.read_text() for state in home.glob("tuning/*/experiment_state*")
+    )
+
+
 @pytest.mark.ray
 def test_a_killed_search_resumes_and_stores_the_best_model(home, simulated_log, outside_plugins):
-    command = ["tune", "night-owl", str(simulated_log), "--trials", "24"]
+    command = ["tune", "night-owl", str(simulated_log), "--trials", "80"]
     options = {"stderr": subprocess.PIPE, "text": True, "start_new_session": True}
     with subprocess.Popen(
         [DAYLOOM, *command], env=os.environ | outside_plugins, **options
     ) as first:
         try:
-            assert any("12 of 24" in line for line in first.stderr)
+            # The search is saved once a second, and a dozen of these trials take less.
+            assert any(has_saved_a_trial(home) for _ in first.stderr)
+            assert len(list(islice(first.stderr, 4))) == 4
         finally:
             os.killpg(first.pid, signal.SIGKILL)
     assert not store.versions("night-owl")
 
     second = run(*command, env=outside_plugins)
     assert "resuming" in second.stderr
-    assert ": 1 of 24" not in second.stderr
+    assert ": 1 of 80" not in second.stderr
     [version] = store.versions("night-owl")
     card = store.card("night-owl", version)
-    assert card["tuning"]["trials"] == 24
+    assert card["tuning"]["trials"] == 80
     assert card["tuning"]["stopped_early"] > 0
     assert "never saw" in card["split"]
     assert not any((home / "tuning").iterdir())
