@@ -79,12 +79,13 @@ class Member:
             uses.app, uses.start, uses.end, categories, population.lengths
         )
 
-    def likely_categories(self) -> list[tuple[float, str]]:
+    def likely_categories(self, limit: int) -> list[tuple[str, float]]:
         """How the person's cohorts divide their switches at this time of day, most first."""
         period, shares = self.person.history.switches["period"][-1], self.population.shares
         top, community = self.cohorts[-1].tolist()
-        share = (shares[top, period] + shares[community, period]) / 2
-        return sorted(zip(share.tolist(), CATEGORIES, strict=False), reverse=True)
+        twice = (shares[top, period] + shares[community, period])[: len(CATEGORIES)]
+        best = (-twice).argsort(kind="stable")[:limit].tolist()
+        return [(CATEGORIES[category], twice.item(category) / 2) for category in best]
 
     def labels(self) -> dict[str, str]:
         """The person's cohorts, by the field names of the `Cohorts` message."""

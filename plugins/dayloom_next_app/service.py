@@ -74,7 +74,7 @@ class NextApp(Servicer):
             elif app:
                 add(app=strangers.names[app], probability=probability)
         if response.basis != NEXT_APP_BASIS_PERSONAL:
-            for share, name in member.likely_categories()[:limit]:
+            for name, share in member.likely_categories(limit):
                 response.categories.add(category=name, probability=share)
         return response
 

@@ -1,10 +1,11 @@
 """`Events` to and from their protobuf message, and columns to and from packed fields."""
 
 from collections.abc import Mapping
+from functools import cache, lru_cache
 from typing import Any, TypeVar
 
 import numpy as np
-from google.protobuf.descriptor import FieldDescriptor
+from google.protobuf.descriptor import Descriptor, FieldDescriptor
 from google.protobuf.message import Message
 from google.protobuf.timestamp_pb2 import Timestamp
 from numpy.typing import ArrayLike
@@ -40,17 +41,23 @@ def pack(message: M, **columns: ArrayLike | None) -> M:
     Such a field's wire form is the array's own bytes, and parsing those is some fifty times
     faster than `extend`.
     """
-    fields = message.DESCRIPTOR.fields_by_name
     parts: list[Any] = []
     for name, column in columns.items():
         if column is not None:
-            field = fields[name]
-            values = np.ascontiguousarray(column, _WIRE_TYPES[field.type])
-            parts += (_varint(field.number << 3 | 2), _varint(values.nbytes), values)
+            tag, wire_type = _packed_field(message.DESCRIPTOR, name)
+            values = np.ascontiguousarray(column, wire_type)
+            parts += (tag, _varint(values.nbytes), values)
     message.MergeFromString(b"".join(parts))
     return message
 
 
+@cache
+def _packed_field(message: Descriptor, name: str) -> tuple[bytes, np.dtype[Any]]:
+    field = message.fields_by_name[name]
+    return _varint(field.number << 3 | 2), np.dtype(_WIRE_TYPES[field.type])
+
+
+@lru_cache(maxsize=4_096)
 def _varint(number: int) -> bytes:
     encoded = bytearray()
     while number > 127:
@@ -174,7 +181,7 @@ def _column(
         return np.full(rows, default, np.int32)
     if len(values) != rows:
         raise InputError(f"events.{field} has {len(values)} values, but times_unix_ms has {rows}")
-    column = np.asarray(values).astype(np.int32)
+    column = np.asarray(values).view(np.int32)
     if column[column.argmin()] < low or column[column.argmax()] > high:
         row = np.argmax((column < low) | (column > high))
         allowed = f"{low:d} to {high:d}" if high >= low else "its string table, which is empty"

@@ -20,6 +20,7 @@ _Job = tuple[Sequence[Call], asyncio.Future[list[Reply]], threading.Event | None
 class InProcess:
     workers = 1
     backlog_batches = 0
+    shares_the_gil = True
 
     def __init__(self, plugin: Plugin, model: Model, settings: Settings) -> None:
         self._plugin = plugin

@@ -30,6 +30,7 @@ class Backend(Protocol):
     """Where one plugin runs."""
 
     ready: bool  # False for a plugin that has no model.
+    shares_the_gil: bool  # If so, the gateway takes in few calls while a batch runs.
 
     @property
     def workers(self) -> int:
@@ -61,7 +62,7 @@ class Lane:
         self._in_flight: dict[asyncio.Task[None], float] = {}
         self._seconds_per_call = 0.001
         self._arrivals = 0  # Ever, the shed ones included.
-        self._gathering = False
+        self._gathering = self._was_crowded = False
         self._retrying = asyncio.Lock()
         self._batch_size = telemetry.BATCH_SIZE.labels(plugin.name)
         telemetry.WAITING.labels(plugin.name).set_function(lambda: self._waiting)
@@ -148,9 +149,12 @@ class Lane:
         self._arriving = 0  # Any that are left are slow uploads, or were cancelled.
 
     async def _send(self) -> None:
-        if self._arriving > 0 or self._waiting > 1:
+        # gRPC shows its calls one at a time, so the first of a crowd looks like a lone caller.
+        crowded = self._was_crowded or self._arriving + self._waiting + len(self._in_flight) > 2
+        if crowded and self.backend.shares_the_gil:
             await self._let_arrivals_in()
-        batch, self._gathering = self._take(self._full_batch), False
+        batch = self._take(self._full_batch)
+        self._gathering, self._was_crowded = False, len(batch) > 1
         self._send_waiting()
         try:
             if batch:

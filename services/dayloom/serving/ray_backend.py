@@ -94,6 +94,7 @@ class OnRay:
     """Sends each batch as one handle call."""
 
     backlog_batches = BACKLOG_BATCHES
+    shares_the_gil = False
 
     def __init__(self, handle: Any) -> None:
         self._given = handle
