@@ -106,6 +106,7 @@ def _bento(workers: int) -> Server:
 SOURCE = ":".join(str(HERE.parent / folder) for folder in ("services", "plugins"))
 SERVERS = {
     "Dayloom in process": _dayloom(),
+    "Dayloom in process, 2 workers": _dayloom("--workers", "2"),
     "bare grpc.aio": Server([*RIVAL, "bare"], lambda plugin: f"/bare/{plugin}"),
     "BentoML, 1 worker": _bento(1),
     "BentoML, 2 workers": _bento(2),

@@ -6,12 +6,14 @@ from typing import Annotated
 import typer
 import uvloop
 
+from dayloom.errors import InputError
 from dayloom.serving.dispatcher import open_keyring
 from dayloom.serving.gateway import serve_until_signalled
 from dayloom.serving.in_process import in_process
 from dayloom.serving.settings import Settings
 from dayloom.serving.telemetry import log_as_json
 from dayloom.serving.tls import server_credentials
+from dayloom.serving.workers import serve_in_workers
 
 Option = typer.Option
 
@@ -21,6 +23,9 @@ def serve(
         str | None, Option(help="Default 127.0.0.1. Any other needs keys and TLS.")
     ] = None,
     port: Annotated[int | None, Option(help="Default 50051; 0 takes a free one.")] = None,
+    workers: Annotated[
+        int | None, Option(help="Processes that share the port; one for each core. Default 1.")
+    ] = None,
     ray: Annotated[bool, Option("--ray", help="Run each plugin on Ray Serve.")] = False,
     ray_address: Annotated[str | None, Option(help="Do so on this existing cluster.")] = None,
     plugin: Annotated[list[str] | None, Option(help="Serve only these plugins.")] = None,
@@ -44,6 +49,7 @@ def serve(
     settings = Settings.load(
         host=host,
         port=port,
+        workers=workers,
         plugins=plugin and ",".join(plugin),
         enable=enable and ",".join(enable),
         models=model,
@@ -56,6 +62,8 @@ def serve(
         drift_location=drift_location,
     )
     # Refuse an unsafe set-up before the slow part.
+    if settings.workers > 1 and (ray or ray_address):
+        raise InputError("pass --workers or --ray, not both: Ray adds replicas by itself")
     open_keyring(settings)
     server_credentials(settings)
     log_as_json(settings.log_file)
@@ -64,5 +72,7 @@ def serve(
 
         with deployed(settings, ray_address) as backends:
             uvloop.run(serve_until_signalled(settings, backends))
+    elif settings.workers > 1:
+        serve_in_workers(settings)
     else:
-        uvloop.run(serve_until_signalled(settings, in_process(settings)))
+        uvloop.run(serve_until_signalled(settings, in_process(settings, settings.loaded())))

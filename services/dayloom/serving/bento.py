@@ -102,4 +102,4 @@ class Dayloom:
     def __init__(self) -> None:
         settings = Settings.load(host="127.0.0.1")
         log_as_json(settings.log_file)
-        app.state.dispatcher = Dispatcher(settings, in_process(settings))
+        app.state.dispatcher = Dispatcher(settings, in_process(settings, settings.loaded()))

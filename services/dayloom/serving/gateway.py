@@ -76,6 +76,10 @@ async def _refuse(error: DayloomError, request_id: str, _: Any, context: Any) ->
     return b""
 
 
+def cannot_listen(host: str, port: int) -> InputError:
+    return InputError(f"cannot listen on {join(host, port)}; is the port in use?")
+
+
 class Gateway:
     def __init__(self, settings: Settings, backends: Mapping[str, Backend]) -> None:
         self._settings = settings
@@ -104,7 +108,7 @@ class Gateway:
                     settings.metrics_port, settings.host.strip("[]")
                 )
             except OSError as error:
-                raise InputError(f"cannot serve metrics: {error.strerror}") from error
+                raise cannot_listen(settings.host, settings.metrics_port) from error
         for each in self._servers:
             await each.start()
         self._watcher = asyncio.create_task(self._watch())
@@ -124,7 +128,8 @@ class Gateway:
                     int(self._settings.max_connection_age_seconds * 1e3),
                 ),
                 ("grpc.max_concurrent_streams", 100),
-                ("grpc.so_reuseport", 0),  # Or a second server would silently share the port.
+                # Only workers may share the port, or a second server silently would.
+                ("grpc.so_reuseport", int(self._settings.workers > 1)),
             ]
         )
         health_pb2_grpc.add_HealthServicer_to_server(self._health, server)
@@ -135,7 +140,7 @@ class Gateway:
             else:
                 port = server.add_insecure_port(address)
         except RuntimeError:
-            raise InputError(f"cannot listen on {address}; is the port in use?") from None
+            raise cannot_listen(self._settings.host, port) from None
         self._servers.append(server)
         return server, port
 
@@ -162,11 +167,18 @@ class Gateway:
         log.info("stopped")
 
 
-async def serve_until_signalled(settings: Settings, backends: Mapping[str, Backend]) -> None:
-    signalled = asyncio.Event()
+async def serve_until_signalled(
+    settings: Settings, backends: Mapping[str, Backend], *, or_readable: int | None = None
+) -> None:
+    """Serve until SIGINT or SIGTERM, or until the given file descriptor can be read."""
+    loop, signalled = asyncio.get_running_loop(), asyncio.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
-        asyncio.get_running_loop().add_signal_handler(number, signalled.set)
+        loop.add_signal_handler(number, signalled.set)
+    if or_readable is not None:
+        loop.add_reader(or_readable, signalled.set)
     gateway = Gateway(settings, backends)
     await gateway.start()
     await signalled.wait()
+    if or_readable is not None:
+        loop.remove_reader(or_readable)
     await gateway.stop()

@@ -78,5 +78,5 @@ def _finish(done: asyncio.Future[list[Reply]], replies: list[Reply]) -> None:
         done.set_result(replies)
 
 
-def in_process(settings: Settings) -> dict[str, InProcess]:
-    return {plugin.name: InProcess(plugin, model, settings) for plugin, model in settings.loaded()}
+def in_process(settings: Settings, models: Sequence[tuple[Plugin, Model]]) -> dict[str, InProcess]:
+    return {plugin.name: InProcess(plugin, model, settings) for plugin, model in models}

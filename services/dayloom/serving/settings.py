@@ -34,6 +34,7 @@ class Settings(BaseSettings):
     port: Port = 50051
     health_port: Port | None = None
     metrics_port: Port | None = None
+    workers: Annotated[int, Field(ge=1, le=256)] = 1
 
     plugins: Names = []
     enable: Names = []
