@@ -57,7 +57,9 @@ class InProcess:
         if finished:
             finished.wait(PATIENCE_SECONDS)
         replies = await done
-        self._was_quick = sum(reply.seconds for reply in replies) < QUICK_SECONDS * len(replies)
+        quick = sum(reply.seconds for reply in replies) < QUICK_SECONDS * len(replies)
+        if quick or finished:  # Otherwise it may have been the event loop that slowed it.
+            self._was_quick = quick
         return replies
 
     def _work(self) -> None:
