@@ -8,7 +8,7 @@ import sys
 from contextlib import ExitStack, suppress
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import uvloop
 
@@ -27,7 +27,7 @@ class _Worker(NamedTuple):
         """Wait for it to be warm, or to stop. Its error becomes this process's."""
         try:
             error = self.pipe.recv()
-        except EOFError:
+        except (EOFError, OSError):
             self.process.join()
             if not self.process.exitcode:
                 sys.exit()  # It was signalled, as the whole group is by Ctrl-C.
@@ -51,17 +51,16 @@ def serve_in_workers(settings: Settings) -> None:
             signal.signal(signal.SIGINT, signal.SIG_IGN)  # Inherited, for as long as they warm.
             for number in range(settings.workers):
                 metrics_port = settings.metrics_port and settings.metrics_port + number
-                workers.append(
-                    _start(settings.model_copy(update=ports | {"metrics_port": metrics_port}))
-                )
+                own = dict(settings) | ports | {"metrics_port": metrics_port}
+                workers.append(_start(Settings.load(**own)))
             for each in (signal.SIGINT, signal.SIGTERM):
                 signal.signal(each, lambda *_: sys.exit())
             for worker in workers:
-                worker.pipe.send(models)
+                _tell(worker.pipe, models)
             for worker in workers:
                 worker.hear()
         for worker in workers:
-            worker.pipe.send("listen")
+            _tell(worker.pipe, "listen")
         by_pipe: dict[object, _Worker] = {worker.pipe: worker for worker in workers}
         by_pipe[wait([worker.pipe for worker in workers])[0]].hear()
     finally:
@@ -90,11 +89,22 @@ def _start(settings: Settings) -> _Worker:
 def _work(settings: Settings, parent: Connection, gc_threshold: tuple[int, int, int]) -> None:
     gc.set_threshold(*gc_threshold)
     log_as_json(settings.log_file)
-    with suppress(EOFError, ConnectionError):  # The parent has stopped.
-        try:
-            backends = in_process(settings, parent.recv())
-            parent.send(None)
-            parent.recv()
-            uvloop.run(serve_until_signalled(settings, backends, or_readable=parent.fileno()))
-        except DayloomError as error:
-            parent.send(error)
+    try:
+        backends = in_process(settings, _await_word(parent))
+        _tell(parent, None)
+        _await_word(parent)
+        uvloop.run(serve_until_signalled(settings, backends, or_readable=parent.fileno()))
+    except DayloomError as error:
+        _tell(parent, error)
+
+
+def _await_word(parent: Connection) -> Any:
+    try:
+        return parent.recv()
+    except (EOFError, OSError):
+        sys.exit()
+
+
+def _tell(pipe: Connection, message: object) -> None:
+    with suppress(OSError):  # The other end has stopped, which the next read shows.
+        pipe.send(message)
