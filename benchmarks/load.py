@@ -46,7 +46,14 @@ def running(arguments: list, env: dict | None = None) -> Iterator[subprocess.Pop
 
 
 def h2load(
-    pid: int, port: int, path: str, body: bytes, callers: int, seconds: float, *, grpc: bool = True
+    pid: int,
+    port: int,
+    path: str,
+    body: bytes,
+    callers: int,
+    seconds: float,
+    *options: object,
+    grpc: bool = True,
 ) -> Result:
     with tempfile.TemporaryDirectory() as name:
         request, log = Path(name, "request"), Path(name, "log")
@@ -67,7 +74,7 @@ def h2load(
                 "--log-file",
                 log,
             ),
-            *(*protocol, f"http://127.0.0.1:{port}{path}"),
+            *(*protocol, *options, f"http://127.0.0.1:{port}{path}"),
         )
         cpu = cpu_seconds(pid) - before
         micros = [int(line.split()[2]) for line in log.read_text().splitlines()] or [0]

@@ -1,10 +1,12 @@
 """Five times a server's capacity from one key beside a quiet key."""
 
 import asyncio
+import re
 import tempfile
 import time
 from collections import Counter
 from pathlib import Path
+from urllib.request import ProxyHandler, build_opener
 
 import grpc
 import numpy as np
@@ -19,7 +21,8 @@ from dayloom.simulation.people import simulate
 from dayloom.v1.next_app_pb2 import ReplayNextAppRequest
 
 PORT, PATH = 21_200, "/dayloom.v1.NextAppService/ReplayNextApp"
-SECONDS = 15
+METRICS_PORT = PORT + 1
+SECONDS, CONNECTIONS, SAMPLED_PER_SECOND = 15, 32, 40
 
 
 def uses_only(log: Events) -> Events:
@@ -40,25 +43,42 @@ async def offer(
         except grpc.RpcError as error:
             refused[error.code().name] += 1
 
-    # Connections of their own, so that one's limit on streams does not hold the flood back.
-    own = [("grpc.use_local_subchannel_pool", 1)]
-    channels = [grpc.aio.insecure_channel(f"127.0.0.1:{PORT}", own) for _ in range(8)]
+    own = [("grpc.use_local_subchannel_pool", 1)]  # Or the two keys would share a connection.
     start = time.perf_counter()
-    async with asyncio.TaskGroup() as calls:
+    async with (
+        grpc.aio.insecure_channel(f"127.0.0.1:{PORT}", own) as channel,
+        asyncio.TaskGroup() as calls,
+    ):
         for number in range(int(per_second * seconds)):
             await asyncio.sleep(max(start + number / per_second - time.perf_counter(), 0))
-            calls.create_task(call(channels[number % len(channels)]))
-    await asyncio.gather(*(channel.close() for channel in channels))
+            calls.create_task(call(channel))
     return latencies, refused
 
 
-async def flood(keys: list[str], payload: bytes, capacity: float) -> None:
+def answered_so_far() -> float:
+    page = build_opener(ProxyHandler({})).open(f"http://127.0.0.1:{METRICS_PORT}").read().decode()
+    return sum(map(float, re.findall(r'^dayloom_calls_total{code="OK".*} (.+)$', page, re.M)))
+
+
+async def flood(pid: int, keys: list[str], payload: bytes, capacity: float) -> None:
+    """h2load sends most of the flood, since a Python client would take a core from the server.
+
+    It cannot read gRPC statuses, so the server counts its answers, and the rest of the flood is a
+    sample of what the busy key sees.
+    """
     alone, _ = await offer(keys[1], payload, 2, 3)
-    started = time.perf_counter()
-    (busy, shed), (quiet, refused) = await asyncio.gather(
-        offer(keys[0], payload, 5 * capacity, SECONDS), offer(keys[1], payload, 2, SECONDS)
+    rate = (5 * capacity - SAMPLED_PER_SECOND) / CONNECTIONS
+    options = ("--rps", rate, "-m", 100, "-H", f"authorization: Bearer {keys[0]}")
+    before = answered_so_far()
+    sending = asyncio.gather(
+        asyncio.to_thread(h2load, pid, PORT, PATH, payload, CONNECTIONS, SECONDS, *options),
+        offer(keys[0], payload, SAMPLED_PER_SECOND, SECONDS),
+        offer(keys[1], payload, 2, SECONDS),
     )
-    answered = (len(busy) + len(quiet)) / (time.perf_counter() - started)
+    await asyncio.sleep(SECONDS)
+    answered = (await asyncio.to_thread(answered_so_far) - before) / SECONDS
+    sent, (busy, shed), (quiet, refused) = await sending
+    report("  answered or refused", (sent.per_second + SAMPLED_PER_SECOND) / capacity, "times")
     report("  answered at five times that", 100 * answered / capacity, "%", least=80)
     report("  p99 of the busy key", np.percentile(busy, 99), "s", most=3)
     report(
@@ -73,13 +93,13 @@ async def flood(keys: list[str], payload: bytes, capacity: float) -> None:
 
 
 if __name__ == "__main__":
-    # A replay is slow for its size, so a client on the same cores can offer five times as many.
+    serve = [DAYLOOM, "serve", "--port", PORT, "--metrics-port", METRICS_PORT]
     for days in (30, 3):
         request = ReplayNextAppRequest(events=encode(uses_only(simulate(days=days, seed=4)[0])))
         payload = request.SerializeToString()
         with (
             tempfile.TemporaryDirectory() as home,
-            running([DAYLOOM, "serve", "--port", PORT], {"DAYLOOM_HOME": home}) as server,
+            running(serve, {"DAYLOOM_HOME": home}) as server,
         ):
             wait_until_answering(server, PORT, PATH, payload, least_bytes=100)
             capacity = h2load(server.pid, PORT, PATH, payload, 8, 4).per_second
@@ -89,4 +109,4 @@ if __name__ == "__main__":
                 for name in ("busy", "quiet")
             ]
             time.sleep(1)
-            asyncio.run(flood(keys, payload, capacity))
+            asyncio.run(flood(server.pid, keys, payload, capacity))
