@@ -25,6 +25,7 @@ from dayloom.errors import (
     UnavailableError,
 )
 from dayloom.events.wire import encode
+from dayloom.serving.flood import Flood
 from dayloom.serving.keys import create_key
 from dayloom.v1.usage_pb2 import CountUsageRequest, CountUsageResponse
 from support import events, free_port, health, misbehave, rows, run, serving, wait_for
@@ -145,6 +146,17 @@ def test_overload_is_shed_and_a_quiet_key_is_not_held_up(home, outside_plugins):
         assert misbehave(channel, "nothing", **quiet).code() == StatusCode.OK
         assert sum(not call.done() for call in flood) > 5
         assert {call.code() for call in flood} == {StatusCode.OK, StatusCode.RESOURCE_EXHAUSTED}
+
+
+def test_only_a_fast_run_of_refusals_is_a_flood_and_it_is_soon_forgotten():
+    flood = Flood()
+    for _ in range(20):
+        flood.note_refusal()
+    assert not flood.is_on
+    for _ in range(100_000):
+        flood.note_refusal()
+    assert flood.is_on
+    wait_for(lambda: not flood.is_on, seconds=10)
 
 
 def test_a_plugin_that_hangs_fails_its_own_health_check(outside_plugins):

@@ -12,6 +12,7 @@ from dayloom.errors import DayloomError, InputError, NotReadyError
 from dayloom.hosting import Call
 from dayloom.serving import telemetry
 from dayloom.serving.addresses import is_loopback
+from dayloom.serving.flood import Flood
 from dayloom.serving.keys import Keyring
 from dayloom.serving.lane import Backend, Lane
 from dayloom.serving.settings import Settings
@@ -38,8 +39,9 @@ class Dispatcher:
     def __init__(self, settings: Settings, backends: Mapping[str, Backend]) -> None:
         self.settings = settings
         self.keyring = open_keyring(settings)
+        self._flood = Flood()
         self.lanes = {
-            name: Lane(registry.plugin(name), backend, settings)
+            name: Lane(registry.plugin(name), backend, settings, self._flood)
             for name, backend in backends.items()
         }
         self._id_prefix = secrets.token_hex(4)
@@ -57,6 +59,7 @@ class Dispatcher:
                 raise NotReadyError(f"{plugin} is off; the operator can pass `--enable {plugin}`")
             self.lanes[plugin].expect(key)
         except DayloomError as error:
+            self._flood.note_refusal()
             self._record(plugin, method, key, status_of(error).name, "", request_id)
             raise
         return key

@@ -1,6 +1,7 @@
 """The default back end: each plugin on threads of its own in the gateway's process."""
 
 import asyncio
+import os
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
@@ -63,6 +64,9 @@ class InProcess:
         return replies
 
     def _work(self) -> None:
+        # On waking it then does not push aside the event loop, only to wait for that one's GIL.
+        with suppress(AttributeError, OSError):  # Linux alone has this.
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
         while True:
             self._answer(self._jobs.get())
 

@@ -11,6 +11,7 @@ from dayloom.errors import BusyError, DayloomError, UnavailableError
 from dayloom.hosting import Call, Reply, log_crash
 from dayloom.plugin import Plugin
 from dayloom.serving import telemetry
+from dayloom.serving.flood import Flood
 from dayloom.serving.settings import Settings
 
 MAX_BATCH_CALLS = 64
@@ -53,10 +54,10 @@ class Ticket:
 class Lane:
     """Each key has a queue of its own and they take turns, so a busy one cannot starve the rest."""
 
-    def __init__(self, plugin: Plugin, backend: Backend, settings: Settings) -> None:
+    def __init__(self, plugin: Plugin, backend: Backend, settings: Settings, flood: Flood) -> None:
         self.plugin = plugin
         self.backend = backend
-        self._settings = settings
+        self._settings, self._flood = settings, flood
         self._queues: dict[str, deque[Ticket]] = {}
         self._arriving = self._waiting = self._waiting_bytes = 0
         self._in_flight: dict[asyncio.Task[None], float] = {}
@@ -108,7 +109,11 @@ class Lane:
         # Extra batches go out only when full. Ray's autoscaler counts batches, so it then sees a
         # real backlog, while light load still travels in few, large ones.
         extra = self.backend.backlog_batches if self._waiting >= self._full_batch else 0
-        room = self.backend.workers * (self.plugin.concurrency + extra) - len(self._in_flight)
+        threads = self.plugin.concurrency
+        if self.backend.shares_the_gil and self._flood.is_on:
+            # Or the gateway falls behind, and gRPC drops calls without asking whose they are.
+            threads = (threads + 1) // 2
+        room = self.backend.workers * (threads + extra) - len(self._in_flight)
         if self._waiting and room > 0 and not self._gathering:
             self._gathering = True
             self._in_flight[asyncio.create_task(self._send())] = time.perf_counter()
