@@ -4,7 +4,6 @@ Each analysis takes paths, a Polars or pandas DataFrame, records or what `dayloo
 and gives an `Answer`, whose `table` has the columns of the command of the same name.
 """
 
-import asyncio
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Mapping
@@ -178,6 +177,8 @@ class AsyncClient(_Remote, _Analyses[Awaitable[Answer]]):
         return await self._connection.call_async(request, response)
 
     async def run(self, command: str, data: Any, **options: Any) -> Answer:
+        import asyncio  # Here, as the commands do not need it.
+
         loop = asyncio.get_running_loop()
 
         def call(request: Message, response: type[Response], /) -> Response:

@@ -56,7 +56,7 @@ class Source:
         match = from_bytes(whole_lines, cp_isolation=_ENCODINGS, threshold=1.0).best()
         if match is None:
             raise InputError(f"{self} is not text that can be read; save it as UTF-8")
-        return "utf_8_sig" if match.encoding == "utf_8" else match.encoding
+        return "utf_8_sig" if match.encoding == "utf_8" and match.bom else match.encoding
 
     @contextmanager
     def text(self) -> Iterator[IO[str]]:
