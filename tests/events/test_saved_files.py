@@ -211,3 +211,12 @@ def test_the_iso_kernel_agrees_with_python_or_declines(time, precision, minutes,
         if offset != UNREADABLE:
             wall = datetime.fromisoformat(each).replace(tzinfo=None)
             assert stamp == (wall - datetime(1970, 1, 1)) // timedelta(milliseconds=1)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_code_page_is_never_assumed_in_silence(tmp_path, encoding):
+    path = tmp_path / "log.csv"
+    path.write_text("time,app\n2024-03-25 10:00:00,Météo\n", encoding)
+    log = dayloom.read(path)
+    assert log.people["me"].apps == ("", "Météo")
+    assert any("Windows-1252" in note for note in log.notes) == (encoding == "cp1252")

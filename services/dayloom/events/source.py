@@ -16,6 +16,7 @@ from dayloom.errors import InputError, LimitError
 BLOCK = 8 << 20
 MAX_LINE = 64 << 20
 _HEAD = 64 << 10
+# With more code pages to choose from, the library takes some Western files for East Asian ones.
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252"]
 
 
@@ -47,7 +48,7 @@ class Source:
             return stream.read(4)
 
     @cached_property
-    def _encoding(self) -> str:
+    def encoding(self) -> str:
         if self.magic in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
             raise InputError(f"{self} is a workbook or an archive; save or unpack it as CSV")
         with self.binary() as stream:
@@ -60,7 +61,7 @@ class Source:
 
     @contextmanager
     def text(self) -> Iterator[IO[str]]:
-        encoding = self._encoding
+        encoding = self.encoding
         with self.binary() as stream:
             yield io.TextIOWrapper(stream, encoding)
 

@@ -74,7 +74,7 @@ class Table:
         """A last line that matches `never_a_note` is a row, even if it looks like a remark."""
         self.origin = origin
         self._never_a_note = never_a_note
-        self.notes: list[str] = []  # About rows that were passed over.
+        self.notes: list[str] = []  # About what was assumed or passed over.
 
     @classmethod
     def of(cls, rows: Any) -> "Table":
@@ -192,6 +192,9 @@ class Table:
 
     def _text_blocks(self, layout: Layout) -> Iterator[pl.DataFrame]:
         assert isinstance(self.origin, Source)
+        if self.origin.encoding == "cp1252":
+            advice = "if names look wrong, save it as UTF-8"
+            self.notes.append(f"{self} is not Unicode, so it was read as Windows-1252; {advice}")
         next_row = layout.lines_before + 1
         header = layout.separator.join([*map(str, range(len(layout.names))), _OVERFLOW]) + "\n"
         held = self._parse(header, layout, next_row)
