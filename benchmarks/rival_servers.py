@@ -91,23 +91,13 @@ def ray_serve(port):
 
 def mlserver(port):
     import uvloop
-    from mlserver import MLModel, MLServer, ModelSettings, Settings
-    from mlserver.types import InferenceResponse, ResponseOutput
+    from mlserver import MLServer, ModelSettings, Settings
 
-    global Plugin
-
-    class Plugin(MLModel):
-        async def predict(self, payload):
-            answer = handle(self.name, payload.inputs[0].data[0])
-            output = ResponseOutput(name="out", shape=[1], datatype="BYTES", data=[answer])
-            return InferenceResponse(model_name=self.name, outputs=[output])
-
-    # No worker processes, metrics or access log: its fastest set-up for a light model.
     settings = Settings(
         host="127.0.0.1",
         grpc_port=port,
         http_port=port + 1,
-        parallel_workers=0,
+        parallel_workers=int(os.environ["RIVAL_MLSERVER_WORKERS"]),
         debug=False,
         metrics_endpoint=None,
     )
@@ -118,6 +108,17 @@ def mlserver(port):
         await asyncio.sleep(0)
 
     uvloop.run(serve())
+
+
+if os.environ.get("RIVAL_MLSERVER_WORKERS"):
+    from mlserver import MLModel
+    from mlserver.types import InferenceResponse, ResponseOutput
+
+    class Plugin(MLModel):
+        async def predict(self, payload):
+            answer = handle(self.name, payload.inputs[0].data[0])
+            output = ResponseOutput(name="out", shape=[1], datatype="BYTES", data=[answer])
+            return InferenceResponse(model_name=self.name, outputs=[output])
 
 
 if os.environ.get("RIVAL_BENTO_WORKERS"):

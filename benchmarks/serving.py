@@ -103,19 +103,24 @@ def _bento(workers: int) -> Server:
     return Server(start, lambda plugin: f"/plugins/{plugin}", env, grpc=False)
 
 
-SOURCE = ":".join(str(HERE.parent / folder) for folder in ("services", "plugins"))
+def _mlserver(workers: int) -> Server:
+    source = ":".join(str(HERE.parent / folder) for folder in ("services", "plugins"))
+    return Server(
+        [RIVALS / "mlserver/bin/python", RIVAL[1], "mlserver"],
+        lambda _: "/inference.GRPCInferenceService/ModelInfer",
+        {"PYTHONPATH": source, "RIVAL_MLSERVER_WORKERS": str(workers)},
+        tensors=True,
+    )
+
+
 SERVERS = {
     "Dayloom in process": _dayloom(),
     "Dayloom in process, 2 workers": _dayloom("--workers", "2"),
     "bare grpc.aio": Server([*RIVAL, "bare"], lambda plugin: f"/bare/{plugin}"),
     "BentoML, 1 worker": _bento(1),
     "BentoML, 2 workers": _bento(2),
-    "MLServer": Server(
-        [RIVALS / "mlserver/bin/python", RIVAL[1], "mlserver"],
-        lambda _: "/inference.GRPCInferenceService/ModelInfer",
-        {"PYTHONPATH": SOURCE},
-        tensors=True,
-    ),
+    "MLServer": _mlserver(0),
+    "MLServer, 2 workers": _mlserver(2),
     "Dayloom on Ray": _dayloom("--ray"),
     "Ray Serve, default": _ray(),
     "Ray Serve, HAProxy": _ray(RAY_SERVE_THROUGHPUT_OPTIMIZED="1", RAY_SERVE_ENABLE_HA_PROXY="1"),
@@ -187,6 +192,8 @@ def main(chosen: list[str]) -> None:
         ("Dayloom on Ray", "Ray Serve, default", 8),
         ("Dayloom in process", "BentoML", 3),
         ("Dayloom in process", "MLServer", 2),
+        ("Dayloom in process, 2 workers", "BentoML", 3),
+        ("Dayloom in process, 2 workers", "MLServer", 2),
     ]
     for title in work:
         print(title)
