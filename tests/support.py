@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from urllib.request import ProxyHandler, build_opener
 
 import grpc
 import polars as pl
@@ -116,6 +117,10 @@ def health(address, service=""):
         request = health_pb2.HealthCheckRequest(service=service)
         status = health_pb2_grpc.HealthStub(channel).Check(request, timeout=10).status
     return health_pb2.HealthCheckResponse.ServingStatus.Name(status)
+
+
+def metrics_page(port):
+    return build_opener(ProxyHandler({})).open(f"http://127.0.0.1:{port}").read().decode()
 
 
 def misbehave(channel, order, **options):

@@ -83,9 +83,9 @@ class Member:
         """How the person's cohorts divide their switches at this time of day, most first."""
         period, shares = self.person.history.switches["period"][-1], self.population.shares
         top, community = self.cohorts[-1].tolist()
-        twice = (shares[top, period] + shares[community, period])[: len(CATEGORIES)]
-        best = (-twice).argsort(kind="stable")[:limit].tolist()
-        return [(CATEGORIES[category], twice.item(category) / 2) for category in best]
+        share = (shares[top, period] + shares[community, period])[: len(CATEGORIES)] / 2
+        best = (-share).argsort(kind="stable")[:limit].tolist()
+        return [(CATEGORIES[category], share.item(category)) for category in best]
 
     def labels(self) -> dict[str, str]:
         """The person's cohorts, by the field names of the `Cohorts` message."""

@@ -5,7 +5,6 @@ import signal
 import time
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
-from urllib.request import ProxyHandler, build_opener
 
 import grpc
 import polars as pl
@@ -28,7 +27,7 @@ from dayloom.events.wire import encode
 from dayloom.serving.flood import Flood
 from dayloom.serving.keys import create_key
 from dayloom.v1.usage_pb2 import CountUsageRequest, CountUsageResponse
-from support import events, free_port, health, misbehave, rows, run, serving, wait_for
+from support import events, free_port, health, metrics_page, misbehave, rows, run, serving, wait_for
 
 LOG = events((0, "app_open", "a"))
 
@@ -225,7 +224,7 @@ def test_marked_personal_data_reaches_no_log_metric_error_or_sample(tmp_path):
             said.append(str(raised.value))
         with suppress(DayloomError):
             dayloom.Client(server.address, key="MARK").stress(records, reports=[])
-        metrics = build_opener(ProxyHandler({})).open(f"http://127.0.0.1:{port}").read().decode()
+        metrics = metrics_page(port)
         log = server.log()
     samples = [pl.read_parquet(path).write_json() for path in tmp_path.rglob("*.parquet")]
 

@@ -4,14 +4,13 @@ import os
 import signal
 from contextlib import contextmanager
 from pathlib import Path
-from urllib.request import ProxyHandler, build_opener
 
 import grpc
 import pytest
 from grpc import StatusCode
 
 from dayloom.serving.keys import create_key
-from support import free_port, health, misbehave, run, serving, wait_for
+from support import free_port, health, metrics_page, misbehave, run, serving, wait_for
 
 
 def connection(server):
@@ -49,8 +48,7 @@ def test_workers_share_the_ports_and_keys_and_drain(home, outside_plugins):
     with two_workers(outside_plugins, *ports, **key) as (server, workers):
         assert health(f"127.0.0.1:{probe}") == "SERVING"
         for port in (metrics, metrics + 1):
-            page = build_opener(ProxyHandler({})).open(f"http://127.0.0.1:{port}/metrics").read()
-            assert b'dayloom_calls_total{code="OK",key="acme"' in page
+            assert 'dayloom_calls_total{code="OK",key="acme"' in metrics_page(port)
         taken = server.address.rpartition(":")[2]
         second = run("serve", "--plugin", "usage", "--workers", 2, "--port", taken, status=2)
         assert "in use" in second.stderr

@@ -13,7 +13,6 @@ from dayloom.serving.in_process import in_process
 from dayloom.serving.settings import Settings
 from dayloom.serving.telemetry import log_as_json
 from dayloom.serving.tls import server_credentials
-from dayloom.serving.workers import serve_in_workers
 
 Option = typer.Option
 
@@ -61,9 +60,9 @@ def serve(
         metrics_port=metrics_port,
         drift_location=drift_location,
     )
-    # Refuse an unsafe set-up before the slow part.
     if settings.workers > 1 and (ray or ray_address):
         raise InputError("pass --workers or --ray, not both: Ray adds replicas by itself")
+    # Refuse an unsafe set-up before the slow part.
     open_keyring(settings)
     server_credentials(settings)
     log_as_json(settings.log_file)
@@ -73,6 +72,8 @@ def serve(
         with deployed(settings, ray_address) as backends:
             uvloop.run(serve_until_signalled(settings, backends))
     elif settings.workers > 1:
+        from dayloom.serving.workers import serve_in_workers
+
         serve_in_workers(settings)
     else:
         uvloop.run(serve_until_signalled(settings, in_process(settings, settings.loaded())))

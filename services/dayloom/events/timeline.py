@@ -130,9 +130,8 @@ class Timeline:
         """Screen-on periods or, in a log without screen events, runs of uses."""
         if self.has_screen_events:
             return self.screen_on
-        first = self.starts_session.nonzero()[0]
-        last = np.append(first[1:], first[:1]) - 1  # The last session ends with use -1.
-        return Periods(self.uses.start.take(first), self.uses.end.take(last))
+        first = self.starts_session
+        return Periods(self.uses.start[first], self.uses.end[np.roll(first, -1)])
 
     @cached_property
     def view_end(self) -> Ints:

@@ -1,7 +1,7 @@
 """`Events` to and from their protobuf message, and columns to and from packed fields."""
 
 from collections.abc import Mapping
-from functools import cache, lru_cache
+from functools import cache
 from typing import Any, TypeVar
 
 import numpy as np
@@ -57,7 +57,6 @@ def _packed_field(message: Descriptor, name: str) -> tuple[bytes, np.dtype[Any]]
     return _varint(field.number << 3 | 2), np.dtype(_WIRE_TYPES[field.type])
 
 
-@lru_cache(maxsize=4_096)
 def _varint(number: int) -> bytes:
     encoded = bytearray()
     while number > 127:

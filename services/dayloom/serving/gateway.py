@@ -108,7 +108,7 @@ class Gateway:
                     settings.metrics_port, settings.host.strip("[]")
                 )
             except OSError as error:
-                raise cannot_listen(settings.host, settings.metrics_port) from error
+                raise InputError(f"cannot serve metrics: {error.strerror}") from error
         for each in self._servers:
             await each.start()
         self._watcher = asyncio.create_task(self._watch())
