@@ -4,13 +4,13 @@ import numpy as np
 import polars as pl
 from common import report
 
-from dayloom import registry
 from dayloom.events.data import Data
+from dayloom.models import store
 from dayloom.monitoring import windows
 from dayloom.monitoring.drift import compare, measured
 from dayloom.monitoring.reference import GROUP
+from dayloom.runtime import registry
 from dayloom.simulation.people import simulate
-from dayloom.training import store
 
 WINDOWS, PEOPLE, DAYS = 100, 50, 4
 PLUGIN = registry.plugin("segmentation")

@@ -11,10 +11,10 @@ import numpy as np
 import polars as pl
 
 import dayloom
-from dayloom import registry
 from dayloom.events.data import Data
 from dayloom.events.timeline import Timeline
 from dayloom.events.wire import decode, encode
+from dayloom.runtime import registry
 from dayloom.simulation.people import simulate
 from dayloom.training.runs import Run
 from dayloom.v1.next_task_pb2 import PredictNextTaskRequest, PredictNextTaskResponse

@@ -16,7 +16,7 @@ from load import h2load, running, wait_until_answering
 from dayloom.events.events import Events
 from dayloom.events.timeline import Timeline
 from dayloom.events.wire import encode
-from dayloom.serving.keys import create_key
+from dayloom.serving.security.keys import create_key
 from dayloom.simulation.people import simulate
 from dayloom.v1.next_app_pb2 import ReplayNextAppRequest
 

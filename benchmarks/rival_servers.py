@@ -11,16 +11,16 @@ METHODS = {"segmentation": "Segment", "next-app": "PredictNextApp"}
 
 @cache
 def _host(plugin):
-    from dayloom import registry
-    from dayloom.hosting import Host
-    from dayloom.training import store
+    from dayloom.models import store
+    from dayloom.runtime import registry
+    from dayloom.runtime.hosting import Host
 
     manifest = registry.load(f"dayloom_{plugin.replace('-', '_')}:PLUGIN")
     return Host(manifest, store.bundled(manifest))
 
 
 def handle(plugin, payload):
-    from dayloom.hosting import Call
+    from dayloom.runtime.hosting import Call
 
     outcome = _host(plugin).answer([Call(METHODS[plugin], payload)])[0].outcome
     if not isinstance(outcome, bytes):

@@ -12,9 +12,9 @@ from google.protobuf.wrappers_pb2 import BytesValue
 from load import Result, h2load, running, wait_until_answering
 from rival_servers import METHODS, handle
 
-from dayloom import registry
 from dayloom.events.events import compact
 from dayloom.events.wire import encode
+from dayloom.runtime import registry
 from dayloom.simulation.people import simulate
 from dayloom.v1.next_app_pb2 import PredictNextAppRequest
 from dayloom.v1.segmentation_pb2 import SegmentRequest

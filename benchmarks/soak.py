@@ -6,7 +6,7 @@ import psutil
 from common import DAYLOOM, report
 from load import h2load, running, wait_until_answering
 
-from dayloom import registry
+from dayloom.runtime import registry
 from serving import METHODS, requests
 
 PORT, MINUTES = 21_210, 10

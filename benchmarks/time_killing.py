@@ -23,10 +23,10 @@ from dayloom.client import Local
 from dayloom.events.data import Data
 from dayloom.events.events import HOUR, SECOND, UNKNOWN_DURATION, Events, Kind
 from dayloom.events.wire import decode_cursor, encode, timestamp
-from dayloom.hosting import Call, Host
 from dayloom.learning import metrics
 from dayloom.learning.torch_loop import Loop, Schedule, seeded
 from dayloom.plugin import Fitting
+from dayloom.runtime.hosting import Call, Host
 from dayloom.simulation.people import simulate
 from dayloom.training.runs import Run
 from dayloom.v1.time_killing_pb2 import (

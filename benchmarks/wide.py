@@ -14,11 +14,12 @@ import polars as pl
 from common import DAYLOOM, report, require_isolation, timed
 
 import dayloom
-from dayloom import registry
 from dayloom.events.frames import dates, own_table
 from dayloom.events.timeline import Timeline
+from dayloom.models import store
+from dayloom.runtime import registry
 from dayloom.simulation.people import simulate
-from dayloom.training import demos, store
+from dayloom.training import demos
 
 SPANS = {"day": 1, "month": 36, "year": 360}
 

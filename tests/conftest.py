@@ -9,8 +9,9 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import settings
 
-from dayloom import registry
-from dayloom.training import demos, remote
+from dayloom.models import remote
+from dayloom.runtime import registry
+from dayloom.training import demos
 from support import ROOT, run, tool
 
 # The kernel puts its tunnel devices, switched off, in every network namespace.

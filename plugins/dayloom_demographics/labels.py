@@ -7,7 +7,7 @@ import polars as pl
 
 from dayloom.errors import InputError
 from dayloom.events.data import Data
-from dayloom.events.table import ROW, plain_name
+from dayloom.tables.table import ROW, plain_name
 
 AGE, GENDER = TRAITS = ("age", "gender")
 AGE_GROUPS = ("13-17", "18-24", "25-34", "35-54", "55+")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from dayloom.events.table import ROW, Table
+from dayloom.tables.table import ROW, Table
 from dayloom_labeler.vocabulary import MAX_LABEL_LENGTH
 
 _ARROW = re.compile(r"\s*(?:-?>|→)\s*")

@@ -6,7 +6,7 @@ import polars as pl
 
 from dayloom.errors import InputError
 from dayloom.events.data import DEFAULT_USER, Data
-from dayloom.events.table import ROW, Table
+from dayloom.tables.table import ROW, Table
 
 _COLUMNS = ("position", "task_type")
 _MISSING = r"(?i)^(|nan|#?n/a|na|null|#[a-z/0]+[!?])$"  # As pandas, R and spreadsheets write it.

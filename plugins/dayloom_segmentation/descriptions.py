@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from dayloom.events.table import ROW, Table
+from dayloom.tables.table import ROW, Table
 
 COLUMNS = ("app", "description")
 

@@ -11,8 +11,8 @@ from dayloom.errors import InputError
 from dayloom.events.clock import clock_of
 from dayloom.events.data import DEFAULT_USER, Data, Log
 from dayloom.events.events import DAY, HOUR, MINUTE, Events
-from dayloom.events.marks import INSTANT, WALL_TIME
-from dayloom.events.table import ROW, Table, plain_name
+from dayloom.tables.table import ROW, Table, plain_name
+from dayloom.tables.written_times import INSTANT, WALL_TIME
 from dayloom.v1.stress_pb2 import StressReport
 from dayloom_stress.days import spell_date
 from dayloom_stress.reports import Scale

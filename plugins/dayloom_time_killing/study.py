@@ -2,8 +2,8 @@
 
 import polars as pl
 
-from dayloom.events.source import Source
-from dayloom.events.table import Excerpt, Table
+from dayloom.tables.source import Source
+from dayloom.tables.table import Excerpt, Table
 
 COLUMNS = ("PID", "record_time", "fg_package")
 _RENAMED = {

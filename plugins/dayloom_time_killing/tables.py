@@ -11,12 +11,12 @@ import polars as pl
 
 from dayloom.arrays import Floats, Ints
 from dayloom.errors import InputError, LimitError
-from dayloom.events.cleaning import clean
 from dayloom.events.data import Data, Log
 from dayloom.events.events import Events, Kind
-from dayloom.events.source import Source
-from dayloom.events.table import ROW, Column, Table, plain_name
 from dayloom.events.timeline import Timeline
+from dayloom.events.timeline.cleaning import clean
+from dayloom.tables.source import Source
+from dayloom.tables.table import ROW, Column, Table, plain_name
 from dayloom_time_killing import study
 from dayloom_time_killing.samples import (
     CHOICES,

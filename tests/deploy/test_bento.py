@@ -12,7 +12,7 @@ from google.protobuf.json_format import MessageToDict
 
 import dayloom
 from dayloom.events.wire import encode
-from dayloom.serving.keys import create_key
+from dayloom.serving.security.keys import create_key
 from dayloom.simulation.people import simulate
 from support import ROOT, free_port, wait_for
 

@@ -9,9 +9,9 @@ import subprocess
 import pytest
 import yaml
 
-from dayloom import ray_runtime
+from dayloom.runtime import ray_session
 from dayloom.serving import telemetry
-from dayloom.serving.keys import Keyring
+from dayloom.serving.security.keys import Keyring
 from dayloom.serving.settings import Settings
 from support import CHART, ROOT, free_port, render, tool, wait_for
 
@@ -58,7 +58,7 @@ def test_every_pod_is_locked_down_and_keeps_ray_quiet():
         [container] = pod["spec"]["containers"]
         assert pod["spec"]["securityContext"]["runAsNonRoot"]
         assert container["securityContext"]["readOnlyRootFilesystem"]
-        assert ray_runtime.ENVIRONMENT.items() <= {
+        assert ray_session.ENVIRONMENT.items() <= {
             (v["name"], v.get("value")) for v in container["env"]
         }
         mounted = {volume["name"] for volume in pod["spec"]["volumes"]}

@@ -20,11 +20,11 @@ import yaml
 from grpc import StatusCode
 
 import dayloom
-from dayloom import ray_runtime, registry
 from dayloom.events.wire import encode
-from dayloom.serving.keys import create_key
+from dayloom.models import remote, store
+from dayloom.runtime import ray_session, registry
+from dayloom.serving.security.keys import create_key
 from dayloom.simulation.people import simulate
-from dayloom.training import remote, store
 from dayloom.v1.segmentation_pb2 import SegmentRequest, SegmentResponse
 from support import free_port, health, misbehave, render, rows, run, serving, wait_for
 
@@ -123,7 +123,7 @@ def failures(outcomes):
 @pytest.fixture(scope="module")
 def deployment(tmp_path_factory, outside_plugins):
     with pytest.MonkeyPatch.context() as patch:
-        for name, value in (ray_runtime.ENVIRONMENT | outside_plugins).items():
+        for name, value in (ray_session.ENVIRONMENT | outside_plugins).items():
             patch.setenv(name, value)
         import ray
         from ray import serve

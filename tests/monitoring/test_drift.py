@@ -7,16 +7,16 @@ import polars as pl
 import pytest
 
 import dayloom
-from dayloom import registry
 from dayloom.events.data import Data
 from dayloom.events.wire import encode
-from dayloom.hosting import Call, Host
+from dayloom.models import store
 from dayloom.monitoring import measures, windows
 from dayloom.monitoring.drift import compare, measured
 from dayloom.monitoring.reference import GROUP
 from dayloom.monitoring.sampling import Sampler
+from dayloom.runtime import registry
+from dayloom.runtime.hosting import Call, Host
 from dayloom.simulation.people import live, random_person, simulate
-from dayloom.training import store
 from dayloom.v1.segmentation_pb2 import SegmentRequest, SegmentResponse
 from support import run, serving
 

@@ -25,7 +25,7 @@ from dayloom.errors import (
 )
 from dayloom.events.wire import encode
 from dayloom.serving.flood import Flood
-from dayloom.serving.keys import create_key
+from dayloom.serving.security.keys import create_key
 from dayloom.v1.usage_pb2 import CountUsageRequest, CountUsageResponse
 from support import events, free_port, health, metrics_page, misbehave, rows, run, serving, wait_for
 

@@ -9,7 +9,7 @@ import grpc
 import pytest
 from grpc import StatusCode
 
-from dayloom.serving.keys import create_key
+from dayloom.serving.security.keys import create_key
 from support import free_port, health, metrics_page, misbehave, run, serving, wait_for
 
 

@@ -5,9 +5,10 @@ from itertools import islice
 
 import pytest
 
-from dayloom import registry
 from dayloom.events.data import Data
-from dayloom.training import store, tuning
+from dayloom.models import store
+from dayloom.runtime import registry
+from dayloom.training import tuning
 from dayloom.training.runs import Run
 from support import DAYLOOM, run
 

@@ -1,4 +1,4 @@
-# Set in every pod. The Ray variables match dayloom/ray_runtime.py.
+# Set in every pod. The Ray variables match dayloom/runtime/ray_session.py.
 RAY_USAGE_STATS_ENABLED: "0"
 RAY_SERVE_THROUGHPUT_OPTIMIZED: "1"
 RAY_SERVE_ENABLE_DIRECT_INGRESS: "0"

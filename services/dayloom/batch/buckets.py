@@ -8,8 +8,8 @@ from pathlib import Path
 
 import polars as pl
 
-from dayloom.events.source import Source
-from dayloom.events.table import ROW, Excerpt, Table, plain_name
+from dayloom.tables.source import Source
+from dayloom.tables.table import ROW, Excerpt, Table, plain_name
 
 USER = ("user", "user_id", "participant", "participant_id", "device_id")
 ROWS_IN_BUCKET = 2_000_000

@@ -10,16 +10,16 @@ from typing import Any
 
 import polars as pl
 
-from dayloom import ray_runtime
 from dayloom.batch import buckets
 from dayloom.client import Local
 from dayloom.errors import DayloomError, InputError
 from dayloom.events.data import Data, ReadOptions
-from dayloom.events.source import Source
-from dayloom.events.spreadsheets import defused
-from dayloom.events.table import Table
 from dayloom.files import replacing
 from dayloom.plugin import Model
+from dayloom.runtime import ray_session
+from dayloom.tables.source import Source
+from dayloom.tables.spreadsheets import defused
+from dayloom.tables.table import Table
 
 _RECORD, _WORK, _FAILURES = "_job.json", "_work", "_failures.csv"
 
@@ -65,7 +65,7 @@ class Job:
         if left and not finished:
             work.mkdir(exist_ok=True)
             files = [n for n in range(len(self.shared_files)) if not (work / str(n)).exists()]
-            with ray_runtime.connected(ray_address):
+            with ray_session.connected(ray_address):
                 for done, _ in enumerate(_on_ray(self._deal, files), 1):
                     progress(f"sorted {done} of {len(files)} files by person")
                 rows = 0

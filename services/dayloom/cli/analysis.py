@@ -6,10 +6,10 @@ from typing import Annotated, Any, get_args, get_origin
 
 import typer
 
-from dayloom import registry
 from dayloom.cli import options
 from dayloom.cli.options import Paths, with_groups
 from dayloom.events.data import Data
+from dayloom.runtime import registry
 
 
 def own_options(function: Callable[..., Any]) -> list[inspect.Parameter]:

@@ -6,7 +6,6 @@ from typing import Annotated, Any
 
 import typer
 
-from dayloom import registry
 from dayloom.batch.job import Job
 from dayloom.cli import options
 from dayloom.cli.analysis import own_options
@@ -14,8 +13,9 @@ from dayloom.cli.options import PluginName, RayAddress, with_groups
 from dayloom.cli.output import exit_on_failures, note, progress
 from dayloom.errors import InputError
 from dayloom.events.data import Data, ReadOptions
-from dayloom.hosting import Host
-from dayloom.training import store
+from dayloom.models import store
+from dayloom.runtime import registry
+from dayloom.runtime.hosting import Host
 
 
 def _parse(command: str, arguments: list[str]) -> dict[str, Any]:

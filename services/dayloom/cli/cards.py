@@ -32,7 +32,7 @@ def show_card(card: Mapping[str, Any], output: Output) -> None:
         if (value := card.get(name))
     ]
     if output.path and output.path.suffix.lower() in (".html", ".htm"):
-        from dayloom.reporting.pages import evaluation_page
+        from dayloom.report.pages import evaluation_page
 
         with replacing(output.path) as scratch:
             scratch.write_text(evaluation_page(card), "utf-8")

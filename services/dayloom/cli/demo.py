@@ -13,16 +13,17 @@ from typing import Annotated
 import polars as pl
 import typer
 
-from dayloom import registry
 from dayloom.cli import options
 from dayloom.cli.options import with_groups
 from dayloom.cli.output import Output, note, notes, printable, progress
 from dayloom.client import Client
 from dayloom.errors import DayloomError, NotReadyError
 from dayloom.events.data import Data, ReadOptions
+from dayloom.models import remote
 from dayloom.plugin import Answer, Demo, Plugin
+from dayloom.runtime import registry
 from dayloom.simulation.people import simulate
-from dayloom.training import demos, remote
+from dayloom.training import demos
 
 _ROWS = 10
 

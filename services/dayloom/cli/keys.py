@@ -6,11 +6,11 @@ from typing import Annotated
 import polars as pl
 import typer
 
-from dayloom import registry
 from dayloom.cli import options
 from dayloom.cli.options import with_groups
 from dayloom.cli.output import Output, note
-from dayloom.serving.keys import create_key, read_keys, revoke_key
+from dayloom.runtime import registry
+from dayloom.serving.security.keys import create_key, read_keys, revoke_key
 from dayloom.serving.settings import Settings
 
 app = typer.Typer(

@@ -6,14 +6,14 @@ from typing import Annotated, Any
 
 import typer
 
-from dayloom import registry
 from dayloom.cli import options
 from dayloom.cli.cards import show_card
 from dayloom.cli.options import Paths, PluginName, RayAddress, with_groups
 from dayloom.cli.output import Output, note, notes, progress
 from dayloom.events.data import Data, ReadOptions
+from dayloom.models import model_files, store
 from dayloom.plugin import Model
-from dayloom.training import model_files, store
+from dayloom.runtime import registry
 from dayloom.training.runs import Run
 
 Prepare = Callable[[ReadOptions], Run]
@@ -123,7 +123,8 @@ def tune(
     ] = None,
 ) -> None:
     """Search the plugin's parameters and store the best model. Run it again to resume."""
-    from dayloom.training import remote, tuning
+    from dayloom.models import remote
+    from dayloom.training import tuning
 
     run = prepare(reading)
     search = tuning.Search(trials, cpus_per_trial, gpus_per_trial, ray_address, storage)

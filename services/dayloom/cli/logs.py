@@ -7,7 +7,6 @@ from typing import Annotated
 import polars as pl
 import typer
 
-from dayloom import registry
 from dayloom.cli import options
 from dayloom.cli.options import Paths, with_groups
 from dayloom.cli.output import Output, exit_on_failures, note, notes
@@ -15,6 +14,7 @@ from dayloom.errors import InputError
 from dayloom.events.data import ReadOptions, read
 from dayloom.events.events import Events
 from dayloom.events.frames import own_table
+from dayloom.runtime import registry
 
 
 def _write_log(people: Iterable[Events], output: Output) -> None:
@@ -29,7 +29,7 @@ def _write_log(people: Iterable[Events], output: Output) -> None:
 @with_groups(options.reading, options.output)
 def convert(paths: Paths, reading: ReadOptions, output: Output) -> None:
     """Write logs of any format as one table of Dayloom's own: in order, and without repeats."""
-    from dayloom.events.cleaning import clean
+    from dayloom.events.timeline.cleaning import clean
 
     log = read(paths, **reading)
     cleaned = [clean(person) for person in log]

@@ -9,9 +9,9 @@ from typing import Any
 import typer
 from typer.core import TyperCommand, TyperGroup
 
-from dayloom import registry
 from dayloom.errors import BusyError, DayloomError, UnavailableError
 from dayloom.plugin import Command
+from dayloom.runtime import registry
 
 _BUILT_IN = {
     "Files": {

@@ -6,15 +6,15 @@ from typing import Annotated
 import polars as pl
 import typer
 
-from dayloom import registry
 from dayloom.cli import options
 from dayloom.cli.cards import show_card
 from dayloom.cli.options import PluginName, with_groups
 from dayloom.cli.output import Output, note
 from dayloom.errors import InputError, ModelError
 from dayloom.files import replacing
+from dayloom.models import model_files, remote, store
 from dayloom.plugin import Model, Plugin
-from dayloom.training import model_files, remote, store
+from dayloom.runtime import registry
 
 app = typer.Typer(help="List, show, export, import and pin models.", add_completion=False)
 

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from dayloom import registry
 from dayloom.cli.output import Format, Output
 from dayloom.events.data import ReadOptions
+from dayloom.runtime import registry
 
 if TYPE_CHECKING:
     from dayloom.client import Client, Local

@@ -12,9 +12,9 @@ import polars as pl
 import typer
 
 from dayloom.errors import InputError
-from dayloom.events.spreadsheets import defused
 from dayloom.files import replacing
 from dayloom.plugin import Answer
+from dayloom.tables.spreadsheets import defused
 
 Format = Literal["table", "csv", "json", "jsonl", "parquet"]
 

@@ -11,8 +11,8 @@ from dayloom.cli.output import exit_on_failures, note, notes, progress
 from dayloom.client import Client, Local
 from dayloom.events.data import Data, ReadOptions
 from dayloom.files import replacing
-from dayloom.reporting.content import gather
-from dayloom.reporting.pages import report_page
+from dayloom.report.content import gather
+from dayloom.report.pages import report_page
 
 
 @with_groups(options.reading, options.client)

@@ -7,12 +7,12 @@ import typer
 import uvloop
 
 from dayloom.errors import InputError
+from dayloom.serving.backends.in_process import in_process
 from dayloom.serving.dispatcher import open_keyring
 from dayloom.serving.gateway import serve_until_signalled
-from dayloom.serving.in_process import in_process
+from dayloom.serving.security.tls import server_credentials
 from dayloom.serving.settings import Settings
 from dayloom.serving.telemetry import log_as_json
-from dayloom.serving.tls import server_credentials
 
 Option = typer.Option
 
@@ -67,7 +67,7 @@ def serve(
     server_credentials(settings)
     log_as_json(settings.log_file)
     if ray or ray_address:
-        from dayloom.serving.on_ray import deployed
+        from dayloom.serving.backends.ray_deployment import deployed
 
         with deployed(settings, ray_address) as backends:
             uvloop.run(serve_until_signalled(settings, backends))

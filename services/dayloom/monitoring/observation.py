@@ -9,8 +9,8 @@ from dayloom.events.catalogue import CATEGORIES, describe
 from dayloom.events.events import DAY, HOUR, SECOND
 from dayloom.events.timeline import Timeline
 from dayloom.events.wire import decode
-from dayloom.hosting import takes_events
 from dayloom.plugin import Servicer
+from dayloom.runtime.hosting import takes_events
 
 INPUT, OUTPUT = "input.", "output."
 UNKNOWN_APPS = INPUT + "unknown_app_share"

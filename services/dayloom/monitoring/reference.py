@@ -9,9 +9,9 @@ import polars as pl
 from google.protobuf.message import Message
 
 from dayloom.errors import InputError, LimitError
-from dayloom.hosting import Host
 from dayloom.monitoring.observation import observe
 from dayloom.plugin import Model, Plugin, Trainer
+from dayloom.runtime.hosting import Host
 
 REFERENCE_FILE = "drift-reference.parquet"
 GROUP = "group"  # Rows of one person share a number: they are not independent.

@@ -12,10 +12,10 @@ from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 from typing import Any
 
-from dayloom.hosting import log_crash
 from dayloom.locations import open_location, write_whole
 from dayloom.monitoring.observation import SCREENS, observe
 from dayloom.plugin import Servicer
+from dayloom.runtime.hosting import log_crash
 
 FORMAT = 1
 FLUSH_SECONDS = 60.0

@@ -8,16 +8,16 @@ from datetime import datetime
 import polars as pl
 from google.protobuf.message import Message
 
-from dayloom import registry
 from dayloom.errors import InputError
 from dayloom.events.data import Data
 from dayloom.events.events import Events
 from dayloom.events.uploads import daily_uploads
 from dayloom.events.wire import encode
-from dayloom.hosting import request_for_events
 from dayloom.monitoring.reference import REFERENCE_FILE, observations, requests_by_person
 from dayloom.monitoring.sampling import FORMAT, sampled_days
 from dayloom.plugin import Model, Plugin
+from dayloom.runtime import registry
+from dayloom.runtime.hosting import request_for_events
 
 MAX_SAMPLED_ROWS = 20_000
 

@@ -14,12 +14,12 @@ from starlette.applications import Starlette
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from dayloom import registry
 from dayloom.errors import DayloomError, InputError, NotReadyError
-from dayloom.hosting import Call, service_of
+from dayloom.runtime import registry
+from dayloom.runtime.hosting import Call, service_of
 from dayloom.serving.addresses import is_loopback
+from dayloom.serving.backends.in_process import in_process
 from dayloom.serving.dispatcher import Dispatcher
-from dayloom.serving.in_process import in_process
 from dayloom.serving.settings import Settings
 from dayloom.serving.statuses import (
     HTTP_STATUSES,

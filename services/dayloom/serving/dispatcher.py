@@ -7,14 +7,14 @@ import secrets
 import time
 from collections.abc import Mapping
 
-from dayloom import registry
 from dayloom.errors import DayloomError, InputError, NotReadyError
-from dayloom.hosting import Call
+from dayloom.runtime import registry
+from dayloom.runtime.hosting import Call
 from dayloom.serving import telemetry
 from dayloom.serving.addresses import is_loopback
 from dayloom.serving.flood import Flood
-from dayloom.serving.keys import Keyring
-from dayloom.serving.lane import Backend, Lane
+from dayloom.serving.queue import Backend, Lane
+from dayloom.serving.security.keys import Keyring
 from dayloom.serving.settings import Settings
 from dayloom.serving.statuses import status_of
 

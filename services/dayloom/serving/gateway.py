@@ -12,15 +12,15 @@ import grpc
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
-from dayloom import registry
 from dayloom.errors import DayloomError, InputError
-from dayloom.hosting import Call, service_of
+from dayloom.runtime import registry
+from dayloom.runtime.hosting import Call, service_of
 from dayloom.serving.addresses import join
 from dayloom.serving.dispatcher import Dispatcher
-from dayloom.serving.lane import Backend
+from dayloom.serving.queue import Backend
+from dayloom.serving.security.tls import server_credentials
 from dayloom.serving.settings import Settings
 from dayloom.serving.statuses import MAX_REQUEST_BYTES, headers_of, status_of
-from dayloom.serving.tls import server_credentials
 
 log = logging.getLogger(__name__)
 

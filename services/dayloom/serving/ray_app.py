@@ -5,8 +5,8 @@ from typing import Any
 
 from ray import serve
 
+from dayloom.serving.backends.ray_serve import OnRay, plugin_deployment
 from dayloom.serving.gateway import Gateway
-from dayloom.serving.ray_backend import OnRay, plugin_deployment
 from dayloom.serving.settings import Settings
 from dayloom.serving.telemetry import log_as_json
 

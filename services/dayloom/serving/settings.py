@@ -6,11 +6,11 @@ from typing import Annotated, Any, Self
 from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt, ValidationError
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
-from dayloom import registry
 from dayloom.errors import InputError
 from dayloom.files import home
+from dayloom.models import remote
 from dayloom.plugin import Model, Plugin
-from dayloom.training import remote
+from dayloom.runtime import registry
 
 
 def _split(value: Any) -> Any:

@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 import uvloop
 
 from dayloom.errors import DayloomError, UnavailableError
+from dayloom.serving.backends.in_process import in_process
 from dayloom.serving.gateway import cannot_listen, serve_until_signalled
-from dayloom.serving.in_process import in_process
 from dayloom.serving.settings import Settings
 from dayloom.serving.telemetry import log_as_json
 

@@ -1,1 +1,1 @@
-"""The model store, evaluation and tuning."""
+"""Evaluating, training and tuning any plugin."""

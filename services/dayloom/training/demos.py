@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from dayloom import registry
 from dayloom.errors import InputError
 from dayloom.events.data import Data
 from dayloom.plugin import Demo, Fitting, Model, Plugin
+from dayloom.runtime import registry
 from dayloom.training.runs import Run
 
 

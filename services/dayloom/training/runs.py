@@ -10,16 +10,16 @@ from typing import Any
 
 import polars as pl
 
-from dayloom import registry
 from dayloom.errors import InputError
 from dayloom.events.data import Data
 from dayloom.files import home
 from dayloom.learning.metrics import Evaluation
+from dayloom.models import store
+from dayloom.models.model_files import digest
 from dayloom.monitoring.reference import REFERENCE_FILE, reference_of, requests_by_person
 from dayloom.plugin import Fitting, Model, Params, Plugin, Trainer
+from dayloom.runtime import registry
 from dayloom.simulation import SIMULATED_PREFIX
-from dayloom.training import store
-from dayloom.training.model_files import digest
 
 People = dict[str, Any]
 

@@ -11,11 +11,11 @@ from typing import Any
 
 import polars as pl
 
-from dayloom import ray_runtime
 from dayloom.errors import DayloomError, InputError
 from dayloom.files import home
 from dayloom.locations import open_location
 from dayloom.plugin import Fitting, Model, Params, Range
+from dayloom.runtime import ray_session
 from dayloom.training.runs import People, Run
 
 _SCORE, _FINISHED = "score", "finished"
@@ -42,7 +42,7 @@ def tune(run: Run, search: Search) -> Model:
     if not run.trainer.search_space:
         raise InputError(f"{run.plugin.name} declares no parameters to search")
     searched, held_out, folds = nested_split(run)
-    with ray_runtime.connected(search.ray_address):
+    with ray_session.connected(search.ray_address):
         best, trials = _search(replace(run, people={}), folds, search)
         import ray
 

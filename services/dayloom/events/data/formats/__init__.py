@@ -1,0 +1,58 @@
+"""One module for each log format, found through the `dayloom.readers` entry point."""
+
+from collections.abc import Iterator
+from functools import cache
+from importlib.metadata import EntryPoint, entry_points
+from typing import Protocol
+
+import polars as pl
+
+from dayloom.errors import InputError
+from dayloom.tables.table import Table
+
+
+class Reader(Protocol):
+    """A module, or any object, with these two functions."""
+
+    def recognises(self, table: Table) -> bool:
+        """Whether the header or first lines are of this format."""
+
+    def read(self, table: Table) -> Iterator[pl.DataFrame]:
+        """Frames with `row` and the columns of Dayloom's own table. Cells may be unparsed text."""
+
+
+@cache
+def _installed() -> dict[str, EntryPoint]:
+    # Dayloom's own table needs only `time` and `app`, which other formats have too: try it last.
+    points = sorted(
+        entry_points(group="dayloom.readers"), key=lambda p: (p.name == "dayloom", p.name)
+    )
+    return {point.name: point for point in points}
+
+
+def find(table: Table, name: str | None = None, *, must: bool = True) -> Reader | None:
+    """The reader of this name, or else the one that recognises the table."""
+    installed = _installed()
+    if name and name not in installed:
+        raise InputError(f"there is no reader {name!r}; choose from {', '.join(sorted(installed))}")
+    if name and must:
+        return installed[name].load()
+    for point in [installed[name]] if name else installed.values():
+        reader: Reader = point.load()
+        try:
+            if reader.recognises(table):
+                return reader
+        except InputError:
+            # A damaged log must not be passed over as if it were some other kind of file.
+            if must or {".gz", ".csv", ".jsonl", ".parquet"} & {*table.suffixes}:
+                raise
+            return None
+    if must and table.is_empty:
+        raise InputError(f"{table} is empty")
+    if must:
+        missing = " or ".join(column for column in ("time", "app") if not table.has(column))
+        raise InputError(
+            f"{table} is not a log in a known format: its header has no {missing or 'time and app'}"
+            f" column. Known formats: {', '.join(sorted(installed))}"
+        )
+    return None

@@ -1,0 +1,99 @@
+"""A model as a set of files: `card.json`, the plugin's own, and `upstream/<plugin>/...`."""
+
+import hashlib
+import io
+import json
+import re
+import zipfile
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import IO
+
+from dayloom.errors import ModelError
+from dayloom.plugin import Model
+from dayloom.runtime import registry
+
+FORMAT = 1
+MAX_ARCHIVE_BYTES = 4 << 30
+CARD = "card.json"
+SAFE_NAME = re.compile(r"[A-Za-z0-9][\w.-]{0,99}")
+
+
+def digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def to_files(model: Model) -> dict[str, bytes]:
+    if unsafe := [name for name in model.files if not SAFE_NAME.fullmatch(name) or name == CARD]:
+        raise ModelError(f"a model's file cannot be named {unsafe[0]!r}")
+    identity = {
+        "format": FORMAT,
+        "plugin": model.plugin,
+        "plugin_format": model.card.get(
+            "plugin_format", registry.plugin(model.plugin).model_format
+        ),
+        "version": model.version,
+        "trained_on": model.trained_on,
+        "upstream": {name: upstream.version for name, upstream in model.upstream.items()},
+        "files": {name: digest(content) for name, content in model.files.items()},
+    }
+    card = identity | {key: value for key, value in model.card.items() if key not in identity}
+    files = {CARD: json.dumps(card, indent=1).encode() + b"\n", **model.files}
+    for name, upstream in model.upstream.items():
+        files |= {f"upstream/{name}/{path}": data for path, data in to_files(upstream).items()}
+    return files
+
+
+def from_files(read: Callable[[str], bytes], label: str, prefix: str = "") -> Model:
+    """The model whose files `read` returns, checked against its card. Errors name `label`."""
+    try:
+        card = json.loads(read(prefix + CARD))
+        plugin = registry.plugins().get(card["plugin"]) if card["format"] <= FORMAT else None
+        if card["format"] > FORMAT or (plugin and card["plugin_format"] > plugin.model_format):
+            raise ModelError(f"model {label} has a newer format than this Dayloom reads; upgrade")
+        names = [card["plugin"], card["version"], *card["files"], *card["upstream"]]
+        if not all(map(SAFE_NAME.fullmatch, names)):
+            raise ValueError("its card holds an unsafe name")
+        if card["trained_on"] not in ("real", "simulated", "rules"):
+            raise ValueError("its card does not say what it was trained on")
+        files = {name: read(prefix + name) for name in card["files"]}
+        if changed := [name for name in files if digest(files[name]) != card["files"][name]]:
+            raise ValueError(f"{changed[0]} does not match its checksum")
+        upstream = {
+            name: from_files(read, label, f"{prefix}upstream/{name}/") for name in card["upstream"]
+        }
+    except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
+        cause = (
+            f"{Path(error.filename).name} cannot be read" if isinstance(error, OSError) else error
+        )
+        raise ModelError(f"model {label} is damaged ({cause}); import or train it again") from error
+    return Model(card["plugin"], card["version"], card["trained_on"], files, upstream, card)
+
+
+def read_folder(folder: Path, label: str) -> Model:
+    return from_files(lambda name: (folder / name).read_bytes(), label)
+
+
+def write_folder(model: Model, folder: Path) -> None:
+    for name, content in to_files(model).items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+
+
+def to_archive(model: Model) -> bytes:
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in to_files(model).items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+def from_archive(file: Path | IO[bytes], label: str) -> Model:
+    """The model in an exported archive. Only the files that its card lists are read."""
+    try:
+        with zipfile.ZipFile(file) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MAX_ARCHIVE_BYTES:
+                raise ModelError(f"{label} unpacks to more than {MAX_ARCHIVE_BYTES >> 30} GB")
+            return from_files(archive.read, label)
+    except (OSError, zipfile.BadZipFile, zlib.error, EOFError) as error:
+        raise ModelError(f"{label} is not a whole model archive: {error}") from error

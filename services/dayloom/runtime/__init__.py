@@ -1,0 +1,1 @@
+"""Finding and hosting a plugin, and starting Ray."""

@@ -1,0 +1,149 @@
+"""One plugin with its model loaded: what the library, the gateway and a Ray replica all call."""
+
+import logging
+import re
+import time
+import traceback
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from google.protobuf import descriptor_pool
+from google.protobuf.descriptor import Descriptor, MethodDescriptor, ServiceDescriptor
+from google.protobuf.message import DecodeError, Message
+from google.protobuf.message_factory import GetMessageClass
+
+from dayloom.errors import DayloomError, InputError, ModelError, NotReadyError, UnavailableError
+from dayloom.plugin import Model, Plugin, Servicer
+from dayloom.runtime import registry
+from dayloom.v1.common_pb2 import ModelInfo
+
+log = logging.getLogger(__name__)
+
+
+class Call(NamedTuple):
+    method: str
+    payload: bytes
+    deadline: float | None = None  # Seconds since 1970.
+    request_id: str = ""
+
+
+class Reply(NamedTuple):
+    outcome: bytes | DayloomError
+    model_version: str
+    seconds: float
+
+
+def service_of(plugin: Plugin) -> ServiceDescriptor:
+    registry.load(plugin.protocol)
+    return descriptor_pool.Default().FindServiceByName(plugin.service)
+
+
+def method_for(request: Message) -> MethodDescriptor:
+    """The RPC that takes this request. Each has a request type of its own."""
+    descriptor: Any = request.DESCRIPTOR
+    services = descriptor.file.services_by_name.values()
+    for method in (method for service in services for method in service.methods):
+        if method.input_type is descriptor:
+            return method
+    raise InputError(f"no service takes a {descriptor.full_name}")
+
+
+def request_for_events(plugin: Plugin) -> Callable[..., Message]:
+    """The request of the plugin's first RPC that takes a log."""
+    for method in service_of(plugin).methods:
+        if takes_events(method.input_type):
+            return GetMessageClass(method.input_type)
+    raise InputError(f"{plugin.name} does not take a log of events")
+
+
+def takes_events(request: Descriptor) -> bool:
+    field = request.fields_by_name.get("events")
+    return bool(
+        field and field.message_type and field.message_type.full_name == "dayloom.v1.Events"
+    )
+
+
+def log_crash(error: BaseException, **context: str) -> None:
+    """Log where an error arose, but not its message, which could quote a request."""
+    frames = traceback.extract_tb(error.__traceback__)
+    trace = [f"{frame.filename}:{frame.lineno} {frame.name}" for frame in frames]
+    fields = {**context, "error": type(error).__name__, "trace": trace}
+    log.error("unexpected error", extra={"fields": fields})
+
+
+class Host:
+    def __init__(
+        self,
+        plugin: Plugin,
+        model: Model,
+        on_answer: Callable[[Servicer, Message, Message], None] | None = None,
+    ) -> None:
+        self.plugin = plugin
+        self.model = model
+        self._on_answer = on_answer
+        self._info = ModelInfo(
+            version=model.version, trained_on=f"TRAINED_ON_{model.trained_on.upper()}"
+        )
+        self._methods = {
+            method.name: (
+                re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", method.name).lower(),
+                GetMessageClass(method.input_type),
+            )
+            for method in service_of(plugin).methods
+        }
+
+    @cached_property
+    def servicer(self) -> Servicer:
+        name = self.plugin.name
+        if self.plugin.needs_model and not self.model.files:
+            raise NotReadyError(f"{name} has no trained model; run `dayloom train {name} DATA`")
+        try:
+            return registry.load(self.plugin.servicer)(self.model)
+        except (KeyError, ValueError, IndexError, TypeError) as error:
+            if not self.model.files:
+                raise
+            label = f"{name}:{self.model.version}"
+            raise ModelError(f"model {label} is damaged ({error!r}); train it again") from error
+
+    def warm_up(self) -> bool:
+        """Get ready to answer quickly. Returns False where the plugin has no model."""
+        if self.plugin.needs_model and not self.model.files:
+            return False
+        self.servicer.warm_up()
+        return True
+
+    def call(self, request: Message, method: str | None = None) -> Any:
+        attribute, _ = self._methods[method or method_for(request).name]
+        response = getattr(self.servicer, attribute)(request)
+        if isinstance(getattr(response, "model", None), ModelInfo):
+            response.model.CopyFrom(self._info)
+        return response
+
+    def answer(self, calls: Sequence[Call]) -> list[Reply]:
+        """A reply to each call. A bad one fails alone."""
+        replies = []
+        for call in calls:
+            started = time.perf_counter()
+            outcome = self._outcome(call)
+            replies.append(Reply(outcome, self.model.version, time.perf_counter() - started))
+        return replies
+
+    def _outcome(self, call: Call) -> bytes | DayloomError:
+        if call.deadline is not None and time.time() > call.deadline:
+            return UnavailableError("the deadline passed before the call could start")
+        request_class = self._methods[call.method][1]
+        try:
+            request = request_class.FromString(call.payload)
+        except DecodeError:
+            return InputError(f"the request cannot be decoded as {request_class.__name__}")
+        try:
+            response = self.call(request, call.method)
+            if self._on_answer:
+                self._on_answer(self.servicer, request, response)
+            return response.SerializeToString()
+        except DayloomError as error:
+            return error.with_traceback(None)
+        except Exception as error:
+            log_crash(error, plugin=self.plugin.name, request_id=call.request_id)
+            return DayloomError(f"internal error; the server's log has request {call.request_id}")

@@ -1,0 +1,1 @@
+"""Where plugins run: in the gateway's process, or on Ray Serve."""

@@ -1,0 +1,42 @@
+"""`dayloom serve --ray`: deploys the plugins, and keeps the gateway in this process."""
+
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from dayloom.runtime import ray_session
+from dayloom.serving.queue import Backend
+from dayloom.serving.settings import Settings
+
+
+@contextmanager
+def deployed(settings: Settings, address: str | None) -> Iterator[dict[str, Backend]]:
+    models = settings.loaded()
+    with ray_session.connected(address):
+        from ray import serve
+
+        from dayloom.serving.backends.in_process import InProcess
+        from dayloom.serving.backends.ray_serve import OnRay, plugin_deployment
+
+        # A name of its own, so that two servers can share a cluster.
+        prefix = f"dayloom-{secrets.token_hex(3)}"
+        backends: dict[str, Backend] = {}
+        targets = {}
+        for plugin, model in models:
+            if plugin.needs_model and not model.files:
+                # It can only refuse, which is not worth a replica's memory.
+                backends[plugin.name] = InProcess(plugin, model, settings)
+            else:
+                # The model travels with the deployment: other nodes do not see this store.
+                deployment = plugin_deployment(plugin, settings, model.version)
+                application = deployment.bind(plugin.name, settings, model)
+                targets[plugin.name] = serve.RunTarget(application, f"{prefix}-{plugin.name}", None)
+        serve.start(proxy_location="Disabled")
+        try:
+            handles = serve.run_many(list(targets.values())) if targets else []
+            yield backends | {
+                name: OnRay(each) for name, each in zip(targets, handles, strict=True)
+            }
+        finally:
+            for target in targets.values() if address else ():
+                serve.delete(target.name, _blocking=False)

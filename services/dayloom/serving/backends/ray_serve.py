@@ -1,0 +1,125 @@
+"""The Ray Serve back end: one autoscaled deployment for each plugin."""
+
+import asyncio
+import secrets
+import time
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+from ray import serve
+from ray.exceptions import RayError, RayTaskError
+from ray.serve.exceptions import RayServeException
+
+from dayloom.models import remote
+from dayloom.plugin import Model, Plugin
+from dayloom.runtime import registry
+from dayloom.runtime.hosting import Call, Reply
+from dayloom.serving.backends.in_process import InProcess
+from dayloom.serving.queue import WorkerLostError
+from dayloom.serving.settings import Settings
+from dayloom.serving.telemetry import log_as_json
+
+BACKLOG_BATCHES = 4
+_FORGET_REPLICA_SECONDS = 5.0
+
+
+class PluginReplica:
+    def __init__(self, name: str, settings: Settings, shipped: Model | None = None) -> None:
+        log_as_json(settings.log_file)
+        self._plugin, self._settings, self._shipped = registry.plugin(name), settings, shipped
+        self._id = secrets.token_hex(4)
+        self._backend: InProcess | None = None
+        self._running: dict[object, float] = {}
+
+    async def reconfigure(self, config: dict[str, str]) -> None:
+        """Change the model's version. The old one answers until the new one is warm."""
+        model = await asyncio.to_thread(self._model, config.get("version"))
+        if self._backend is None:
+            self._backend = await asyncio.to_thread(InProcess, self._plugin, model, self._settings)
+        else:
+            await asyncio.to_thread(self._backend.load, model)
+
+    def _model(self, version: str | None) -> Model:
+        if self._shipped and version == self._shipped.version:
+            return self._shipped
+        return remote.resolve(self._plugin, version, self._settings.model_source)
+
+    async def __call__(self, calls: list[tuple[Any, ...]]) -> tuple[str, bool, list[Any]]:
+        assert self._backend is not None
+        self._running[batch := object()] = time.monotonic()
+        try:
+            replies = await self._backend.answer([Call._make(call) for call in calls])
+        finally:
+            del self._running[batch]
+        # Plain tuples pickle several times faster than named ones.
+        return self._id, self._backend.ready, [tuple(reply) for reply in replies]
+
+    def __del__(self) -> None:
+        if self._backend:
+            self._backend.close()
+
+    async def check_health(self) -> None:
+        """Serve replaces a replica that fails this."""
+        oldest = min(self._running.values(), default=float("inf"))
+        if time.monotonic() - oldest > self._settings.hang_seconds:
+            raise TimeoutError(f"{self._plugin.name} has hung")
+
+
+def plugin_deployment(plugin: Plugin, settings: Settings, version: str | None) -> Any:
+    return serve.deployment(
+        PluginReplica,
+        name=plugin.name,
+        user_config={"version": version},
+        # A share of a core each, so that every plugin fits on a small machine.
+        ray_actor_options={"num_cpus": 0.05, "runtime_env": {"env_vars": {"OMP_NUM_THREADS": "1"}}},
+        max_ongoing_requests=plugin.concurrency + BACKLOG_BATCHES,
+        autoscaling_config={
+            "min_replicas": settings.min_replicas,
+            "max_replicas": max(settings.max_replicas, settings.min_replicas),
+            # The gateway sends more than `concurrency` batches only when it has a backlog.
+            "target_ongoing_requests": plugin.concurrency + 1,
+            "upscale_delay_s": 5,
+            "look_back_period_s": 15,
+            "downscale_delay_s": 300,
+        },
+        health_check_period_s=2,
+        graceful_shutdown_wait_loop_s=0.5,
+        graceful_shutdown_timeout_s=settings.drain_seconds,
+        logging_config={"enable_access_log": False},
+    )
+
+
+class OnRay:
+    """Sends each batch as one handle call."""
+
+    backlog_batches = BACKLOG_BATCHES
+    shares_the_gil = False
+
+    def __init__(self, handle: Any) -> None:
+        self._given = handle
+        self._heard_from: dict[str, float] = {}
+        self.ready = True
+
+    @cached_property
+    def _handle(self) -> Any:
+        # Not in the constructor: an optimised handle must be made inside the event loop.
+        return self._given.options(request_serialization="pickle", response_serialization="pickle")
+
+    @property
+    def workers(self) -> int:
+        return max(len(self._heard_from), 1)
+
+    async def answer(self, calls: Sequence[Call]) -> list[Reply]:
+        try:
+            replica, self.ready, replies = await self._handle.remote([tuple(c) for c in calls])
+        except RayTaskError:
+            raise
+        except (RayError, RayServeException, OSError) as error:
+            raise WorkerLostError("the plugin's worker was lost; retry") from error
+        now = self._heard_from[replica] = time.monotonic()
+        for silent in [
+            r for r, then in self._heard_from.items() if now - then > _FORGET_REPLICA_SECONDS
+        ]:
+            del self._heard_from[silent]
+        return [Reply._make(reply) for reply in replies]

@@ -1,0 +1,96 @@
+"""The docs' examples run, and their links lead somewhere."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from google.protobuf.json_format import MessageToDict
+
+from dayloom.events.wire import encode
+from dayloom.runtime import registry
+from dayloom.runtime.hosting import service_of, takes_events
+from dayloom.serving.settings import Settings
+from dayloom.simulation.people import simulate
+from support import DAYLOOM, ROOT, serving, tool
+
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
+
+
+def examples(page):
+    """A block marked `text` needs something that a test cannot have, such as a phone."""
+    return re.findall(r"^```(sh|python)\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+
+
+@pytest.fixture(scope="module")
+def server(small_models):
+    models = [f"--model={name}:{version}" for name, version in small_models.versions.items()]
+    env = {"DAYLOOM_MODEL_SOURCE": str(small_models.folder)}
+    with serving("--enable", "stress,demographics", *models, env=env) as server:
+        yield server
+
+
+@pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
+def test_the_examples_run(page, server, home, tmp_path):
+    blocks = examples(page)
+    programs = [DAYLOOM, *[tool("grpcurl") for _, code in blocks if "grpcurl" in code]]
+    path = os.pathsep.join([*(str(Path(each).parent) for each in programs), os.environ["PATH"]])
+    for language, code in blocks:
+        code = code.replace("localhost:50051", server.address)
+        command = [sys.executable, "-c", code] if language == "python" else ["bash", "-ec", code]
+        done = subprocess.run(
+            command,
+            cwd=tmp_path,
+            env=os.environ | {"PATH": path},
+            capture_output=True,
+            text=True,
+        )
+        assert done.returncode == 0, f"{code}\n{done.stderr}"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for link in re.findall(r"\]\((?!https://)([^)]+)\)", page.read_text()):
+        file, _, anchor = link.partition("#")
+        target = page.parent / file if file else page
+        assert target.exists(), link
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+            assert anchor in {
+                re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings
+            }, link
+
+
+def test_every_setting_is_documented():
+    page = (ROOT / "docs/configuration.md").read_text()
+    assert [name for name in Settings.model_fields if f"`{name.upper()}`" not in page] == []
+
+
+def test_the_node_client_calls_every_service(server):
+    if not (ROOT / "examples/node/node_modules").exists():
+        pytest.skip("run `make examples/node/node_modules`")
+    command = [tool("node"), ROOT / "examples/node/client.js", server.address]
+    said = json.loads(subprocess.check_output(command))
+    assert said["secondsInApps"] == [120] * 7
+    assert said["tasks"] == 7
+    assert said["routines"][0].endswith("task")
+    assert said["nextApp"] == "com.whatsapp"
+    assert said["nextTask"].startswith("Messaging")
+    assert 0 < said["stress"] < 1
+    assert 0 < said["timeKilling"] < 1
+    assert "tasks" in said["demographics"]  # Too few, so it abstains.
+
+
+def test_grpcurl_calls_every_service(server):
+    [person] = simulate(days=4)
+    for plugin in registry.plugins().values():
+        method = service_of(plugin).methods[0]
+        body = {"events": MessageToDict(encode(person.take(slice(1_000))))}
+        if not takes_events(method.input_type):
+            body = {"routines": [{"screens": ["com.whatsapp", "com.android.chrome"]}]}
+        command = [tool("grpcurl"), "-plaintext", "-d", "@", server.address, method.full_name]
+        answer = json.loads(subprocess.check_output(command, input=json.dumps(body), text=True))
+        assert answer["model"]["version"]
