@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from dayloom.arrays import Ints
-from dayloom.events.catalogue import CATEGORIES
+from dayloom.events.categories import CATEGORIES
 from dayloom.events.timeline import Timeline
 from dayloom_next_task.types import TaskTypes, Vectors, describe
 from dayloom_segmentation.segmenter import Segmenter

@@ -13,8 +13,8 @@ from dayloom.events.timeline import Timeline
 from dayloom.events.wire import encode
 from dayloom.learning.metrics import MODEL, Evaluation
 from dayloom.learning.splits import by_person
-from dayloom.learning.torch_loop import Schedule
-from dayloom.plugin import Fitting, Model, Params, Range, Trainer
+from dayloom.learning.torch_loop import VALID_SCHEDULE, choose_device
+from dayloom.plugin import Bounds, Fitting, Loaded, Model, Params, Range, Trainer
 from dayloom.v1.demographics_pb2 import EstimateDemographicsRequest
 from dayloom_demographics import scoring
 from dayloom_demographics.fitting import Person, chosen_methods, fit_profiler
@@ -43,6 +43,15 @@ class DemographicsTrainer(Trainer[Person]):
         "weight_decay": 0.01,
         "device": "auto",
     }
+    valid: ClassVar = {
+        **VALID_SCHEDULE,
+        "min_tasks": Bounds(at_least=1, at_most=MAX_TASKS),
+        "min_days": Bounds(at_least=1, at_most=MAX_TASKS),
+        "recent_tasks": Bounds(at_least=1, at_most=MAX_TASKS),
+        "embedding": Bounds(at_least=1, at_most=MAX_TASKS),
+        "hidden": Bounds(at_least=1, at_most=MAX_TASKS),
+        "dropout": Bounds(at_least=0, at_most=1),
+    }
     search_space: ClassVar = {
         "embedding": [64, 128, 300],
         "hidden": [25, 50, 100],
@@ -52,17 +61,11 @@ class DemographicsTrainer(Trainer[Person]):
     split = "a fifth of the people, held out once"
     tuning_folds = 1
 
-    def load(self, data: Data) -> People:
-        params = self.params
-        Schedule.of(params)
-        chosen_methods(params)
-        for name in ("min_tasks", "min_days", "recent_tasks", "embedding", "hidden"):
-            if not 1 <= params[name] <= MAX_TASKS:
-                raise InputError(f"parameter {name} must be from 1 to {MAX_TASKS:,}")
-        if not 0 <= params["dropout"] <= 1:
-            raise InputError("parameter dropout must be from 0 to 1")
-        labels, segmenter = read_labels(data), Segmenter(self.upstream["segmentation"])
-        log = data.log
+    def load(self, data: Data) -> Loaded[Person]:
+        choose_device(self.params["device"])
+        chosen_methods(self.params)
+        labels, data = read_labels(data)
+        log, segmenter = data.log, Segmenter(self.upstream["segmentation"])
         people = {
             name: Person(events, History.of(Timeline(events), segmenter), labels[name])
             for name, events in log.people.items()
@@ -70,11 +73,12 @@ class DemographicsTrainer(Trainer[Person]):
         }
         if not people:
             raise InputError("no user in the labels is in the log; spell them alike in both")
+        notes = log.remarks
         if unlabelled := len(log) - len(people):
-            log.notes.append(f"left out {unlabelled:,} of {len(log):,} people, who have no label")
+            notes.append(f"left out {unlabelled:,} of {len(log):,} people, who have no label")
         if absent := len(labels) - len(people):
-            log.notes.append(f"{absent:,} of the {len(labels):,} labelled users are not in the log")
-        return people
+            notes.append(f"{absent:,} of the {len(labels):,} labelled users are not in the log")
+        return Loaded(people, notes)
 
     def folds(self, people: People) -> Iterator[tuple[People, People]]:
         return islice(by_person(people), 1)

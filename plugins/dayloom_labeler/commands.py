@@ -1,6 +1,5 @@
 """`dayloom label`."""
 
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated
 
@@ -35,7 +34,8 @@ def label(
     kept = {} if overrides is None else _read_overrides(Data(overrides))
     patterns = list(dict.fromkeys(row.screens for row in rows))
     routines = [kept.get(each) or LabelledRoutine(screens=each) for each in patterns]
-    labelled = label_all(call, routines, _categories(patterns, data))
+    apps = {screen.partition("/")[0] for pattern in patterns for screen in pattern}
+    labelled = label_all(call, routines, data.categories_of(apps))
     answers = {
         pattern: (each.label, _SOURCE_NAMES[each.source], each.fallback_reason or None)
         for pattern, each in zip(patterns, labelled, strict=True)
@@ -43,15 +43,6 @@ def label(
     cells = [(row.pattern, *answers[row.screens]) for row in rows]
     notes = [note for table in data.tables for note in table.notes] + fallback_notes(labelled)
     return Answer(pl.DataFrame(cells, _SCHEMA, orient="row"), notes)
-
-
-def _categories(patterns: list[tuple[str, ...]], data: Data) -> Mapping[str, str]:
-    """What --catalogue says of these apps, which is read as it is for a log of them."""
-    if not (catalogue := data.options.get("catalogue")) or not patterns:
-        return {}
-    apps = {screen.partition("/")[0] for pattern in patterns for screen in pattern}
-    (person,) = Data([{"time": "2020-01-01", "app": app} for app in apps], catalogue=catalogue).log
-    return person.categories
 
 
 def _read_overrides(data: Data) -> dict[tuple[str, ...], LabelledRoutine]:

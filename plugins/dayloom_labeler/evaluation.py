@@ -8,7 +8,7 @@ import polars as pl
 from dayloom.errors import InputError
 from dayloom.events.data import Data
 from dayloom.learning.metrics import MODEL, Evaluation, mean
-from dayloom.plugin import Fitting, Model, Trainer
+from dayloom.plugin import Fitting, Loaded, Model, Trainer
 from dayloom.v1.labeler_pb2 import LABEL_SOURCE_LLM, LabelledRoutine, LabelRoutinesRequest
 from dayloom_labeler.calls import label_all
 from dayloom_labeler.rules import label_by_rules
@@ -25,13 +25,13 @@ class LabelerTrainer(Trainer[list[Row]]):
     learns = False
     split = "none, as nothing is fitted; intervals resample apps"
 
-    def load(self, data: Data) -> dict[str, list[Row]]:
+    def load(self, data: Data) -> Loaded[list[Row]]:
         rows = [row for table in data.tables for row in read_patterns(table, "label") if row.label]
         if not rows:
             raise InputError(
                 "evaluating needs rows with a `pattern` and its `label`; there is none"
             )
-        return {"patterns": rows}
+        return Loaded({"patterns": rows}, [note for table in data.tables for note in table.notes])
 
     def fit(self, people: dict[str, list[Row]], fitting: Fitting) -> dict[str, bytes]:
         return {}

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from dayloom.tables.table import ROW, Table
+from dayloom.tables import ROW, Table
 from dayloom_labeler.vocabulary import MAX_LABEL_LENGTH
 
 _ARROW = re.compile(r"\s*(?:-?>|→)\s*")
@@ -24,7 +24,8 @@ def read_patterns(table: Table, *required: str, optional: Sequence[str] = ()) ->
     """Each row's `pattern`, and whichever of `label` and `source` are asked for."""
     patterns = Table(table.origin, never_a_note=_ARROW.pattern)
     frame = patterns.read(["pattern", *required], optional)
-    table.notes += patterns.notes
+    for note in patterns.notes:
+        table.note(note)
     for cells in frame.with_columns(pl.exclude(ROW).cast(pl.String)).iter_rows(named=True):
         number, pattern = cells[ROW], cells["pattern"] or ""
         if pattern.startswith("```"):  # The table was copied from a chat or a page.

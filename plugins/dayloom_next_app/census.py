@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from dayloom.arrays import Floats, Ints
-from dayloom.events.catalogue import CATEGORIES
+from dayloom.events.categories import CATEGORIES
 from dayloom.events.events import SECOND
 from dayloom_next_app.cohorts import (
     CATEGORY_SLOTS,

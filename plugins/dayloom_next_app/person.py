@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from dayloom.errors import LimitError
-from dayloom.events.catalogue import CATEGORIES, Role
+from dayloom.events.catalogue import Role
+from dayloom.events.categories import CATEGORIES
 from dayloom.events.events import Events, Kind
 from dayloom.events.timeline import Timeline
 from dayloom_next_app.cohorts import (

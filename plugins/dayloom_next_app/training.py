@@ -1,6 +1,5 @@
 """Learns the population and the two networks from logs. It needs no labels."""
 
-import math
 from collections.abc import Iterable, Iterator
 from itertools import count
 from typing import ClassVar, NamedTuple
@@ -16,7 +15,7 @@ from dayloom.events.uploads import daily_uploads
 from dayloom.events.wire import encode
 from dayloom.learning.metrics import Evaluation
 from dayloom.learning.splits import by_person
-from dayloom.plugin import Fitting, Model, Params, Range, Trainer
+from dayloom.plugin import Bounds, Fitting, Model, Params, Range, Trainer
 from dayloom.simulation import SIMULATED_PREFIX
 from dayloom.v1.next_app_pb2 import PredictNextAppRequest
 from dayloom_next_app import scoring
@@ -30,13 +29,6 @@ from dayloom_next_app.predictor import ARRAYS_FILE, POPULATION_FILE, Predictor
 MIN_SWITCHES = 100
 _TESTED_SHARE = 0.2
 _MAX_WATCHED = 4_000
-_LEAST = {
-    "hidden_units": 1,
-    "epochs": 1,
-    "learning_rate": 0,
-    "weight_decay": 0,
-    "max_examples": MIN_SWITCHES,
-}
 _DESCENT_OF_LEVELS: Params = {
     "hidden_units": 16,
     "epochs": 3,
@@ -64,6 +56,13 @@ class NextAppTrainer(Trainer[Log]):
         "max_examples": 100_000,
         "name_apps": True,
     }
+    valid: ClassVar = {
+        "hidden_units": Bounds(at_least=1),
+        "epochs": Bounds(at_least=1),
+        "learning_rate": Bounds(at_least=0),
+        "weight_decay": Bounds(at_least=0),
+        "max_examples": Bounds(at_least=MIN_SWITCHES),
+    }
     # Not `epochs`: early stopping compares trials epoch by epoch.
     search_space: ClassVar = {
         "hidden_units": (16, 32, 64, 96),
@@ -73,18 +72,18 @@ class NextAppTrainer(Trainer[Log]):
     tuning_folds = 1
 
     def load(self, data: Data) -> dict[str, Log]:
-        for name, least in _LEAST.items():
-            if not least <= self.params[name] < math.inf:
-                raise InputError(f"parameter {name} must be at least {least}")
         logs = {name: Log.of(events) for name, events in data.log.people.items()}
         people = {name: log for name, log in logs.items() if log.switches}
         if not people:
             raise InputError("the log has no switch from one app to another")
-        tested = _tested(people)
-        self.split = self.split if len(tested) > 1 else "the last fifth of one person's switches"
-        if len(tested) < len(people):
-            self.split += "; simulated people are only trained on"
         return people
+
+    def describe_split(self, people: dict[str, Log]) -> str:
+        tested = _tested(people)
+        split = self.split if len(tested) > 1 else "the last fifth of one person's switches"
+        if len(tested) < len(people):
+            split += "; simulated people are only trained on"
+        return split
 
     def folds(self, people: dict[str, Log]) -> Iterator[tuple[dict[str, Log], dict[str, Log]]]:
         tested = _tested(people)

@@ -69,7 +69,7 @@ def _roll_call(typed: TypedTable) -> Log:
     """The table's people as a log without events."""
     no_events = example_events().take(slice(0))
     people = {user: replace(no_events, user=user) for user in typed.people}
-    return Log(people, typed.failures, typed.notes)
+    return Log(people, typed.failures, tuple(typed.notes))
 
 
 def person_table(response: pb.PredictNextTaskResponse) -> pl.DataFrame:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dayloom.arrays import Floats, Ints
-from dayloom.events.catalogue import CATEGORIES
+from dayloom.events.categories import CATEGORIES
 from dayloom.kernels import kernel
 from dayloom_next_task.tasks import Number, Role, Vectors
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from dayloom.arrays import Floats, Ints
 from dayloom.errors import ModelError
-from dayloom.events.catalogue import CATEGORIES
+from dayloom.events.categories import CATEGORIES
 from dayloom.kernels import kernel
 from dayloom_next_task.history import UNKNOWN, Moment
 

@@ -15,7 +15,7 @@ from dayloom.events.timeline import Timeline
 from dayloom.events.uploads import daily_uploads
 from dayloom.events.wire import encode
 from dayloom.learning.metrics import Evaluation
-from dayloom.plugin import Fitting, Model, Params, Range, Trainer
+from dayloom.plugin import Bounds, Fitting, Model, Params, Range, Trainer
 from dayloom.v1.next_task_pb2 import PredictNextTaskRequest
 from dayloom_next_task import scoring
 from dayloom_next_task.forecaster import RANKER_FILE, TYPES_FILE, Forecaster
@@ -48,6 +48,11 @@ class NextTaskTrainer(Trainer[Person]):
         "sample": 4_000,
     }
     # Not `max_types`: fewer types are easier to predict, so a search would only remove them.
+    valid: ClassVar = {
+        "decay": Bounds(at_least=0, at_most=5),
+        "habit_penalty": Bounds(above=0),
+        "context_penalty": Bounds(above=0),
+    }
     search_space: ClassVar = {
         "decay": Range(0.1, 1.2),
         "habit_penalty": Range(0.3, 100.0, log=True),
@@ -55,10 +60,6 @@ class NextTaskTrainer(Trainer[Person]):
     }
 
     def load(self, data: Data) -> People:
-        if not 0 <= self.params["decay"] <= 5:
-            raise InputError("parameter decay must be 0 to 5")
-        if not (self.params["habit_penalty"] > 0 and self.params["context_penalty"] > 0):
-            raise InputError("parameters habit_penalty and context_penalty must be above 0")
         if typed := read_typed(data):
             for cause in typed.failures.values():
                 raise InputError(cause)

@@ -6,10 +6,9 @@ import polars as pl
 
 from dayloom.errors import InputError
 from dayloom.events.data import DEFAULT_USER, Data
-from dayloom.tables.table import ROW, Table
+from dayloom.tables import ROW, USER, Table, is_blank
 
 _COLUMNS = ("position", "task_type")
-_MISSING = r"(?i)^(|nan|#?n/a|na|null|#[a-z/0]+[!?])$"  # As pandas, R and spreadsheets write it.
 
 
 class TypedTasks(NamedTuple):
@@ -27,7 +26,7 @@ class TypedTable(NamedTuple):
 
 def read_typed(data: Data) -> TypedTable | None:
     """The typed tasks in the data, or None where it is a log."""
-    tables = data.set_aside(*_COLUMNS)
+    tables, others = data.split(*_COLUMNS)
     if not tables:
         _check_log(data)
         return None
@@ -41,7 +40,7 @@ def read_typed(data: Data) -> TypedTable | None:
     cause = (
         pl.when(pl.col("position").is_null())
         .then(pl.lit("the position must be a whole number"))
-        .when(pl.col("task_type").fill_null("").str.contains(_MISSING))
+        .when(is_blank(rows["task_type"]))
         .then(pl.lit("the task_type is empty"))
         .when(~pl.struct("user", "position").is_first_distinct())
         .then(pl.lit("an earlier row gives this user and position another task_type"))
@@ -56,12 +55,12 @@ def read_typed(data: Data) -> TypedTable | None:
     if not people:
         raise InputError(next(iter(failures.values())))
     notes = [note for table in tables for note in table.notes]
-    notes += [f"passed over, as not typed tasks: {table}" for table in data.tables]
+    notes += [f"passed over, as not typed tasks: {table}" for table in others.tables]
     return TypedTable(people, failures, notes)
 
 
 def _rows(table: Table, number: int) -> pl.DataFrame:
-    frame = table.read(_COLUMNS, ["user"])
+    frame = table.read(_COLUMNS, [USER])
     position = _text("position").cast(pl.Int64, strict=False)
     user = _text("user") if "user" in frame.columns else pl.lit(DEFAULT_USER)
     return frame.select(ROW, position, _text("task_type"), user=user, table=number)
@@ -77,8 +76,8 @@ def _check_log(data: Data) -> None:
     try:
         _ = data.log
     except InputError:
-        logs = data.set_aside("time")
-        for table in (*data.set_aside("position"), *data.set_aside("task_type")):
-            if not logs:
-                table.names(*_COLUMNS)
+        if not any(table.looks_like("time") for table in data.tables):
+            for table in data.tables:
+                if table.looks_like(_COLUMNS):
+                    table.names(*_COLUMNS)
         raise

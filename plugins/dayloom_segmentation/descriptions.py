@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from dayloom.tables.table import ROW, Table
+from dayloom.tables import ROW, Table
 
 COLUMNS = ("app", "description")
 

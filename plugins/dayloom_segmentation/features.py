@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from dayloom.arrays import Floats, Ints
-from dayloom.events.catalogue import CATEGORIES, words
+from dayloom.events.catalogue import words
+from dayloom.events.categories import CATEGORIES
 from dayloom.events.events import HOUR, MINUTE, SECOND
 from dayloom.events.timeline import Timeline
 from dayloom.kernels import kernel

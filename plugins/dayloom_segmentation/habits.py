@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from dayloom.arrays import Floats
-from dayloom.events.catalogue import CATEGORIES
+from dayloom.events.categories import CATEGORIES
 from dayloom.events.timeline import Timeline
 
 

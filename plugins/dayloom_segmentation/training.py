@@ -1,8 +1,8 @@
 """Learns the two classifiers from a log with a `task` column."""
 
 import json
-from collections.abc import Iterable
-from typing import ClassVar
+from collections.abc import Iterable, Mapping
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -15,7 +15,7 @@ from dayloom.events.timeline import Timeline
 from dayloom.events.uploads import daily_uploads
 from dayloom.events.wire import encode
 from dayloom.learning.metrics import MODEL, Evaluation
-from dayloom.plugin import Fitting, Model, Params, Range, Trainer
+from dayloom.plugin import Bounds, Fitting, Loaded, Model, Params, Range, Trainer
 from dayloom.v1.segmentation_pb2 import SegmentRequest
 from dayloom_segmentation import descriptions, scoring
 from dayloom_segmentation.features import APPS_BETWEEN, FEATURES, SAME_APP, category_features, pairs
@@ -30,29 +30,47 @@ def _labels(timeline: Timeline) -> Ints:
     return np.zeros_like(timeline.uses.row) if task is None else task[timeline.uses.row]
 
 
-class SegmentationTrainer(Trainer[Timeline]):
+class LabelledLog(NamedTuple):
+    timeline: Timeline
+    descriptions: Mapping[str, str]  # Of apps, from a table beside the log. Everyone shares them.
+
+
+People = dict[str, LabelledLog]
+
+
+class SegmentationTrainer(Trainer[LabelledLog]):
     defaults: ClassVar[Params] = {"inverse_penalty": 0.1, "link_threshold": 0.4, "nearness": 0.5}
+    valid: ClassVar = {
+        "inverse_penalty": Bounds(above=0),
+        "link_threshold": Bounds(at_least=0, at_most=1),
+        "nearness": Bounds(at_least=0),
+    }
     search_space: ClassVar = {
         "inverse_penalty": Range(0.003, 10.0, log=True),
         "link_threshold": Range(0.3, 0.65),
         "nearness": Range(0.0, 1.5),
     }
 
-    def load(self, data: Data) -> dict[str, Timeline]:
-        self._descriptions = descriptions.read_descriptions(data.set_aside(*descriptions.COLUMNS))
-        timelines = {events.user: Timeline(events) for events in data.log}
-        people = {name: each for name, each in timelines.items() if _labels(each).any()}
+    def load(self, data: Data) -> Loaded[LabelledLog]:
+        tables, data = data.split(*descriptions.COLUMNS)
+        described = descriptions.read_descriptions(tables)
+        timelines = {name: Timeline(events) for name, events in data.log.people.items()}
+        people = {
+            name: LabelledLog(timeline, described)
+            for name, timeline in timelines.items()
+            if _labels(timeline).any()
+        }
         if not people:
             raise InputError("training needs a `task` column that labels app opens; there is none")
-        return people
+        return Loaded(people, data.log.remarks)
 
-    def fit(self, people: dict[str, Timeline], fitting: Fitting) -> dict[str, bytes]:
-        habits = count_habits(people.values())
+    def fit(self, people: People, fitting: Fitting) -> dict[str, bytes]:
+        habits = count_habits(person.timeline for person in people.values())
         by_category = category_features(habits)
         parts = []
-        for timeline in people.values():
+        for timeline, described in people.values():
             task, category = _labels(timeline), timeline.catalogued.categories[timeline.uses.app]
-            for block in pairs(timeline, stretches(timeline)[0], self._descriptions):
+            for block in pairs(timeline, stretches(timeline)[0], described):
                 kinds = by_category[category[block.partner], category[block.use]]
                 features = np.hstack([block.features, kinds])
                 own, other = task[block.use], task[block.partner]
@@ -81,8 +99,6 @@ class SegmentationTrainer(Trainer[Timeline]):
         """Weights by feature for each of CASES. The second case is fitted as a correction."""
         from sklearn.linear_model import LogisticRegression
 
-        if self.params["inverse_penalty"] <= 0:
-            raise InputError("inverse_penalty must be above 0")
         both = np.hstack([rows, rows * rows[:, [SAME_APP]]]).astype(np.float64)
         mean, spread = both.mean(axis=0), np.maximum(both.std(axis=0), 1e-6)
         regression = LogisticRegression(C=self.params["inverse_penalty"], max_iter=1_000)
@@ -98,11 +114,11 @@ class SegmentationTrainer(Trainer[Timeline]):
             for case, values in zip(CASES, (shared, shared + correction), strict=True)
         }
 
-    def predict(self, model: Model, people: dict[str, Timeline]) -> pl.DataFrame:
+    def predict(self, model: Model, people: People) -> pl.DataFrame:
         segmenter = Segmenter(model)
         outcomes = []
-        for name, timeline in people.items():
-            segments, uses = segmenter.segment(timeline, self._descriptions), timeline.uses
+        for name, (timeline, described) in people.items():
+            segments, uses = segmenter.segment(timeline, described), timeline.uses
             columns = {
                 "user": name,
                 "day": timeline.day_of(uses.start),
@@ -117,6 +133,6 @@ class SegmentationTrainer(Trainer[Timeline]):
     def score(self, outcomes: pl.DataFrame) -> Evaluation:
         return scoring.score(outcomes)
 
-    def requests(self, people: dict[str, Timeline]) -> Iterable[SegmentRequest]:
-        days = daily_uploads(timeline.events for timeline in people.values())
+    def requests(self, people: People) -> Iterable[SegmentRequest]:
+        days = daily_uploads(person.timeline.events for person in people.values())
         return (SegmentRequest(events=encode(day)) for day in days)

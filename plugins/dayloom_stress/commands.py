@@ -93,10 +93,9 @@ class _Study:
         self._reports = self._measures = None
         order = data.options.get("date_order")
         if reports is not None:
-            given = Data(reports, date_order=order)
-            self._reports = Reports(given, given.tables, self.log, self._scale)
+            self._reports = Reports(Data(reports).tables, self.log, self._scale, order)
         if measures is not None:
-            self._measures = OwnMeasures(Data(measures, date_order=order), self.log)
+            self._measures = OwnMeasures(Data(measures).tables, self.log, order)
 
     @property
     def notes(self) -> list[str]:

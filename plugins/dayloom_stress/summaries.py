@@ -7,7 +7,7 @@ import numpy as np
 
 from dayloom.arrays import Bools, Floats, Ints
 from dayloom.errors import LimitError
-from dayloom.events.catalogue import CATEGORIES
+from dayloom.events.categories import CATEGORIES
 from dayloom.events.events import SECOND, Kind
 from dayloom.events.timeline import Timeline
 from dayloom.kernels import kernel

@@ -11,7 +11,7 @@ from dayloom.errors import InputError
 from dayloom.events.data import Data
 from dayloom.learning.metrics import MODEL, Evaluation
 from dayloom.learning.splits import by_person
-from dayloom.plugin import Fitting, Model, Params, Range, Trainer
+from dayloom.plugin import Fitting, Loaded, Model, Params, Range, Trainer
 from dayloom.v1 import stress_pb2 as v1
 from dayloom_labeler.service import Labeler
 from dayloom_stress import scoring
@@ -83,15 +83,16 @@ class StressTrainer(Trainer[Participant]):
             **{each.name: self.params[each.name] for each in fields(Settings)}
         )
 
-    def load(self, data: Data) -> People:
-        tables = data.set_aside(STRESS) + data.set_aside(STUDENTLIFE)
+    def load(self, data: Data) -> Loaded[Participant]:
+        tables, data = data.split((*STRESS, STUDENTLIFE))
         if not tables:
             raise InputError("stress needs a table of user, date and stress; pass --reports FILE")
         low, high, threshold = (self.params[n] for n in ("scale_low", "scale_high", "threshold"))
         given = None if math.isnan(threshold) else threshold
         scale = Scale.of(v1.StressScale(low=low, high=high, threshold=given))
         log = data.log
-        reports, summariser = Reports(data, tables, log, scale), Summariser(_in_process())
+        reports = Reports(tables, log, scale, data.options.get("date_order"))
+        summariser = Summariser(_in_process())
         people, unmatched = {}, 0
         for name, events in log.people.items():
             if not (said := reports.of(events)):
@@ -107,10 +108,10 @@ class StressTrainer(Trainer[Participant]):
                 people[name] = Participant(periods, stressed, 0, len(stressed))
         if not people:
             raise InputError("no report falls on a day of the log; check its users and dates")
-        log.notes += [*reports.notes, *summariser.notes]
+        notes = [*log.remarks, *reports.notes, *summariser.notes]
         if unmatched:
-            log.notes.append(f"{unmatched:,} report(s) match no day of the log and were left out")
-        return people
+            notes.append(f"{unmatched:,} report(s) match no day of the log and were left out")
+        return Loaded(people, notes)
 
     def folds(self, people: People) -> Iterator[tuple[People, People]]:
         """The latest block comes first, since a search holds out the first test side."""

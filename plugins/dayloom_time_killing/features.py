@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dayloom.arrays import Floats, Ints
-from dayloom.events.catalogue import CATEGORIES
+from dayloom.events.categories import CATEGORIES
 from dayloom.events.events import DAY, HOUR, MINUTE, SECOND
 from dayloom.kernels import kernel
 from dayloom_time_killing.samples import CHOICES, COLUMNS, LEVELS, STEP, Samples

@@ -8,8 +8,7 @@ from dayloom.arrays import Floats, Ints
 from dayloom.errors import LimitError
 from dayloom.events.catalogue import Role
 from dayloom.events.events import MINUTE, SECOND, Kind
-from dayloom.events.timeline import Periods, Timeline
-from dayloom.events.timeline.sessions import SESSION_GAP
+from dayloom.events.timeline import SESSION_GAP, Periods, Timeline
 from dayloom_time_killing.samples import STEP
 
 TRAITS = 9  # Of a session, in `Activity.traits`.

@@ -2,8 +2,7 @@
 
 import polars as pl
 
-from dayloom.tables.source import Source
-from dayloom.tables.table import Excerpt, Table
+from dayloom.tables import Table
 
 COLUMNS = ("PID", "record_time", "fg_package")
 _RENAMED = {
@@ -37,11 +36,9 @@ def as_own_table(table: Table) -> Table:
         *(pl.col(name).replace(words) for name, words in _RESPELLED.items() if name in rows),
         event=pl.lit("sample"),
     )
-    if not isinstance(table.origin, Source):
-        return Table.of(rows)
-    if "screenshot" in rows:
-        folder = table.origin.path.parent
+    if table.path and "screenshot" in rows:
+        folder = table.path.parent
         images = {file.stem: str(file.relative_to(folder)) for file in folder.rglob("*.jpg")}
         found = pl.col("screenshot").replace_strict(images, default=None, return_dtype=pl.String)
         rows = rows.with_columns(found)
-    return Excerpt(table.origin, rows)
+    return table.with_rows(rows)

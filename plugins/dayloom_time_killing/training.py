@@ -14,8 +14,8 @@ from dayloom.events.events import Cursor
 from dayloom.events.wire import encode
 from dayloom.learning.metrics import MODEL, Evaluation
 from dayloom.learning.splits import by_person
-from dayloom.learning.torch_loop import Schedule
-from dayloom.plugin import Fitting, Model, Params, Range, Trainer
+from dayloom.learning.torch_loop import VALID_SCHEDULE, choose_device
+from dayloom.plugin import Bounds, Fitting, Model, Params, Range, Trainer
 from dayloom.v1.time_killing_pb2 import DetectTimeKillingRequest
 from dayloom_time_killing import scoring
 from dayloom_time_killing.detector import FUSION, SCREENS, SENSORS, TREES, Detector
@@ -48,6 +48,16 @@ class TimeKillingTrainer(Trainer[Examples]):
         "weight_decay": 0.01,
         "device": "auto",
     }
+    valid: ClassVar = {
+        **VALID_SCHEDULE,
+        "precision": Bounds(at_least=0, at_most=1),
+        "groups": Bounds(at_least=1),
+        "moments_per_person": Bounds(at_least=1),
+        "width": Bounds(at_least=1),
+        "hidden": Bounds(at_least=1),
+        "dropout": Bounds(at_least=0, at_most=1),
+        "trees": Bounds(at_least=1),
+    }
     search_space: ClassVar = {
         "hidden": [64, 128, 256],
         "dropout": Range(0.0, 0.5),
@@ -59,13 +69,7 @@ class TimeKillingTrainer(Trainer[Examples]):
 
     def load(self, data: Data) -> People:
         params = self.params
-        Schedule.of(params)
-        for name in ("groups", "moments_per_person", "width", "hidden", "trees"):
-            if params[name] < 1:
-                raise InputError(f"parameter {name} must be 1 or more")
-        for name in ("precision", "dropout"):
-            if not 0 <= params[name] <= 1:
-                raise InputError(f"parameter {name} must be from 0 to 1")
+        choose_device(params["device"])
         return load_examples(
             data, params["moments_per_person"], params["backbone"], params["device"]
         )

@@ -6,7 +6,7 @@ import numpy as np
 
 from dayloom.arrays import Bools, Floats, Ints
 from dayloom.errors import InputError, LimitError
-from dayloom.events.timeline.sessions import SESSION_GAP
+from dayloom.events.timeline import SESSION_GAP
 from dayloom.events.wire import pack
 from dayloom.v1.time_killing_pb2 import MomentWindow
 from dayloom_time_killing.samples import COLUMNS, MAX_SCREENSHOTS, REACH, Samples, out_of_range

@@ -3,7 +3,8 @@ from collections import Counter
 
 import pytest
 
-from dayloom.events.catalogue import CATEGORIES, category_of, describe
+from dayloom.events.catalogue import category_of, describe
+from dayloom.events.categories import CATEGORIES
 from support import ROOT
 
 

@@ -6,7 +6,8 @@ import pytest
 torch = pytest.importorskip("torch")
 
 from dayloom.errors import InputError, ModelError  # noqa: E402
-from dayloom.learning.torch_loop import Loop, Schedule, seeded  # noqa: E402
+from dayloom.learning.parameters import checked_params  # noqa: E402
+from dayloom.learning.torch_loop import VALID_SCHEDULE, Loop, Schedule, choose_device, seeded  # noqa: E402
 from dayloom.learning.torch_weights import load_weights, one_thread, save_weights  # noqa: E402
 from dayloom.plugin import Fitting  # noqa: E402
 
@@ -81,11 +82,11 @@ def test_a_checkpoint_that_is_damaged_or_of_another_network_is_passed_over(tmp_p
 def test_divergence_and_bad_settings_say_what_to_change():
     with pytest.raises(InputError, match="lower learning_rate"):
         fit(validate=lambda: math.nan)
-    with pytest.raises(InputError, match="epochs must be above 0"):
-        replace(SCHEDULE, epochs=0)
+    with pytest.raises(InputError, match="epochs must be at least 1"):
+        checked_params({"epochs": 0}, defaults={"epochs": 1}, valid=VALID_SCHEDULE)
     for device in ("abacus", "cuda:99"):
         with pytest.raises(InputError, match="not available"):
-            replace(SCHEDULE, device=device)
+            choose_device(device)
 
 
 def test_weights_that_do_not_fit_are_a_model_error():

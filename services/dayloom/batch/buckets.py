@@ -8,10 +8,11 @@ from pathlib import Path
 
 import polars as pl
 
+from dayloom.tables import ROW, USER, Table, plain_name
 from dayloom.tables.source import Source
-from dayloom.tables.table import ROW, Excerpt, Table, plain_name
+from dayloom.tables.table import Excerpt
 
-USER = ("user", "user_id", "participant", "participant_id", "device_id")
+PERSON = (*USER, "device_id")  # In AWARE's tables, the device is the person.
 ROWS_IN_BUCKET = 2_000_000
 _BYTES_IN_ROW = 50
 _COMPRESSION = 10
@@ -34,9 +35,9 @@ def bucket_of(user: str, buckets: int) -> int:
 def deal(file: Source, folder: Path, buckets: int) -> int:
     """Write the file's rows under `folder`, which appears once all are. Returns how many."""
     table = Table(file)
-    distinct = {plain_name(name): name for name in table.names(USER) if plain_name(name) != ROW}
+    distinct = {plain_name(name): name for name in table.names(PERSON) if plain_name(name) != ROW}
     columns = [name for plain, name in distinct.items() if plain]
-    user = next(distinct[name] for name in USER if name in distinct)
+    user = next(distinct[name] for name in PERSON if name in distinct)
     scratch = Path(tempfile.mkdtemp(prefix="unfinished-", dir=folder.parent))
     held: list[pl.DataFrame] = []
     dealt = 0

@@ -17,9 +17,9 @@ from dayloom.events.data import Data, ReadOptions
 from dayloom.files import replacing
 from dayloom.plugin import Model
 from dayloom.runtime import ray_session
+from dayloom.tables import Table
 from dayloom.tables.source import Source
 from dayloom.tables.spreadsheets import defused
-from dayloom.tables.table import Table
 
 _RECORD, _WORK, _FAILURES = "_job.json", "_work", "_failures.csv"
 
@@ -47,13 +47,20 @@ class Job:
         output = output.resolve()
         if any(output.is_relative_to(path.resolve()) for path in data.paths):
             raise InputError("the output folder must lie outside the input")
-        shared = data.set_aside(buckets.USER)
-        personal = {_path(table): data.user_of(table) for table in data.log_tables()}
+        shared, rest = data.split(buckets.PERSON)
+        personal = {_path(table): data.user_of(table) for table in rest.log_tables()}
         count = buckets.count_buckets(map(Source, [*map(_path, shared), *personal]))
         if not shared and not personal:
             raise InputError(f"{data.paths[0]} holds no log in a known format")
         return cls(
-            command, options, data.options, models, output, [*map(_path, shared)], personal, count
+            command,
+            options,
+            ReadOptions(**data.options),
+            models,
+            output,
+            [*map(_path, shared)],
+            personal,
+            count,
         )
 
     def run(self, ray_address: str | None, progress: Callable[[str], None]) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """`train`, `evaluate` and `tune`."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,7 +10,7 @@ import typer
 from dayloom.cli import options
 from dayloom.cli.cards import show_card
 from dayloom.cli.options import Paths, PluginName, RayAddress, with_groups
-from dayloom.cli.output import Output, note, notes, progress
+from dayloom.cli.output import Output, note, progress
 from dayloom.events.data import Data, ReadOptions
 from dayloom.models import model_files, store
 from dayloom.plugin import Model
@@ -39,10 +40,8 @@ def prepare(
         params = dict(setting.partition("=")[::2] for setting in settings or ())
         given = Data([*data, *([labels] if labels else [])], **reading)
         run = Run.prepare(registry.plugin(plugin), given, params, simulated=simulated)
-        if log := vars(given).get("log"):  # Only if the trainer read one.
-            notes(log.notes)
-            for person, cause in log.failures.items():
-                note(f"left out {person}: {cause}")
+        for line in run.notes:
+            note(f"note: {line}")
         return run
 
     return load
@@ -72,8 +71,10 @@ def train(
 ) -> None:
     """Score a plugin on unseen data, then fit it on all of DATA and store it with its card."""
     run = prepare(reading)
-    with progress("training") as run.progress:
-        model = run.train(**({"credit": credit} if credit else {}))  # type: ignore[arg-type]
+    with progress("training") as show:
+        model = run.with_progress(show).train()
+    if credit:
+        model = replace(model, card={**model.card, "credit": credit})
     if bundle:
         model_files.write_folder(model, bundle)
         show_card(model.card, output)
@@ -96,9 +97,9 @@ def evaluate(
     """Score a plugin beside its baselines. An --output that ends in .html is a page."""
     run = prepare(reading)
     card: dict[str, Any]
-    with progress("evaluating") as run.progress:
+    with progress("evaluating") as show:
         if model is None:
-            card = run.card(run.cross_validate())
+            card = run.card(run.with_progress(show).cross_validate())
             run.forget_checkpoints()
         else:
             card = run.card_of_stored(store.load(run.plugin, model.rpartition(":")[2]))
@@ -128,8 +129,8 @@ def tune(
 
     run = prepare(reading)
     search = tuning.Search(trials, cpus_per_trial, gpus_per_trial, ray_address, storage)
-    with progress("tuning") as run.progress:
-        model = tuning.tune(run, search)
+    with progress("tuning") as show:
+        model = tuning.tune(run.with_progress(show), search)
     _keep(model, output)
     if export:
         note(f"exported {remote.publish(model, export)}")

@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -47,7 +47,7 @@ def notes(lines: Iterable[str]) -> None:
         note(f"note: and {len(distinct) - MAX_NOTES:,} more like these")
 
 
-def exit_on_failures(failures: dict[str, str]) -> None:
+def exit_on_failures(failures: Mapping[str, str]) -> None:
     """List the people who were left out, and end with status 1 if there are any."""
     for person, cause in failures.items():
         note(f"left out {person}: {cause}")

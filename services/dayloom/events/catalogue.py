@@ -11,16 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from dayloom.arrays import Ints
+from dayloom.events.categories import CATEGORIES, OTHER
 
-# Models store positions in this tuple, so add to its end only.
-CATEGORIES = (
-    *("other", "messaging", "sms", "calls", "email", "social", "community", "dating"),
-    *("browser", "search", "assistant", "video", "music", "games", "news", "reading", "sports"),
-    *("shopping", "food", "travel", "navigation", "transport", "finance", "payments"),
-    *("camera", "photos", "productivity", "calendar", "meetings", "education", "health"),
-    *("weather", "clock", "lifestyle", "files", "tools", "store", "system"),
-    *("launcher", "keyboard", "system_ui", "excluded"),
-)
 _POSITION = {category: index for index, category in enumerate(CATEGORIES)}
 _HINT_LENGTHS = range(11, 3, -1)  # Shorter hints match by accident.
 _PACKAGE = re.compile(r"[A-Za-z]\w*(\.\w+)+")
@@ -55,6 +47,16 @@ class Catalogued(NamedTuple):
     roles: Ints
     categories: Ints
 
+    def categories_in(self, known: tuple[str, ...]) -> Ints:
+        """Each app's position in a model's own categories. One that it lacks counts as "other"."""
+        return _positions_in(known).take(self.categories)
+
+
+@lru_cache(maxsize=64)
+def _positions_in(known: tuple[str, ...]) -> Ints:
+    names = [category if category in known else OTHER for category in CATEGORIES]
+    return np.array([known.index(name) for name in names], np.int32)
+
 
 class _Catalogue(NamedTuple):
     apps: dict[str, App]
@@ -72,7 +74,7 @@ def _catalogue() -> _Catalogue:
             title, *names = (name.strip() for name in line.split("|"))
             keys = (name.casefold() for name in (title, *names))
             catalogue.apps.update(dict.fromkeys(keys, App(title, category, listed=True)))
-        catalogue.aliases.update(dict.fromkeys([category, *section.get("aliases", ())], category))
+        catalogue.aliases.update(dict.fromkeys(section.get("aliases", ()), category))
         catalogue.hints.update(dict.fromkeys(section.get("hints", "").split(), category))
         if "pattern" in section:
             catalogue.roles[category] = re.compile(section["pattern"], re.IGNORECASE)
@@ -100,13 +102,15 @@ def describe(name: str) -> App:
         # Packages run words together, as in fastmail or mailbird.
         edges = (e for t in tokens for n in _HINT_LENGTHS if n < len(t) for e in (t[-n:], t[:n]))
         guess = next(filter(None, map(catalogue.hints.get, edges)), None)
-    return App(name, guess or "other", listed=False)
+    return App(name, guess or OTHER, listed=False)
 
 
 @lru_cache(maxsize=16_384)
 def category_of(name: str, given: str = "") -> str:
     """An app's category: the given one where that is known or a store's name for one."""
     spelled = "_".join(word for word in words(given) if word != "and")
+    if spelled in _POSITION:
+        return spelled
     return _catalogue().aliases.get(spelled) or describe(name).category
 
 

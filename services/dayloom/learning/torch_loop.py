@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Any, Protocol, Self
+from typing import Any, Self
 
 import numpy as np
 import torch
@@ -18,23 +18,12 @@ from torch import Tensor, nn
 from dayloom.arrays import Ints
 from dayloom.errors import InputError
 from dayloom.files import replacing
+from dayloom.learning.fitting import Fitting
+from dayloom.learning.parameters import Bounds
 from dayloom.learning.torch_weights import snapshot
 
 _MAX_GRADIENT_NORM = 5.0
 _LEAST_GAIN = 1e-4
-
-
-class Lent(Protocol):
-    """What the platform lends to a fit: see `dayloom.plugin.Fitting`."""
-
-    @property
-    def report(self) -> Callable[[float], None]: ...
-    @property
-    def progress(self) -> Callable[[str], None]: ...
-    @property
-    def checkpoints(self) -> Path | None: ...
-    @property
-    def seed(self) -> int: ...
 
 
 def choose_device(name: str = "auto") -> torch.device:
@@ -59,6 +48,16 @@ def seeded(seed: int) -> Iterator[None]:
         yield
 
 
+# For the `valid` of a trainer whose parameters make a `Schedule`.
+VALID_SCHEDULE = {
+    "epochs": Bounds(at_least=1),
+    "patience": Bounds(at_least=1),
+    "batch_size": Bounds(at_least=1),
+    "learning_rate": Bounds(above=0),
+    "weight_decay": Bounds(at_least=0),
+}
+
+
 @dataclass(frozen=True)
 class Schedule:
     epochs: int
@@ -67,14 +66,6 @@ class Schedule:
     learning_rate: float
     weight_decay: float = 0.01
     device: str = "auto"
-
-    def __post_init__(self) -> None:
-        for name in ("epochs", "patience", "batch_size", "learning_rate"):
-            if not getattr(self, name) > 0:
-                raise InputError(f"parameter {name} must be above 0")
-        if not self.weight_decay >= 0:
-            raise InputError("parameter weight_decay must be 0 or more")
-        choose_device(self.device)
 
     @classmethod
     def of(cls, params: Mapping[str, Any]) -> Self:
@@ -87,7 +78,7 @@ class Loop:
     """Trains the networks of one fit, one stage after another."""
 
     schedule: Schedule
-    fitting: Lent
+    fitting: Fitting
     _best_reported: float = field(default=-math.inf, init=False)
 
     def train(

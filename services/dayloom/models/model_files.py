@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import IO
 
 from dayloom.errors import ModelError
+from dayloom.events.categories import OTHER
 from dayloom.plugin import Model
 from dayloom.runtime import registry
 
@@ -18,6 +19,14 @@ FORMAT = 1
 MAX_ARCHIVE_BYTES = 4 << 30
 CARD = "card.json"
 SAFE_NAME = re.compile(r"[A-Za-z0-9][\w.-]{0,99}")
+
+# The cards of release 0.1.0 list no categories. Its models all learned with these.
+_FIRST_CATEGORIES = """
+    other messaging sms calls email social community dating browser search assistant video music
+    games news reading sports shopping food travel navigation transport finance payments camera
+    photos productivity calendar meetings education health weather clock lifestyle files tools
+    store system launcher keyboard system_ui excluded
+"""
 
 
 def digest(content: bytes) -> str:
@@ -35,6 +44,7 @@ def to_files(model: Model) -> dict[str, bytes]:
         ),
         "version": model.version,
         "trained_on": model.trained_on,
+        "categories": model.categories,
         "upstream": {name: upstream.version for name, upstream in model.upstream.items()},
         "files": {name: digest(content) for name, content in model.files.items()},
     }
@@ -57,6 +67,9 @@ def from_files(read: Callable[[str], bytes], label: str, prefix: str = "") -> Mo
             raise ValueError("its card holds an unsafe name")
         if card["trained_on"] not in ("real", "simulated", "rules"):
             raise ValueError("its card does not say what it was trained on")
+        categories = tuple(card.get("categories") or _FIRST_CATEGORIES.split())
+        if OTHER not in categories or not all(isinstance(name, str) for name in categories):
+            raise ValueError("its card does not list its categories")
         files = {name: read(prefix + name) for name in card["files"]}
         if changed := [name for name in files if digest(files[name]) != card["files"][name]]:
             raise ValueError(f"{changed[0]} does not match its checksum")
@@ -68,7 +81,15 @@ def from_files(read: Callable[[str], bytes], label: str, prefix: str = "") -> Mo
             f"{Path(error.filename).name} cannot be read" if isinstance(error, OSError) else error
         )
         raise ModelError(f"model {label} is damaged ({cause}); import or train it again") from error
-    return Model(card["plugin"], card["version"], card["trained_on"], files, upstream, card)
+    return Model(
+        plugin=card["plugin"],
+        version=card["version"],
+        trained_on=card["trained_on"],
+        files=files,
+        upstream=upstream,
+        card=card,
+        categories=categories,
+    )
 
 
 def read_folder(folder: Path, label: str) -> Model:

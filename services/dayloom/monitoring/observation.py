@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from dayloom.events.catalogue import CATEGORIES, describe
+from dayloom.events.catalogue import describe
+from dayloom.events.categories import APP_CATEGORIES, CATEGORIES
 from dayloom.events.events import DAY, HOUR, SECOND
 from dayloom.events.timeline import Timeline
 from dayloom.events.wire import decode
@@ -16,7 +17,6 @@ INPUT, OUTPUT = "input.", "output."
 UNKNOWN_APPS = INPUT + "unknown_app_share"
 SCREENS = "screens"
 MAX_SCREENS = 200
-_USED_CATEGORIES = CATEGORIES[: CATEGORIES.index("launcher")]
 
 
 def observe(servicer: Servicer, request: Any, response: Any) -> dict[str, Any]:
@@ -47,7 +47,7 @@ def describe_input(timeline: Timeline) -> dict[str, Any]:
         "repeat_share": np.mean(app[1:] == app[:-1]) if len(app) > 1 else np.nan,
         "night_share": np.mean(hour < 6),
         "evening_share": np.mean(hour >= 18),
-        **{f"{name}_share": shares[index] for index, name in enumerate(_USED_CATEGORIES)},
+        **{f"{name}_share": shares[index] for index, name in enumerate(APP_CATEGORIES)},
     }
     row: dict[str, Any] = {INPUT + name: float(value) for name, value in numbers.items()}
     row[UNKNOWN_APPS] = float(np.mean(~listed[app]))

@@ -16,8 +16,8 @@ from dayloom.events.wire import encode
 from dayloom.monitoring.reference import REFERENCE_FILE, observations, requests_by_person
 from dayloom.monitoring.sampling import FORMAT, sampled_days
 from dayloom.plugin import Model, Plugin
-from dayloom.runtime import registry
 from dayloom.runtime.hosting import request_for_events
+from dayloom.runtime.trainers import load_examples, new_trainer
 
 MAX_SAMPLED_ROWS = 20_000
 
@@ -30,9 +30,10 @@ def of_model(model: Model) -> pl.DataFrame | None:
 def of_log(plugin: Plugin, model: Model, data: Data) -> pl.DataFrame:
     """Requests cut as the model's reference was or, for a log without its labels, day by day."""
     if plugin.trainer:
-        trainer = registry.load(plugin.trainer)(model.upstream)
+        trainer = new_trainer(plugin, model.upstream)
         with suppress(InputError):
-            rows = observations(plugin, model, requests_by_person(trainer, trainer.load(data)))
+            people = load_examples(trainer, data).people
+            rows = observations(plugin, model, requests_by_person(trainer, people))
             if rows.height:
                 return rows
     request = request_for_events(plugin)

@@ -4,9 +4,17 @@ import numpy as np
 import polars as pl
 
 from dayloom.arrays import Ints
-from dayloom.events.events import DAY, HOUR, MINUTE, SECOND
 from dayloom.kernels import kernel
-from dayloom.tables.written_times import INSTANT, UNREADABLE, WALL_TIME, Times
+from dayloom.tables.written_times import (
+    INSTANT,
+    MS_PER_DAY,
+    MS_PER_HOUR,
+    MS_PER_MINUTE,
+    MS_PER_SECOND,
+    UNREADABLE,
+    WALL_TIME,
+    Times,
+)
 
 _DASH, _COLON, _T, _SPACE, _DOT, _Z, _PLUS, _ZERO = b"-:T .Z+0"
 _DAYS_BEFORE = np.cumsum([0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31])
@@ -51,7 +59,9 @@ def _parse(text: Ints, lengths: Ints) -> tuple[Ints, Ints]:
         past = year - 1
         days = past * 365 + past // 4 - past // 100 + past // 400 - _DAYS_TO_1970
         days += _DAYS_BEFORE[month - 1] + (leap and month > 2) + day - 1
-        stamp[row] = days * DAY + hour * HOUR + minute * MINUTE + second * SECOND
+        stamp[row] = (
+            days * MS_PER_DAY + hour * MS_PER_HOUR + minute * MS_PER_MINUTE + second * MS_PER_SECOND
+        )
 
         at += 19
         if at + 1 < stop and text[at] == _DOT and _ZERO <= text[at + 1] <= _ZERO + 9:

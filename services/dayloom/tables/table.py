@@ -6,39 +6,26 @@ Logs, labels, reports and catalogues all come through here.
 import csv
 import io
 import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from dayloom.errors import InputError
+from dayloom.tables.cells import plain_name
+from dayloom.tables.columns import ROW, Column
 from dayloom.tables.footers import MOST_LINES, count_notes
 from dayloom.tables.records import as_frame
 from dayloom.tables.source import Source
 from dayloom.tables.spreadsheets import restored
 
-ROW = "row"  # Each frame has this column: the row's number as a spreadsheet would show it.
-
-# A wanted column is a name, or several that mean the same; the first names it in the result.
-Column = str | tuple[str, ...]
-
 _SEPARATORS = (",", ";", "\t", "|")
 _TITLE_LINES = 50
 _ROWS_AT_ONCE = 1_000_000
 _OVERFLOW = "overflow"
-
-
-def tidy(name: str) -> str:
-    """A name without the differences that no one can see: spaces, and how accents are composed."""
-    return unicodedata.normalize("NFC", re.sub("[\xa0\u202f\0]", " ", name)).strip()
-
-
-def plain_name(name: str) -> str:
-    """A column or event name without differences of case, spacing and punctuation."""
-    return re.sub(r"[\W_]+", "_", name.casefold()).strip("_")
 
 
 @dataclass(frozen=True)
@@ -74,7 +61,12 @@ class Table:
         """A last line that matches `never_a_note` is a row, even if it looks like a remark."""
         self.origin = origin
         self._never_a_note = never_a_note
-        self.notes: list[str] = []  # About what was assumed or passed over.
+        self._notes: list[str] = []
+
+    @classmethod
+    def open(cls, path: Path) -> "Table":
+        """The table in a file. Nothing is read until it is needed."""
+        return cls(Source(path))
 
     @classmethod
     def of(cls, rows: Any) -> "Table":
@@ -83,6 +75,25 @@ class Table:
 
     def __str__(self) -> str:
         return str(self.origin) if isinstance(self.origin, Source) else "the data"
+
+    @property
+    def path(self) -> Path | None:
+        """Its file; None for data in memory."""
+        return self.origin.path if isinstance(self.origin, Source) else None
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What has been assumed or passed over in reading it. Reading it again adds nothing."""
+        return tuple(dict.fromkeys(self._notes))
+
+    def note(self, text: str) -> None:
+        self._notes.append(text)
+
+    def with_rows(self, rows: pl.DataFrame) -> "Table":
+        """A table of these rows, made from this one's. Errors still name this file and its rows."""
+        if isinstance(self.origin, Source):
+            return Excerpt(self.origin, rows)
+        return Table.of(rows.drop(ROW))
 
     @property
     def head(self) -> str:
@@ -102,6 +113,13 @@ class Table:
 
     def has(self, *columns: Column) -> bool:
         return self._layout(columns) is not None
+
+    def looks_like(self, *columns: Column) -> bool:
+        """As `has`, but False for a file that is no table at all, such as an image."""
+        try:
+            return self.has(*columns)
+        except InputError:
+            return False
 
     def names(self, *columns: Column) -> Sequence[str]:
         """Every column's name, from the header that holds these columns."""
@@ -194,7 +212,7 @@ class Table:
         assert isinstance(self.origin, Source)
         if self.origin.encoding == "cp1252":
             advice = "if names look wrong, save it as UTF-8"
-            self.notes.append(f"{self} is not Unicode, so it was read as Windows-1252; {advice}")
+            self.note(f"{self} is not Unicode, so it was read as Windows-1252; {advice}")
         next_row = layout.lines_before + 1
         header = layout.separator.join([*map(str, range(len(layout.names))), _OVERFLOW]) + "\n"
         held = self._parse(header, layout, next_row)
@@ -248,7 +266,7 @@ class Table:
         lines = block.tail(2 * MOST_LINES).drop(ROW).fill_null("").rows()
         notes = min(count_notes(lines, block.width - 2, self._never_a_note), MOST_LINES)
         if written := sum(bool("".join(line).strip()) for line in lines[len(lines) - notes :]):
-            self.notes.append(f"{self}: passed over {written} line(s) of notes below the table")
+            self.note(f"{self}: passed over {written} line(s) of notes below the table")
         return block.head(block.height - notes)
 
 

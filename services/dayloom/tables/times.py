@@ -6,10 +6,18 @@ import numpy as np
 import polars as pl
 
 from dayloom.arrays import Ints
-from dayloom.events.events import DAY, HOUR, MINUTE, SECOND
 from dayloom.tables.dates import DateOrder, Readings, read_date, settle
 from dayloom.tables.iso import parse_iso
-from dayloom.tables.written_times import INSTANT, UNREADABLE, WALL_TIME, Times
+from dayloom.tables.written_times import (
+    INSTANT,
+    MS_PER_DAY,
+    MS_PER_HOUR,
+    MS_PER_MINUTE,
+    MS_PER_SECOND,
+    UNREADABLE,
+    WALL_TIME,
+    Times,
+)
 
 _SPREADSHEET_EPOCH = 25_569  # 1970-01-01 as a spreadsheet counts days.
 _DATE_AND_CLOCK = (
@@ -55,14 +63,16 @@ class TimeParser:
                     return self._examples[code], f"{text} does not fit --date-order {self.order}"
                 cause = "could be day/month or month/day; pass --date-order dmy or mdy"
                 return self._examples[code], f"{text} {cause}"
-        midnight = np.array(days, np.int64) * DAY
+        midnight = np.array(days, np.int64) * MS_PER_DAY
         for times, at, codes in self._waiting:
             times.stamp[at] += midnight[codes]
         return None
 
     def _sure_span(self) -> tuple[int, int] | None:
         # Rows that wait for their date hold only a time of day so far.
-        dated = [times.stamp[times.stamp > 365 * DAY] // DAY for times in self._blocks]
+        dated = [
+            times.stamp[times.stamp > 365 * MS_PER_DAY] // MS_PER_DAY for times in self._blocks
+        ]
         ends = [int(end) for days in dated if len(days) for end in (days.min(), days.max())]
         ends += [day for day, _, separator in self._readings if day is not None and not separator]
         return (min(ends), max(ends)) if ends else None
@@ -96,7 +106,9 @@ class TimeParser:
                 self._examples.append(row)
         codes = dates.replace_strict(self._dates, default=-1, return_dtype=pl.Int32).to_numpy()
         valid &= codes >= 0
-        times.stamp[at] = hour * HOUR + minute * MINUTE + second * SECOND + fraction
+        times.stamp[at] = (
+            hour * MS_PER_HOUR + minute * MS_PER_MINUTE + second * MS_PER_SECOND + fraction
+        )
         times.offset[at] = np.where(valid, offset, UNREADABLE)
         self._waiting.append((times, at[valid], codes[valid]))
 
@@ -162,7 +174,7 @@ def _typed(column: pl.Series) -> Times:
     stamp = wall.dt.epoch("ms").fill_null(0).to_numpy(writable=True)
     offset = np.full(len(column), INSTANT if zone else WALL_TIME, np.int16)
     if zone not in (None, "UTC"):
-        offset[:] = (stamp - column.dt.epoch("ms").fill_null(0).to_numpy()) // MINUTE
+        offset[:] = (stamp - column.dt.epoch("ms").fill_null(0).to_numpy()) // MS_PER_MINUTE
     offset[column.is_null().to_numpy()] = UNREADABLE
     return Times(stamp, offset)
 

@@ -2,11 +2,11 @@
 
 import json
 import shutil
-from collections.abc import Callable, Mapping
-from copy import copy
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
-from typing import Any
+from pathlib import Path
+from typing import Any, Self
 
 import polars as pl
 
@@ -18,24 +18,29 @@ from dayloom.models import store
 from dayloom.models.model_files import digest
 from dayloom.monitoring.reference import REFERENCE_FILE, reference_of, requests_by_person
 from dayloom.plugin import Fitting, Model, Params, Plugin, Trainer
-from dayloom.runtime import registry
+from dayloom.runtime.trainers import check_params, load_examples, new_trainer
 from dayloom.simulation import SIMULATED_PREFIX
 
 People = dict[str, Any]
 
 
-@dataclass
+def silent(status: str) -> None:
+    """Progress that nobody watches."""
+
+
+@dataclass(frozen=True)
 class Run:
-    """A plugin's trainer with the examples that it loaded."""
+    """The examples that a plugin's trainer loaded, and the parameters to fit them with."""
 
     plugin: Plugin
-    trainer: Trainer[Any]
+    upstream: Mapping[str, Model]
+    params: Params  # Those that were set by hand or by a search. The rest keep their defaults.
     people: People
+    notes: Sequence[str]  # About reading the data.
     source: str
     simulated: bool
     fingerprint: str  # Of the data and parameters, so that only the same run resumes.
-    fixed: Params  # The parameters that were set by hand.
-    progress: Callable[[str], None] = lambda status: None
+    progress: Callable[[str], None] = silent
 
     @classmethod
     def prepare(
@@ -46,39 +51,46 @@ class Run:
         *,
         simulated: bool = False,
         upstream: Mapping[str, Model] | None = None,
-    ) -> "Run":
-        if plugin.trainer is None:
-            raise InputError(f"{plugin.name} follows fixed rules: it has nothing to train or test")
-        trainer_class = registry.load(plugin.trainer)
-        params = _checked(params or {}, trainer_class.defaults)
-        upstream = store.upstream_of(plugin) if upstream is None else upstream
-        trainer: Trainer[Any] = trainer_class(upstream, params)
-        people = trainer.load(data)
-        simulated = simulated or any(name.startswith(SIMULATED_PREFIX) for name in people)
-        names = ", ".join(path.resolve().name for path in data.paths) or "data in memory"
-        files = [
-            (str(file.resolve()), file.stat().st_size, file.stat().st_mtime_ns)
-            for path in data.paths
-            for file in sorted([path, *path.rglob("*")])
-        ]
-        versions = [model.version for model in upstream.values()]
-        # Data in memory cannot be recognised again, so its runs never resume.
-        identity = (plugin.name, files or datetime.now(UTC), data.options, params, versions)
-        source = f"{names}: {len(people)} people" if len(people) > 1 else names
-        fingerprint = digest(repr(identity).encode())[:16]
-        return cls(plugin, trainer, people, source, simulated, fingerprint, params)
+    ) -> Self:
+        params = check_params(plugin, params or {})
+        if upstream is None:
+            upstream = store.upstream_of(plugin)
+        loaded = load_examples(new_trainer(plugin, upstream, params), data)
+        source = ", ".join(path.resolve().name for path in data.paths) or "data in memory"
+        if len(loaded.people) > 1:
+            source += f": {len(loaded.people)} people"
+        return cls(
+            plugin=plugin,
+            upstream=upstream,
+            params=params,
+            people=loaded.people,
+            notes=loaded.notes,
+            source=source,
+            simulated=simulated or any(name.startswith(SIMULATED_PREFIX) for name in loaded.people),
+            fingerprint=_fingerprint(plugin, data, params, upstream),
+        )
 
-    def with_params(self, params: Params) -> "Run":
-        trainer = copy(self.trainer)  # It may have kept something from `load`.
-        trainer.params = {**trainer.params, **params}
-        return replace(self, trainer=trainer)
+    @property
+    def trainer(self) -> Trainer[Any]:
+        """A new one each time, so that no call can depend on what an earlier one left behind."""
+        return new_trainer(self.plugin, self.upstream, self.params)
+
+    def with_params(self, params: Params) -> Self:
+        return replace(self, params={**self.params, **check_params(self.plugin, params)})
+
+    def with_progress(self, progress: Callable[[str], None]) -> Self:
+        return replace(self, progress=progress)
 
     def fit(self, people: People, fitting: Fitting) -> Model:
         files = self.trainer.fit(people, fitting)
         content = digest(b"".join(files[name] for name in sorted(files)))[:6]
-        version = f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{content}"
-        trained_on: Any = "simulated" if self.simulated else "real"
-        return Model(self.plugin.name, version, trained_on, files, self.trainer.upstream)
+        return Model(
+            plugin=self.plugin.name,
+            version=f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{content}",
+            trained_on="simulated" if self.simulated else "real",
+            files=files,
+            upstream=self.upstream,
+        )
 
     def test(self, model: Model, people: People | None = None) -> Evaluation:
         return self.trainer.score(self.trainer.predict(model, people or self.people))
@@ -99,22 +111,22 @@ class Run:
             raise InputError(f"{self.plugin.name} has nothing to train; use `dayloom evaluate`")
         evaluation = evaluation or self.cross_validate()
         model = self.fit(self.people, self.fitting("final fit"))
-        reference = reference_of(self.plugin, model, requests_by_person(self.trainer, self.people))
+        files = dict(model.files)
+        requests = requests_by_person(self.trainer, self.people)
+        if reference := reference_of(self.plugin, model, requests):
+            files[REFERENCE_FILE] = reference
         self.forget_checkpoints()
-        return replace(
-            model,
-            files={**model.files, **({REFERENCE_FILE: reference} if reference else {})},
-            card=self.card(evaluation) | card,
-        )
+        return replace(model, files=files, card=self.card(evaluation) | card)
 
     def card(self, evaluation: Evaluation) -> dict[str, Any]:
         card = {
             "plugin": self.plugin.name,
             "data": f"{self.source} ({'simulated' if self.simulated else 'real'})",
-            "split": self.trainer.split,
+            "split": self.trainer.describe_split(self.people),
             "params": self.trainer.params,
             **asdict(evaluation),
         }
+        # JSON has no NaN, so a score that could not be computed becomes null.
         return json.loads(json.dumps(card), parse_constant=lambda _: None)
 
     def card_of_stored(self, model: Model) -> dict[str, Any]:
@@ -132,23 +144,24 @@ class Run:
         params = digest(repr(self.trainer.params).encode())[:8]
         return Fitting(
             progress=lambda status: self.progress(f"{stage}: {status}"),
-            checkpoints=home() / "checkpoints" / self.fingerprint / f"{stage} {params}",
+            checkpoints=self._checkpoints / f"{stage} {params}",
         )
 
     def forget_checkpoints(self) -> None:
-        shutil.rmtree(home() / "checkpoints" / self.fingerprint, ignore_errors=True)
+        shutil.rmtree(self._checkpoints, ignore_errors=True)
+
+    @property
+    def _checkpoints(self) -> Path:
+        return home() / "checkpoints" / self.fingerprint
 
 
-def _checked(params: Params, defaults: Params) -> dict[str, Any]:
-    """The parameters as the types of their defaults."""
-    checked = {}
-    for name, value in params.items():
-        if name not in defaults:
-            raise InputError(f"there is no parameter {name!r}; choose from {', '.join(defaults)}")
-        kind = type(defaults[name])
-        try:
-            spelled_bool = kind is bool and isinstance(value, str)
-            checked[name] = bool(json.loads(value.lower())) if spelled_bool else kind(value)
-        except ValueError:
-            raise InputError(f"parameter {name} must be like {defaults[name]!r}") from None
-    return checked
+def _fingerprint(plugin: Plugin, data: Data, params: Params, upstream: Mapping[str, Model]) -> str:
+    files = [
+        (str(file.resolve()), file.stat().st_size, file.stat().st_mtime_ns)
+        for path in data.paths
+        for file in sorted([path, *path.rglob("*")])
+    ]
+    versions = [model.version for model in upstream.values()]
+    # Data in memory cannot be recognised again, so its runs never resume.
+    identity = (plugin.name, files or datetime.now(UTC), dict(data.options), params, versions)
+    return digest(repr(identity).encode())[:16]

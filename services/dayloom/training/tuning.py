@@ -16,7 +16,7 @@ from dayloom.files import home
 from dayloom.locations import open_location
 from dayloom.plugin import Fitting, Model, Params, Range
 from dayloom.runtime import ray_session
-from dayloom.training.runs import People, Run
+from dayloom.training.runs import People, Run, silent
 
 _SCORE, _FINISHED = "score", "finished"
 _WORST = -1e9
@@ -49,7 +49,7 @@ def tune(run: Run, search: Search) -> Model:
         run.progress("fitting the best parameters")
         # On a worker like the trials', since this process may have no GPU.
         finish = ray.remote(num_cpus=search.cpus_per_trial, num_gpus=search.gpus_per_trial)(_finish)
-        tuned = replace(run.with_params(best), progress=_silent)
+        tuned = run.with_params(best).with_progress(silent)
         try:
             return ray.get(finish.remote(tuned, searched, held_out, trials))
         except DayloomError as error:
@@ -68,7 +68,8 @@ def nested_split(run: Run) -> tuple[People, People, list[tuple[People, People]]]
 
 def _finish(run: Run, searched: People, held_out: People, trials: Mapping[str, int]) -> Model:
     evaluation = run.test(run.fit(searched, run.fitting("held-out fit")), held_out)
-    split = f"the first test side of {run.trainer.split}, which the search never saw"
+    folds = run.trainer.describe_split(run.people)
+    split = f"the first test side of {folds}, which the search never saw"
     return run.train(evaluation, split=split, tuning=trials)
 
 
@@ -132,10 +133,12 @@ def _search(
     at_once = int(available.get("CPU", 1) // search.cpus_per_trial)
 
     # A parameter that was set by hand is not searched.
-    space = {name: each for name, each in run.trainer.search_space.items() if name not in run.fixed}
+    space = {
+        name: each for name, each in run.trainer.search_space.items() if name not in run.params
+    }
     if not space:
         raise InputError("every parameter is set by hand; use `dayloom train`")
-    trainable = tune.with_parameters(_trial, run=replace(run, progress=_silent), folds=folds)
+    trainable = tune.with_parameters(_trial, run=run.with_progress(silent), folds=folds)
     trainable = tune.with_resources(trainable, wanted)
     root, name = search.folder(run)
     optuna.logging.set_verbosity(optuna.logging.WARNING)
@@ -177,12 +180,4 @@ def _search(
 def _usual(run: Run, space: Mapping[str, Range | Sequence[Any]]) -> list[Params]:
     """The defaults as the first trial, if they lie within the space."""
     usual = {name: run.trainer.params[name] for name in space}
-    within = (
-        each.low <= usual[name] <= each.high if isinstance(each, Range) else usual[name] in each
-        for name, each in space.items()
-    )
-    return [usual] if all(within) else []
-
-
-def _silent(status: str) -> None:
-    pass
+    return [usual] if all(usual[name] in values for name, values in space.items()) else []

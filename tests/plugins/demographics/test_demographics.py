@@ -1,4 +1,5 @@
 import random
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -61,7 +62,8 @@ def test_shuffled_labels_score_at_chance_and_say_so(demo):
     run = prepare(demo.training)
     groups = [person.groups for person in run.people.values()]
     random.Random(0).shuffle(groups)
-    run.people = {name: each._replace(groups=groups.pop()) for name, each in run.people.items()}
+    shuffled = {name: each._replace(groups=groups.pop()) for name, each in run.people.items()}
+    run = replace(run, people=shuffled)
     evaluation = run.cross_validate()
     # 80 answers at a chance of 0.35 have a standard error of 0.05.
     assert all(
@@ -129,7 +131,7 @@ def test_labels_are_read_as_people_write_them(tmp_path):
     file.write_text(
         "Participant;Age;Sex\na;17;F\nb;18 \u2013 24;Man\nc;55,5;Non-binary\nd;;prefer not to say\n"
     )
-    assert read_labels(Data(file)) == {
+    assert read_labels(Data(file))[0] == {
         "a": {"age": "13-17", "gender": "female"},
         "b": {"age": "18-24", "gender": "male"},
         "c": {"age": "55+", "gender": "non_binary"},

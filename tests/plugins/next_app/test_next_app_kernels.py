@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dayloom.events.catalogue import CATEGORIES
+from dayloom.events.categories import CATEGORIES
 from dayloom.events.events import DAY, HOUR, SECOND, UNKNOWN_DURATION, Events
 from dayloom_next_app import baselines
 from dayloom_next_app.census import take_census

@@ -8,7 +8,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dayloom.events.catalogue import CATEGORIES
+from dayloom.events.categories import CATEGORIES
 from dayloom.events.timeline import Timeline
 from dayloom_next_task.tasks import NO_APP, Number, Role, describe
 from support import events

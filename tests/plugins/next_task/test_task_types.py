@@ -11,7 +11,7 @@ from scipy.spatial.distance import squareform
 from scipy.stats import entropy, zscore
 
 from dayloom.errors import InputError, ModelError
-from dayloom.events.catalogue import CATEGORIES
+from dayloom.events.categories import CATEGORIES
 from dayloom_next_task import clustering
 from dayloom_next_task.types import TaskTypes, Vectors
 

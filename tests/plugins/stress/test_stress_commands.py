@@ -5,12 +5,13 @@ from datetime import date, timedelta
 import polars as pl
 import pytest
 
-from dayloom import Local, registry
+from dayloom import Local
 from dayloom.errors import InputError
 from dayloom.events.data import Data
 from dayloom.events.frames import own_table
 from dayloom.learning.metrics import Evaluation
 from dayloom.plugin import Fitting
+from dayloom.runtime import registry
 from dayloom.training.runs import Run
 from dayloom_stress.demo import demo, simulate_stress
 from dayloom_stress.model_file import read_model

@@ -1,13 +1,14 @@
 """The models learn what is planted in simulated people, and nothing where nothing is."""
 
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
 import pytest
 
 from dayloom.errors import InputError, NotReadyError
-from dayloom.events.catalogue import CATEGORIES
+from dayloom.events.categories import CATEGORIES
 from dayloom.events.data import Data
 from dayloom.events.frames import own_table
 from dayloom.events.timeline import Timeline
@@ -38,7 +39,8 @@ def test_groups_beat_the_general_model_on_opposed_habits(opposed):
 
 def test_shuffled_labels_score_at_chance(demo):
     run, draw = Run.prepare(PLUGIN, Data(demo.training), demo.params), np.random.default_rng(0)
-    run.people = {n: p._replace(killing=draw.permutation(p.killing)) for n, p in run.people.items()}
+    shuffled = {n: p._replace(killing=draw.permutation(p.killing)) for n, p in run.people.items()}
+    run = replace(run, people=shuffled)
     area = aurocs(run.card(run.cross_validate())["metrics"])
     assert len(area) == 7 and all(abs(value - 0.5) < 0.07 for value in area.values())
 
@@ -62,7 +64,7 @@ def test_training_says_what_it_lacks(demo, tmp_path):
     (tmp_path / "labels.csv").write_text(labels)
     with pytest.raises(InputError, match="some killing time and some not"):
         Run.prepare(PLUGIN, Data(tmp_path)).train()
-    with pytest.raises(InputError, match="precision must be from 0 to 1"):
+    with pytest.raises(InputError, match="precision must be at least 0 and at most 1"):
         Run.prepare(PLUGIN, Data(tmp_path), {"precision": 90})
     with pytest.raises((InputError, NotReadyError), match="backbone"):
         Run.prepare(PLUGIN, Data(demo.data), {"backbone": str(tmp_path)})
@@ -101,5 +103,5 @@ def test_two_people_and_a_plain_log_are_enough_and_can_be_sent_to_a_worker(simul
         )
     pl.concat(spans).write_csv(tmp_path / "labels.csv")
     run = Run.prepare(PLUGIN, Data(tmp_path), simulated.SMALL)
-    run.trainer, run.people = pickle.loads(pickle.dumps((run.trainer, run.people)))
+    run = pickle.loads(pickle.dumps(run))
     assert run.cross_validate().value("AUROC") > 0.9

@@ -57,7 +57,8 @@ def test_labels_beside_a_plain_log_are_on_the_persons_clock(tmp_path):
     points = "user,time,killing_time\nme,2024-05-06 13:00:21,0\n"
     points += "someone else,2024-05-06 13:00:00,0\n"
     log, recordings = read(tmp_path, log, spans, points, time_zone="Europe/London")
-    assert "row 3: this user is not in the log" in log.notes[-1]
+    assert "match no one in the log" in log.notes[-1]
+    assert "row 3" in log.notes[-1]
     np.testing.assert_equal(recordings["me"].labels, [np.nan, 1, 1, np.nan, 0, np.nan])
 
 

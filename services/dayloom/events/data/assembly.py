@@ -1,6 +1,5 @@
 """Turns the frames that readers yield into checked columns, and those into each person's events."""
 
-import re
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -13,8 +12,9 @@ from dayloom.errors import InputError
 from dayloom.events.clock import find_zone
 from dayloom.events.data.localising import localise
 from dayloom.events.events import SECOND, UNKNOWN_DURATION, Events, Kind, compact
+from dayloom.tables import ROW, Table, plain_name, tidy
+from dayloom.tables.cells import read_seconds
 from dayloom.tables.dates import DateOrder
-from dayloom.tables.table import ROW, Table, plain_name, tidy
 from dayloom.tables.times import TimeParser, why_unreadable
 from dayloom.tables.written_times import INSTANT, UNREADABLE, Times
 
@@ -115,7 +115,8 @@ class Assembler:
 
         duration = np.full(frame.height, UNKNOWN_DURATION, np.int32)
         if "duration" in frame:
-            seconds, unreadable = _seconds(frame["duration"])
+            seconds, unreadable = read_seconds(frame["duration"])
+            unreadable = unreadable | (seconds < 0) | (seconds > _LONGEST)
             cause = f"duration {{!r:.40}} is not a number of seconds from 0 to {_LONGEST:,}"
             refuse(unreadable, lambda row: cause.format(frame["duration"][row]))
             given = (kind == Kind.APP_OPEN.value) & ~unreadable & ~np.isnan(seconds)
@@ -190,33 +191,3 @@ def _as_text(frame: pl.DataFrame, column: str) -> pl.Expr:
     if frame[column].dtype.is_nested() or frame[column].dtype in (pl.Binary, pl.Object):
         raise InputError(f"column {column} must hold text")
     return pl.col(column).cast(pl.String).cast(pl.Categorical).fill_null("")
-
-
-def _seconds(column: pl.Series) -> tuple[np.typing.NDArray[np.float64], Bools]:
-    """Durations in seconds, NaN where there is none; and which cells could not be read."""
-    if isinstance(column.dtype, pl.Duration):
-        column = column.dt.total_milliseconds() / SECOND
-    seconds = column.cast(pl.Float64, strict=False)
-    if seconds.null_count() > column.null_count():
-        spelled = column.filter(seconds.is_null()).drop_nulls().unique()
-        meanings = {text: _spelled_seconds(tidy(text)) for text in spelled}
-        seconds = seconds.fill_null(
-            column.replace_strict(meanings, default=None, return_dtype=pl.Float64)
-        )
-    values = seconds.fill_null(np.nan).to_numpy()
-    return values, (values < 0) | (values > _LONGEST)
-
-
-def _spelled_seconds(text: str) -> float:
-    """Seconds from 1:02:03, 12,5 and the like; -1 for anything unclear, such as 1,234."""
-    if text.lower() in ("", "na", "n/a", "#n/a", "null", "none", "-"):
-        return np.nan
-    if clock := re.fullmatch(r"(\d+):([0-5]\d):([0-5]\d(?:\.\d+)?)", text):
-        return int(clock[1]) * 3600 + int(clock[2]) * 60 + float(clock[3])
-    if re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+\.\d+", text):
-        return float(text.replace(",", ""))
-    if re.fullmatch(r"[1-9]\d{0,2}([. ]\d{3})+,\d+|[1-9]\d{0,2}( \d{3})+", text):
-        return float(re.sub("[. ]", "", text).replace(",", "."))
-    if re.fullmatch(r"\d+([.,]\d+)?", text) and not re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
-        return float(text.replace(",", "."))
-    return -1.0

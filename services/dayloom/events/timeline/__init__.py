@@ -19,6 +19,8 @@ from dayloom.events.timeline.sessions import (
 from dayloom.events.timeline.uses import FAULTS, NO_AS_OF, find_uses
 from dayloom.kernels import kernel
 
+__all__ = ["SESSION_GAP", "Periods", "Timeline", "Uses", "Views", "clean"]
+
 # A log's signals have a bit for each kind of event. No kind is 0, so that bit marks durations.
 _DURATIONS = 1
 _SCREEN = 1 << Kind.SCREEN_ON | 1 << Kind.SCREEN_OFF | 1 << Kind.UNLOCK | 1 << Kind.LOCK

@@ -8,7 +8,7 @@ from typing import Protocol
 import polars as pl
 
 from dayloom.errors import InputError
-from dayloom.tables.table import Table
+from dayloom.tables import Table
 
 
 class Reader(Protocol):

@@ -8,8 +8,8 @@ from typing import Any
 import polars as pl
 
 from dayloom.errors import InputError
+from dayloom.tables import Table
 from dayloom.tables.source import Source
-from dayloom.tables.table import Table
 
 
 def recognises(table: Table) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from dayloom.tables.table import Table
+from dayloom.tables import Table
 
 RESUMED, PAUSED, STOPPED = 1, 2, 23
 
@@ -59,7 +59,7 @@ def usage_events(table: Table, rows: pl.DataFrame, activity: Sequence[str]) -> p
     is_paused = (number == PAUSED).any().over(activity)
     usage = rows.filter(number.is_in(list(_EVENTS)))
     if skipped := rows.height - usage.height:
-        table.notes.append(f"{table}: passed over {skipped:,} events that are not usage")
+        table.note(f"{table}: passed over {skipped:,} events that are not usage")
     return usage.filter((number != STOPPED) | ~is_paused).with_columns(
         event=number.replace_strict(_EVENTS, return_dtype=pl.String)
     )

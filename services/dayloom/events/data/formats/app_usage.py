@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from dayloom.tables.table import ROW, Table
+from dayloom.tables import ROW, Table
 
 _COLUMNS = (("app", "app_name"), "date", "time", "duration")
 _PSEUDO_APPS = {

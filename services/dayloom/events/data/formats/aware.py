@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from dayloom.tables.table import ROW, Table
+from dayloom.tables import ROW, Table
 
 _SHARED = ("timestamp", "device_id")
 _SCREEN = {"0": "screen_off", "1": "screen_on", "2": "lock", "3": "unlock"}

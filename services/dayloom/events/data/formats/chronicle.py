@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from dayloom.events.data.formats.android import number_of, usage_events
-from dayloom.tables.table import Table
+from dayloom.tables import Table
 
 _COLUMNS = ("participant_id", "interaction_type", "app_package_name", "event_timestamp")
 

@@ -7,8 +7,8 @@ import polars as pl
 
 from dayloom.errors import InputError
 from dayloom.events.data.formats.android import number_of, usage_events
+from dayloom.tables import ROW, Table
 from dayloom.tables.source import Source
-from dayloom.tables.table import ROW, Table
 
 # Only these fields are taken: `shortcutId` and `channelId` can hold e-mail addresses.
 _EVENT = (

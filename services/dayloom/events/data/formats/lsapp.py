@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from dayloom.tables.table import Table
+from dayloom.tables import Table
 
 _COLUMNS = ("user_id", "timestamp", "app_name", "event_type")
 _EVENTS = {"opened": "app_open", "closed": "app_close", "user interaction": "click"}
@@ -24,4 +24,4 @@ def read(table: Table) -> Iterator[pl.DataFrame]:
             {"user_id": "user", "timestamp": "time", "app_name": "app"}
         )
     if broken:
-        table.notes.append(f"{table}: passed over {broken:,} events marked Broken")
+        table.note(f"{table}: passed over {broken:,} events marked Broken")

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from dayloom.tables.table import Table
+from dayloom.tables import TIME, USER, Table
 
-_REQUIRED = (("time", "timestamp", "datetime"), "app")
+_REQUIRED = (TIME, "app")
 _OPTIONAL = (
-    ("user", "user_id", "participant", "participant_id"),
+    USER,
     ("time_zone", "timezone"),
     ("event", "event_type"),
     ("duration", "duration_s", "duration_seconds"),

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from dayloom.tables.table import ROW, Table
+from dayloom.tables import ROW, Table
 
 _APP, _SCREEN = "running_tasks_topactivity_mpackage", "running_tasks_topactivity_mclass"
 _COLUMNS = ("device", "timestamp", _APP, _SCREEN)

@@ -7,7 +7,8 @@ import polars as pl
 
 from dayloom.errors import InputError
 from dayloom.events.data.formats.android import number_of, usage_events
-from dayloom.tables.table import ROW, Layout, Table, split_lines
+from dayloom.tables import ROW, Table
+from dayloom.tables.table import Layout, split_lines
 
 _COLUMNS = ("time", "app", "type")
 _TIME = re.compile(r"\d(\W?\d){9,13}|\d[.,]\d+[eE]\+\d+")

@@ -1,0 +1,87 @@
+"""A typed method for each built-in command. The command's own function holds the defaults."""
+
+from abc import ABC, abstractmethod
+from typing import Any, Generic, Literal, TypeVar, Unpack
+
+from dayloom.events.data import ReadOptions
+
+Result = TypeVar("Result")
+
+
+class UsageOptions(ReadOptions, total=False):
+    by: Literal["app", "day"]
+
+
+class TasksOptions(ReadOptions, total=False):
+    by: Literal["use", "task"]
+
+
+class RoutinesOptions(ReadOptions, total=False):
+    min_support: float
+    max_length: int
+    min_days: int
+    all_patterns: bool
+
+
+class LabelOptions(ReadOptions, total=False):
+    overrides: Any  # A file, a DataFrame or records.
+
+
+class NextAppOptions(ReadOptions, total=False):
+    replay: bool
+    limit: int
+
+
+class NextTaskOptions(ReadOptions, total=False):
+    replay: bool
+
+
+class StressOptions(ReadOptions, total=False):
+    reports: Any  # A file, a DataFrame or records.
+    scale_low: float
+    scale_high: float
+    threshold: float | None
+
+
+class Analyses(ABC, Generic[Result]):
+    """Each takes paths, a Polars or pandas DataFrame, records, or what `dayloom.read` returned."""
+
+    @abstractmethod
+    def run(self, command: str, data: Any, **options: Any) -> Result:
+        """Any plugin's command, with any of its options."""
+
+    def usage(self, data: Any, **options: Unpack[UsageOptions]) -> Result:
+        """Screen time, opens, sessions and unlocks, by app or by day."""
+        return self.run("usage", data, **options)
+
+    def tasks(self, data: Any, **options: Unpack[TasksOptions]) -> Result:
+        """App uses grouped into the tasks that they served."""
+        return self.run("tasks", data, **options)
+
+    def routines(self, data: Any, **options: Unpack[RoutinesOptions]) -> Result:
+        """The runs of screens that each person repeats on many days."""
+        return self.run("routines", data, **options)
+
+    def label(self, patterns: Any, **options: Unpack[LabelOptions]) -> Result:
+        """The task of each `pattern` in a table."""
+        return self.run("label", patterns, **options)
+
+    def next_app(self, data: Any, **options: Unpack[NextAppOptions]) -> Result:
+        """The apps that each person is likeliest to open next."""
+        return self.run("next-app", data, **options)
+
+    def next_task(self, data: Any, **options: Unpack[NextTaskOptions]) -> Result:
+        """The type of task that each person is likeliest to start next."""
+        return self.run("next-task", data, **options)
+
+    def stress(self, data: Any, **options: Unpack[StressOptions]) -> Result:
+        """Each day's chance of being reported as stressed, from earlier days and `reports`."""
+        return self.run("stress", data, **options)
+
+    def time_killing(self, data: Any, **options: Unpack[ReadOptions]) -> Result:
+        """The chance that the person was killing time at each moment. It needs a trained model."""
+        return self.run("time-killing", data, **options)
+
+    def demographics(self, data: Any, **options: Unpack[ReadOptions]) -> Result:
+        """Age group and gender, for audiences in aggregate. It needs a trained model."""
+        return self.run("demographics", data, **options)

@@ -1,0 +1,85 @@
+"""The part of a plugin that turns a user's data into requests, and responses into a table."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+
+from dayloom.errors import DayloomError, InputError, LimitError
+
+if TYPE_CHECKING:
+    import polars as pl
+    from google.protobuf.message import Message
+
+    from dayloom.events.data import Log
+    from dayloom.events.events import Events
+
+Response = TypeVar("Response", bound="Message")
+
+
+class Caller(Protocol):
+    """Sends a request to whichever plugin takes it, in process or over gRPC."""
+
+    def __call__(self, request: Message, response: type[Response], /) -> Response: ...
+
+
+@dataclass
+class Answer:
+    """What a command found."""
+
+    table: pl.DataFrame
+    notes: list[str] = field(default_factory=list)
+    response: Any = None  # The message behind the table, where that is one person's.
+    failures: dict[str, str] = field(default_factory=dict)  # Why people are missing from it.
+
+    def with_notes(self, notes: Iterable[str]) -> Answer:
+        return replace(self, notes=[*self.notes, *notes])
+
+
+def each_person(log: Log, analyse: Callable[[Events], Answer]) -> Answer:
+    """Everyone's answers as one, with a `user` column. One person's bad data stops no one else."""
+    answers: dict[str, Answer] = {}
+    errors: dict[str, DayloomError] = {}
+    notes = list(log.notes)
+    for name, events in log.people.items():
+        try:
+            answer = analyse(events)
+        except (InputError, LimitError) as error:
+            errors[name] = error
+            continue
+        if len(log) == 1:
+            notes += _remarks(answer)
+            answers[name] = answer
+        else:
+            notes += [f"{name}: {remark}" for remark in _remarks(answer)]
+            answers[name] = Answer(answer.table)  # Many people's responses would fill the memory.
+
+    failures = {**log.failures, **{name: str(error) for name, error in errors.items()}}
+    if not answers:
+        unread = InputError(next(iter(failures.values()), "the log has no events"))
+        first_error = next(iter(errors.values()), unread)
+        first_error.failures = failures
+        raise first_error
+    return Answer(
+        table=_with_users({name: answer.table for name, answer in answers.items()}),
+        notes=notes,
+        response=next(iter(answers.values())).response,
+        failures=failures,
+    )
+
+
+def _remarks(answer: Answer) -> list[str]:
+    repairs = getattr(answer.response, "repairs", ())
+    return [*(f"{repair.description}: {repair.count:,}" for repair in repairs), *answer.notes]
+
+
+def _with_users(tables: dict[str, pl.DataFrame]) -> pl.DataFrame:
+    # Imported here, since every command loads this module and `dayloom --help` needs neither.
+    import numpy as np
+    import polars as pl
+
+    heights = [table.height for table in tables.values()]
+    user = pl.Series("user", list(tables)).gather(np.repeat(np.arange(len(tables)), heights))
+    everyone = pl.concat(tables.values(), how="diagonal_relaxed")
+    return pl.DataFrame([user, *everyone])
