@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from dayloom.arrays import Bools, Floats, Ints
+from dayloom.events.categories import CATEGORIES
 from dayloom.events.events import DAY, HOUR, SECOND
 from dayloom.events.timeline import Timeline
 from dayloom.kernels import kernel
@@ -83,7 +84,12 @@ class ComplexTasks(NamedTuple):
 
 
 def describe(
-    timeline: Timeline, task: Ints, uses: slice = slice(None), now: int | None = None
+    timeline: Timeline,
+    task: Ints,
+    uses: slice = slice(None),
+    now: int | None = None,
+    *,
+    categories: tuple[str, ...] = CATEGORIES,
 ) -> ComplexTasks:
     """The complex tasks of a timeline, given each use's task, as `Segments.task` has it.
 
@@ -98,7 +104,7 @@ def describe(
         timeline.uses.app[uses],
         timeline.clock.local(start),
         dwell,
-        timeline.catalogued.categories,
+        timeline.catalogued.categories_in(categories),
         timeline.timed,
     )
     return ComplexTasks(Vectors(*described[:2]), *described[2:])

@@ -14,6 +14,7 @@ import numpy as np
 
 from dayloom.arrays import Floats, Ints
 from dayloom.errors import InputError, ModelError
+from dayloom.events.categories import CATEGORIES
 from dayloom_next_task import clustering
 from dayloom_next_task.naming import TaskType, name_types
 from dayloom_next_task.tasks import ComplexTasks, Number, Role, Vectors, describe
@@ -27,7 +28,14 @@ MAX_SAMPLE = 10_000  # Its distances take 800 MB while they are linked.
 class TaskTypes:
     """Named types, the commonest first. A task is of the type whose medoid is nearest."""
 
-    def __init__(self, each: tuple[TaskType, ...], medoids: Vectors, spans: Floats) -> None:
+    def __init__(
+        self,
+        each: tuple[TaskType, ...],
+        medoids: Vectors,
+        spans: Floats,
+        categories: tuple[str, ...],
+    ) -> None:
+        self.categories = categories
         self.each = each
         self._medoids = medoids
         self._spans = spans
@@ -36,7 +44,14 @@ class TaskTypes:
         return len(self.each)
 
     @classmethod
-    def fit(cls, tasks: Vectors, *, max_types: int = 30, sample: int = 4_000) -> Self:
+    def fit(
+        cls,
+        tasks: Vectors,
+        *,
+        categories: tuple[str, ...] = CATEGORIES,
+        max_types: int = 30,
+        sample: int = 4_000,
+    ) -> Self:
         """Cluster an evenly spread sample of the tasks, and name the types from all of them."""
         count = len(tasks.numbers)
         if not count:
@@ -55,7 +70,7 @@ class TaskTypes:
         commonest = (-sizes).argsort(kind="stable")
         kept = commonest[: np.count_nonzero(sizes)]
         each = name_types(tasks, commonest.argsort()[type_of], len(kept))
-        return cls(each, medoids.take(kept), spans)
+        return cls(each, medoids.take(kept), spans, categories)
 
     def assign(self, tasks: Vectors) -> Ints:
         """Each task's index into `each`."""
@@ -74,7 +89,7 @@ class TaskTypes:
         return json.dumps(saved).encode()
 
     @classmethod
-    def from_json(cls, text: bytes) -> Self:
+    def from_json(cls, text: bytes, *, categories: tuple[str, ...] = CATEGORIES) -> Self:
         try:
             saved = json.loads(text)
             if saved["format"] > FORMAT:
@@ -88,4 +103,4 @@ class TaskTypes:
                 raise ValueError("a medoid has the wrong length")
         except (KeyError, TypeError, ValueError, OverflowError) as error:
             raise ModelError(f"the task types are damaged ({error!r}); train again") from error
-        return cls(tuple(each), Vectors(numbers, content), spans)
+        return cls(tuple(each), Vectors(numbers, content), spans, categories)
