@@ -8,7 +8,7 @@ import threading
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from dayloom_labeler.prompt import Pattern
+from dayloom_labeler.vocabulary import Pattern
 
 MAX_LABELS = 200_000
 _TABLE = "CREATE TABLE IF NOT EXISTS labels (key BLOB UNIQUE, label TEXT)"

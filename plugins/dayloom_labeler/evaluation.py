@@ -1,7 +1,6 @@
 """Scores the labeler that is configured against a table of `pattern` and `label`."""
 
 from collections.abc import Iterable
-from typing import Any
 
 import polars as pl
 
@@ -10,75 +9,84 @@ from dayloom.events.data import Data
 from dayloom.learning.metrics import MODEL, Evaluation, mean
 from dayloom.plugin import Fitting, Loaded, Model, Trainer
 from dayloom.v1.labeler_pb2 import LABEL_SOURCE_LLM, LabelledRoutine, LabelRoutinesRequest
-from dayloom_labeler.calls import label_all
+from dayloom_labeler.client import LabelerClient, in_process_caller
 from dayloom_labeler.rules import label_by_rules
 from dayloom_labeler.screens import read_screen
-from dayloom_labeler.service import Labeler
-from dayloom_labeler.tables import Row, read_patterns
+from dayloom_labeler.tables import PatternRow, read_patterns
 from dayloom_labeler.vocabulary import standardise
 
-_APP_ALONE, _COMMONEST, _RULES = "kind of the first app", "commonest label", "rules"
+# The baselines.
+_APP_ALONE = "kind of the first app"
+_COMMONEST = "commonest label"
+_RULES = "rules"
+
+_ALL_ROWS = "patterns"  # Patterns belong to no person, so they are kept under this one name.
 _MISSES_SHOWN = 20
+_PATTERNS_PER_REQUEST = 20
 
 
-class LabelerTrainer(Trainer[list[Row]]):
+class LabelerTrainer(Trainer[list[PatternRow]]):
     learns = False
     split = "none, as nothing is fitted; intervals resample apps"
 
-    def load(self, data: Data) -> Loaded[list[Row]]:
-        rows = [row for table in data.tables for row in read_patterns(table, "label") if row.label]
-        if not rows:
+    def load(self, data: Data) -> Loaded[list[PatternRow]]:
+        rows, notes = read_patterns(data.tables, required=["label"])
+        labelled = [row for row in rows if row.label]
+        if not labelled:
             raise InputError(
                 "evaluating needs rows with a `pattern` and its `label`; there is none"
             )
-        return Loaded({"patterns": rows}, [note for table in data.tables for note in table.notes])
+        return Loaded(people={_ALL_ROWS: labelled}, notes=notes)
 
-    def fit(self, people: dict[str, list[Row]], fitting: Fitting) -> dict[str, bytes]:
+    def fit(self, people: dict[str, list[PatternRow]], fitting: Fitting) -> dict[str, bytes]:
         return {}
 
-    def predict(self, model: Model, people: dict[str, list[Row]]) -> pl.DataFrame:
-        rows, labeler = people["patterns"], Labeler(model)
-
-        def call(request: Any, response: Any, /) -> Any:
-            return labeler.label_routines(request)
-
-        said = label_all(call, [LabelledRoutine(screens=row.screens) for row in rows])
-        firsts = [read_screen(row.screens[0]) for row in rows]
-        return pl.DataFrame(
+    def predict(self, model: Model, people: dict[str, list[PatternRow]]) -> pl.DataFrame:
+        rows = people[_ALL_ROWS]
+        routines = LabelerClient(in_process_caller()).label([row.screens for row in rows])
+        first_screens = [read_screen(row.screens[0]) for row in rows]
+        outcomes = pl.DataFrame(
             {
                 "pattern": [row.pattern for row in rows],
-                "app": [screen.owner for screen in firsts],
+                "app": [screen.owner for screen in first_screens],
                 "truth": [row.label for row in rows],
-                "by_llm": [each.source == LABEL_SOURCE_LLM for each in said],
-                "fallback": [each.fallback_reason for each in said],
-                MODEL: [each.label for each in said],
+                "by_llm": [routine.source == LABEL_SOURCE_LLM for routine in routines],
+                "fallback": [routine.fallback_reason for routine in routines],
+                MODEL: [routine.label for routine in routines],
                 _RULES: [label_by_rules(row.screens) for row in rows],
-                _APP_ALONE: [label_by_rules([screen.app]) for screen in firsts],
+                _APP_ALONE: [label_by_rules([screen.app]) for screen in first_screens],
             }
-        ).with_columns(pl.col("truth").mode().sort().first().alias(_COMMONEST))
+        )
+        return outcomes.with_columns(pl.col("truth").mode().sort().first().alias(_COMMONEST))
 
     def score(self, outcomes: pl.DataFrame) -> Evaluation:
-        faults = outcomes.filter(pl.col("fallback") != "")["fallback"].value_counts(sort=True)
-        asked_llm = outcomes["by_llm"].any() or faults.height > 0
-        systems = [MODEL, *([_RULES] if asked_llm else []), _APP_ALONE, _COMMONEST]
+        fallbacks = outcomes.filter(pl.col("fallback") != "")["fallback"].value_counts(sort=True)
+        if outcomes["by_llm"].any() or fallbacks.height:
+            labeler = f"the LLM, which named {outcomes['by_llm'].sum()}"
+            systems = [MODEL, _RULES, _APP_ALONE, _COMMONEST]
+        else:
+            labeler = "the rules"
+            systems = [MODEL, _APP_ALONE, _COMMONEST]
 
-        def meaning(column: str) -> pl.Series:
-            return pl.Series([standardise(label) or label.casefold() for label in outcomes[column]])
-
+        truth = outcomes["truth"]
         apps = outcomes["app"].to_numpy()
-        metrics = [
-            *(mean("exact match", s, outcomes[s] == outcomes["truth"], apps) for s in systems),
-            *(mean("semantic match", s, meaning(s) == meaning("truth"), apps) for s in systems),
+        exact = [mean("exact match", system, outcomes[system] == truth, apps) for system in systems]
+        semantic = [
+            mean("semantic match", system, _meanings(outcomes[system]) == _meanings(truth), apps)
+            for system in systems
         ]
         misses = outcomes.filter(pl.col(MODEL) != pl.col("truth")).select("pattern", "truth", MODEL)
-        labeler = f"the LLM, which named {outcomes['by_llm'].sum()}" if asked_llm else "the rules"
         notes = [f"{outcomes.height} patterns; the model is {labeler}"]
-        notes += [f"the rules named {count}, as {why}" for why, count in faults.rows()]
+        notes += [f"the rules named {count}, as {why}" for why, count in fallbacks.rows()]
         tables = {"Misses": misses.head(_MISSES_SHOWN).to_dicts()}
-        return Evaluation(metrics, tables=tables, notes=notes)
+        return Evaluation(exact + semantic, tables=tables, notes=notes)
 
-    def requests(self, people: dict[str, list[Row]]) -> Iterable[LabelRoutinesRequest]:
-        rows = people["patterns"]
-        for start in range(0, len(rows), 20):
-            part = [LabelledRoutine(screens=row.screens) for row in rows[start : start + 20]]
-            yield LabelRoutinesRequest(routines=part)
+    def requests(self, people: dict[str, list[PatternRow]]) -> Iterable[LabelRoutinesRequest]:
+        routines = [LabelledRoutine(screens=row.screens) for row in people[_ALL_ROWS]]
+        for start in range(0, len(routines), _PATTERNS_PER_REQUEST):
+            yield LabelRoutinesRequest(routines=routines[start : start + _PATTERNS_PER_REQUEST])
+
+
+def _meanings(labels: pl.Series) -> pl.Series:
+    """The labels spelled so that synonyms are equal."""
+    return pl.Series([standardise(label) or label.casefold() for label in labels])

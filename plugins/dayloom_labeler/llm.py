@@ -12,8 +12,8 @@ import openai
 from dayloom.files import home
 from dayloom_labeler import prompt
 from dayloom_labeler.cache import LabelCache
-from dayloom_labeler.prompt import Pattern
 from dayloom_labeler.settings import LlmSettings
+from dayloom_labeler.vocabulary import Pattern
 
 MAX_PATTERN_CHARACTERS = 2_000
 

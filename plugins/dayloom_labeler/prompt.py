@@ -6,9 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from dayloom_labeler.kinds import known_tasks
-from dayloom_labeler.vocabulary import standardise
-
-Pattern = tuple[str, ...]
+from dayloom_labeler.vocabulary import Pattern, standardise
 
 _INSTRUCTIONS = f"""\
 You name the routines that people carry out on Android phones. A routine is a list of screens in \

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+Pattern = tuple[str, ...]  # Screens, in the order that they were opened.
+
 UNKNOWN = "Unknown task"
 MAX_LABEL_LENGTH = 100
 

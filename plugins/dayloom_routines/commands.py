@@ -1,40 +1,40 @@
 """`dayloom routines`."""
 
-from collections.abc import Mapping, Sequence
 from typing import Annotated
 
 import polars as pl
 
-from dayloom.errors import AccessError, InputError, NotReadyError
+from dayloom.errors import InputError
 from dayloom.events.data import Data
 from dayloom.events.events import Events
 from dayloom.events.wire import encode
 from dayloom.plugin import Answer, Caller, each_person
-from dayloom.v1.labeler_pb2 import LabelledRoutine, LabelRoutinesRequest, LabelRoutinesResponse
 from dayloom.v1.routines_pb2 import MineRoutinesRequest, MineRoutinesResponse
+from dayloom_labeler.api import LabelerClient
+from dayloom_routines import defaults
 
 _SCHEMA = {"pattern": str, "days": int, "label": str, "support": float, "count": int}
-_SCREENS_A_CALL = 10_000  # Within each of the labeler's limits.
-
-Pattern = tuple[str, ...]
+_MAX_UINT32 = 2**32 - 1  # What the request's fields can hold.
 
 
 def routines(
     call: Caller,
     data: Data,
     *,
-    min_support: Annotated[float, "The share of observed days that a routine must occur on."] = 0.5,
-    max_length: Annotated[int, "The most screens in a routine."] = 8,
-    min_days: Annotated[int, "The fewest observed days to mine."] = 3,
+    min_support: Annotated[
+        float, "The share of observed days that a routine must occur on."
+    ] = defaults.MIN_SUPPORT,
+    max_length: Annotated[int, "The most screens in a routine."] = defaults.MAX_LENGTH,
+    min_days: Annotated[int, "The fewest observed days to mine."] = defaults.MIN_DAYS,
     all_patterns: Annotated[
         bool, "Include patterns that a longer one holds on the same days."
     ] = False,
 ) -> Answer:
     """The runs of screens that each person repeats on many days."""
-    if not (0 <= max_length < 2**32 and 0 <= min_days < 2**32):
+    if not (0 <= max_length <= _MAX_UINT32 and 0 <= min_days <= _MAX_UINT32):
         raise InputError("--max-length and --min-days must be small positive numbers")
 
-    labels = _Labels(call)
+    labeler = LabelerClient(call, if_unavailable="empty")
 
     def find(person: Events) -> Answer:
         request = MineRoutinesRequest(
@@ -45,49 +45,18 @@ def routines(
             all_patterns=all_patterns,
         )
         response = call(request, MineRoutinesResponse)
-        patterns = [tuple(each.screens[:]) for each in response.routines]
-        named = labels.of(patterns, person.categories)
-        rows = [
-            (" > ".join(pattern), each.days, label, each.days / response.observed_days, each.count)
-            for pattern, label, each in zip(patterns, named, response.routines, strict=True)
-        ]
+        # Slicing copies a repeated field in one step, which is faster than iterating over it.
+        patterns = [tuple(routine.screens[:]) for routine in response.routines]
+        days = [routine.days for routine in response.routines]
+        columns = {
+            "pattern": [" > ".join(pattern) for pattern in patterns],
+            "days": days,
+            "label": [each.label or None for each in labeler.label(patterns, person.categories)],
+            "support": [count / response.observed_days for count in days],
+            "count": [routine.count for routine in response.routines],
+        }
         notes = [response.explanation] if response.explanation else []
-        return Answer(pl.DataFrame(rows, _SCHEMA, orient="row"), notes, response)
+        return Answer(table=pl.DataFrame(columns, schema=_SCHEMA), notes=notes, response=response)
 
     answer = each_person(data.log, find)
-    answer.notes += sorted(labels.notes)
-    return answer
-
-
-class _Labels:
-    """Asks the labeler about each pattern once, and does without it where it cannot be called."""
-
-    def __init__(self, call: Caller) -> None:
-        self.notes: set[str] = set()
-        self._call = call
-        self._available = True
-        self._known: dict[frozenset[tuple[str, str]], dict[Pattern, str]] = {}
-
-    def of(self, patterns: Sequence[Pattern], categories: Mapping[str, str]) -> list[str | None]:
-        known = self._known.setdefault(frozenset(categories.items()), {})
-        new = [pattern for pattern in patterns if pattern not in known]
-        size = _SCREENS_A_CALL // max(map(len, new), default=1)
-        for start in range(0, len(new), size):
-            if self._available:
-                known |= self._ask(new[start : start + size], categories)
-        return [known.get(pattern) for pattern in patterns]
-
-    def _ask(
-        self, patterns: Sequence[Pattern], categories: Mapping[str, str]
-    ) -> dict[Pattern, str]:
-        routines = [LabelledRoutine(screens=pattern) for pattern in patterns]
-        request = LabelRoutinesRequest(routines=routines, categories=categories)
-        try:
-            answers = self._call(request, LabelRoutinesResponse).routines
-        except (AccessError, NotReadyError) as error:
-            self._available = False
-            self.notes.add(f"the routines have no labels, as the labeler cannot be called: {error}")
-            return {}
-        reasons = {each.fallback_reason for each in answers} - {""}
-        self.notes |= {f"the rules named some routines, as {reason}" for reason in reasons}
-        return {pattern: each.label for pattern, each in zip(patterns, answers, strict=True)}
+    return answer.with_notes(labeler.notes())
