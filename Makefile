@@ -23,7 +23,7 @@ install: .venv/installed
 	touch $@
 
 .venv/developing: .venv/installed
-	$(PIP) --editable '.[torch,dev]'
+	$(PIP) --editable '.[all,dev]'
 	touch $@
 
 test: .venv/developing

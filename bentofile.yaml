@@ -4,6 +4,7 @@ name: dayloom
 include: [constraints.txt]
 python:
   wheels: [dist/dayloom-0.1.0-py3-none-any.whl]
+  packages: ["openai>=3", "pyarrow>=20"]  # For the labeler's LLM, and for object stores.
   lock_packages: false
 envs:
   - {name: BENTOML_DO_NOT_TRACK, value: "True"}

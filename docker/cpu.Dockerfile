@@ -3,7 +3,7 @@
 FROM python:3.11-slim
 ARG PROJECT=.
 RUN --mount=target=/src,rw cd /src \
-    && pip install --no-cache-dir -c constraints.txt "$PROJECT" \
+    && pip install --no-cache-dir -c constraints.txt '.[train,ray,drift,llm]' "$PROJECT" \
     && useradd --create-home --uid 1000 dayloom
 USER 1000
 WORKDIR /home/dayloom

@@ -1,11 +1,13 @@
 """What tests share: the real command, a real server, and short ways to write a log."""
 
+import io
 import json
 import os
 import shutil
 import socket
 import subprocess
 import sys
+import tarfile
 import tempfile
 import time
 from contextlib import contextmanager
@@ -25,6 +27,7 @@ import dayloom
 ROOT = Path(__file__).parent.parent
 CHART = ROOT / "helm/dayloom"
 DAYLOOM = str(Path(sys.executable).with_name("dayloom"))
+RELEASE = "38836a8"
 NOON = datetime(2024, 5, 6, 12, tzinfo=UTC)
 
 
@@ -104,6 +107,16 @@ def tool(name):
         assert not os.environ.get("DAYLOOM_TEST_REQUIRE_TOOLS"), f"{name} is missing"
         pytest.skip(f"{name} is not installed; see CONTRIBUTING.md")
     return path
+
+
+def released_files(folder):
+    """A folder's files as they were released, by path. Empty where git lacks that history."""
+    done = subprocess.run(["git", "archive", RELEASE, folder], cwd=ROOT, capture_output=True)
+    if done.returncode:
+        assert not os.environ.get("DAYLOOM_TEST_REQUIRE_TOOLS"), done.stderr
+        return {}
+    with tarfile.open(fileobj=io.BytesIO(done.stdout)) as archive:
+        return {each.name: archive.extractfile(each).read() for each in archive if each.isfile()}
 
 
 def free_port():

@@ -4,10 +4,12 @@ from pathlib import Path
 from typing import Any
 
 from dayloom.errors import InputError
+from dayloom.extras import require
 
 
 def open_location(location: str) -> tuple[Any, str]:
     """An Arrow file system and the path within it."""
+    require("pyarrow")
     from pyarrow import fs
 
     try:

@@ -15,14 +15,25 @@ from dayloom.runtime import registry
 from dayloom.runtime.hosting import service_of, takes_events
 from dayloom.serving.settings import Settings
 from dayloom.simulation.people import simulate
-from support import DAYLOOM, ROOT, serving, tool
+from support import DAYLOOM, ROOT, released_files, serving, tool
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
 
 
-def examples(page):
+def examples(text):
     """A block marked `text` needs something that a test cannot have, such as a phone."""
-    return re.findall(r"^```(sh|python)\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+    return re.findall(r"^```(sh|python)\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
+
+
+def programs():
+    """Each page's examples, and the released ones of any page whose examples have since changed."""
+    today = {page.name: examples(page.read_text()) for page in PAGES}
+    found = [pytest.param(blocks, id=name) for name, blocks in today.items() if blocks]
+    for name, content in released_files("docs").items():
+        blocks = examples(content.decode()) if name.endswith(".md") else []
+        if blocks and blocks not in today.values():
+            found.append(pytest.param(blocks, id=f"released {name}"))
+    return found
 
 
 @pytest.fixture(scope="module")
@@ -33,11 +44,10 @@ def server(small_models):
         yield server
 
 
-@pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
-def test_the_examples_run(page, server, home, tmp_path):
-    blocks = examples(page)
-    programs = [DAYLOOM, *[tool("grpcurl") for _, code in blocks if "grpcurl" in code]]
-    path = os.pathsep.join([*(str(Path(each).parent) for each in programs), os.environ["PATH"]])
+@pytest.mark.parametrize("blocks", programs())
+def test_the_examples_run(blocks, server, home, tmp_path):
+    tools = [DAYLOOM, *[tool("grpcurl") for _, code in blocks if "grpcurl" in code]]
+    path = os.pathsep.join([*(str(Path(each).parent) for each in tools), os.environ["PATH"]])
     for language, code in blocks:
         code = code.replace("localhost:50051", server.address)
         command = [sys.executable, "-c", code] if language == "python" else ["bash", "-ec", code]

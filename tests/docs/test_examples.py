@@ -1,6 +1,8 @@
 import json
 
-from support import rows, run
+import pytest
+
+from support import ROOT, released_files, rows, run
 
 
 def test_the_example_plugin_trains_and_is_monitored(home, simulated_log, outside_plugins, tmp_path):
@@ -20,3 +22,11 @@ def test_the_demo_shows_every_plugin_and_leaves_the_store_alone(home):
     for title in ("stress", "time-killing", "demographics"):
         assert f"{title}, on simulated people" in shown
     assert not (home / "models").exists()
+
+
+def test_the_example_plugin_is_the_released_one():
+    """So the tests that use it show that it runs unchanged. To change it, test both versions."""
+    released = released_files("examples/plugin")
+    if not released:
+        pytest.skip("this needs the git history")
+    assert {name: (ROOT / name).read_bytes() for name in released} == released

@@ -4,12 +4,14 @@ import atexit
 import gc
 import os
 import sys
+from collections.abc import Callable
 from typing import Any
 
 import typer
 from typer.core import TyperCommand, TyperGroup
 
 from dayloom.errors import BusyError, DayloomError, UnavailableError
+from dayloom.extras import naming_the_install_line, require
 from dayloom.plugin import Command
 from dayloom.runtime import registry
 
@@ -38,6 +40,13 @@ _BUILT_IN = {
         "drift": Command("dayloom.cli.drift:drift", "Compare traffic with a model's reference."),
     },
 }
+# The optional libraries that a command would otherwise miss only after its slow part.
+_NEEDS = {
+    "train": ["bentoml"],
+    "tune": ["ray", "bentoml"],
+    "batch": ["ray"],
+    "drift": ["evidently"],
+}
 
 
 class _Commands(TyperGroup):
@@ -54,6 +63,8 @@ class _Commands(TyperGroup):
         _, _, rest = super().resolve_command(ctx, args)
         name = args[0]
         built_in = {name: each for group in _BUILT_IN.values() for name, each in group.items()}
+        if "--help" not in rest:
+            require(*_NEEDS.get(name, ()))
         if name in built_in:
             target = registry.load(built_in[name].run)
         else:
@@ -61,11 +72,15 @@ class _Commands(TyperGroup):
 
             target = analysis_command(name)
         if not isinstance(target, typer.Typer):
-            function, target = target, typer.Typer(add_completion=False)
-            target.command(name, context_settings=getattr(function, "context_settings", None))(
-                function
-            )
+            target = _as_app(name, target)
         return name, typer.main.get_command(target), rest
+
+
+def _as_app(name: str, function: Callable[..., None]) -> typer.Typer:
+    single = typer.Typer(add_completion=False)
+    context_settings = getattr(function, "context_settings", None)
+    single.command(name, context_settings=context_settings)(function)
+    return single
 
 
 app = typer.Typer(
@@ -91,7 +106,8 @@ def main() -> None:
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     try:
-        app()
+        with naming_the_install_line():
+            app()
     except DayloomError as error:
         from dayloom.cli.output import note
 

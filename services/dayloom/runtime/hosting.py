@@ -14,6 +14,7 @@ from google.protobuf.message import DecodeError, Message
 from google.protobuf.message_factory import GetMessageClass
 
 from dayloom.errors import DayloomError, InputError, ModelError, NotReadyError, UnavailableError
+from dayloom.extras import naming_the_install_line
 from dayloom.plugin import Model, Plugin, Servicer
 from dayloom.runtime import registry
 from dayloom.v1.common_pb2 import ModelInfo
@@ -34,6 +35,15 @@ class Reply(NamedTuple):
     seconds: float
 
 
+class _Method(NamedTuple):
+    attribute: str  # Of the servicer.
+    request_class: type[Message]
+
+
+def _snake_case(name: str) -> str:
+    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", name).lower()
+
+
 def service_of(plugin: Plugin) -> ServiceDescriptor:
     registry.load(plugin.protocol)
     return descriptor_pool.Default().FindServiceByName(plugin.service)
@@ -43,9 +53,10 @@ def method_for(request: Message) -> MethodDescriptor:
     """The RPC that takes this request. Each has a request type of its own."""
     descriptor: Any = request.DESCRIPTOR
     services = descriptor.file.services_by_name.values()
-    for method in (method for service in services for method in service.methods):
-        if method.input_type is descriptor:
-            return method
+    for service in services:
+        for method in service.methods:
+            if method.input_type is descriptor:
+                return method
     raise InputError(f"no service takes a {descriptor.full_name}")
 
 
@@ -86,9 +97,8 @@ class Host:
             version=model.version, trained_on=f"TRAINED_ON_{model.trained_on.upper()}"
         )
         self._methods = {
-            method.name: (
-                re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", method.name).lower(),
-                GetMessageClass(method.input_type),
+            method.name: _Method(
+                attribute=_snake_case(method.name), request_class=GetMessageClass(method.input_type)
             )
             for method in service_of(plugin).methods
         }
@@ -99,7 +109,8 @@ class Host:
         if self.plugin.needs_model and not self.model.files:
             raise NotReadyError(f"{name} has no trained model; run `dayloom train {name} DATA`")
         try:
-            return registry.load(self.plugin.servicer)(self.model)
+            with naming_the_install_line():
+                return registry.load(self.plugin.servicer)(self.model)
         except (KeyError, ValueError, IndexError, TypeError) as error:
             if not self.model.files:
                 raise
@@ -114,7 +125,7 @@ class Host:
         return True
 
     def call(self, request: Message, method: str | None = None) -> Any:
-        attribute, _ = self._methods[method or method_for(request).name]
+        attribute = self._methods[method or method_for(request).name].attribute
         response = getattr(self.servicer, attribute)(request)
         if isinstance(getattr(response, "model", None), ModelInfo):
             response.model.CopyFrom(self._info)
@@ -132,7 +143,7 @@ class Host:
     def _outcome(self, call: Call) -> bytes | DayloomError:
         if call.deadline is not None and time.time() > call.deadline:
             return UnavailableError("the deadline passed before the call could start")
-        request_class = self._methods[call.method][1]
+        request_class = self._methods[call.method].request_class
         try:
             request = request_class.FromString(call.payload)
         except DecodeError:

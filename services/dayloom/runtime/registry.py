@@ -8,6 +8,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 from dayloom.errors import InputError, NotReadyError
+from dayloom.extras import naming_the_install_line
 from dayloom.plugin import Command, Plugin
 
 
@@ -26,9 +27,10 @@ def plugins() -> dict[str, Plugin]:
 
 def plugin(name: str) -> Plugin:
     installed = plugins()
-    if name.replace("_", "-") not in installed and name not in installed:
+    found = installed.get(name) or installed.get(name.replace("_", "-"))
+    if found is None:
         raise InputError(f"there is no plugin {name!r}; choose from {', '.join(installed)}")
-    return installed.get(name) or installed[name.replace("_", "-")]
+    return found
 
 
 def commands() -> dict[str, Command]:
@@ -38,9 +40,10 @@ def commands() -> dict[str, Command]:
 def load(reference: str) -> Any:
     """The part of a plugin that "module:attribute" names."""
     try:
-        return resolve_name(reference)
+        with naming_the_install_line():
+            return resolve_name(reference)
     except ModuleNotFoundError as error:
-        advice = "install the plugin's dependencies (PyTorch comes with Dayloom's `torch` extra)"
+        advice = "install the plugin's dependencies"
         raise NotReadyError(f"{reference} needs {error.name}; {advice}") from error
 
 
