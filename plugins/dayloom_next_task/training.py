@@ -121,13 +121,16 @@ class NextTaskTrainer(Trainer[Person]):
 
     def predict(self, model: Model, people: People) -> pl.DataFrame:
         forecaster, outcomes = Forecaster(model), {}
+        segmenter = Segmenter(model.upstream["segmentation"])
         for user, person in people.items():
             history: History
             if isinstance(person, list):
                 history = forecaster.typed_history(person)
             else:
                 try:
-                    history = forecaster.log_history(*person)
+                    history = forecaster.log_history(
+                        person.timeline, segmenter.segment(person.timeline).task
+                    )
                 except InputError:
                     continue  # With too few tasks for types of their own, nothing is predicted.
             outcomes[user] = scoring.replayed(forecaster, history)

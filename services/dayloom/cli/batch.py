@@ -54,7 +54,7 @@ def batch(
     if command is None:
         raise InputError(f"{chosen.name} has no command to run")
     versions = registry.versions_by_plugin(model or ())
-    models = {chosen.name: store.resolve(chosen, versions.get(chosen.name))}
+    models = {chosen.name: store.choose(chosen, versions)}
     Host(chosen, models[chosen.name]).servicer  # noqa: B018 - refuses here, not on every worker.
     if isinstance(catalogue := reading.get("catalogue"), Path):
         reading["catalogue"] = catalogue.resolve()

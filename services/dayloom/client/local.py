@@ -26,9 +26,7 @@ class Local(Analyses[Answer]):
             plugin = next((p for p in registry.plugins().values() if p.service == service), None)
             if plugin is None:
                 raise InputError(f"no installed plugin serves {service}")
-            chosen = self._models.get(plugin.name)
-            model = chosen if isinstance(chosen, Model) else store.resolve(plugin, chosen)
-            self._hosts[service] = Host(plugin, model)
+            self._hosts[service] = Host(plugin, store.choose(plugin, self._models))
         return self._hosts[service]
 
     def call(self, request: Message, response: type[Response], /) -> Response:

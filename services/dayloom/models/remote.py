@@ -1,6 +1,8 @@
 """Exported models in a shared folder or object store, each as PLUGIN/VERSION.zip."""
 
 import io
+from collections.abc import Mapping
+from functools import partial
 
 from dayloom.errors import ModelError
 from dayloom.locations import open_location, write_whole
@@ -28,11 +30,6 @@ def fetch(location: str, plugin: str, version: str) -> Model:
     return model
 
 
-def resolve(plugin: Plugin, version: str | None, source: str | None) -> Model:
-    """The model from this machine's store or, failing that, from `source`."""
-    try:
-        return store.resolve(plugin, version)
-    except ModelError:
-        if not version or not source:
-            raise
-        return fetch(source, plugin.name, version)
+def choose(plugin: Plugin, versions: Mapping[str, str], source: str | None) -> Model:
+    """As `store.choose`, with each version from this machine's store or else from `source`."""
+    return store.choose(plugin, versions, fetch=partial(fetch, source) if source else None)

@@ -7,6 +7,7 @@ import json
 import os
 import shutil
 import tempfile
+from collections.abc import Callable, Mapping
 from importlib.resources import files as package_files
 from pathlib import Path
 from typing import Any
@@ -85,6 +86,34 @@ def default_version(plugin: Plugin) -> str:
 
 def resolve(plugin: Plugin, version: str | None = None) -> Model:
     return load(plugin, version or default_version(plugin))
+
+
+def choose(
+    plugin: Plugin,
+    chosen: Mapping[str, str | Model],
+    *,
+    fetch: Callable[[str, str], Model] | None = None,
+) -> Model:
+    """The plugin's model, where the user has `chosen` a version or a model for some plugins.
+
+    An untrained plugin builds on the models chosen for those upstream; a trained one keeps its
+    own. `fetch(plugin, version)` supplies a chosen version that this store lacks.
+    """
+    choice = chosen.get(plugin.name)
+    if isinstance(choice, Model):
+        return choice
+    version = choice or default_version(plugin)
+    if version == "rules":
+        upstream = {
+            name: choose(registry.plugin(name), chosen, fetch=fetch) for name in plugin.upstream
+        }
+        return Model(plugin.name, upstream=upstream)
+    try:
+        return load(plugin, version)
+    except ModelError:
+        if not choice or fetch is None:
+            raise
+        return fetch(plugin.name, version)
 
 
 def upstream_of(plugin: Plugin) -> dict[str, Model]:

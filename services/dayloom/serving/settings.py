@@ -85,8 +85,7 @@ class Settings(BaseSettings):
         """Each served plugin with its model."""
         versions = self.versions()
         return [
-            (plugin, remote.resolve(plugin, versions.get(plugin.name), self.model_source))
-            for plugin in self.served()
+            (plugin, remote.choose(plugin, versions, self.model_source)) for plugin in self.served()
         ]
 
     def versions(self) -> dict[str, str]:

@@ -43,7 +43,12 @@ class PluginReplica:
     def _model(self, version: str | None) -> Model:
         if self._shipped and version == self._shipped.version:
             return self._shipped
-        return remote.resolve(self._plugin, version, self._settings.model_source)
+        # The settings choose the upstream plugins' versions, and the deployment its own.
+        versions = self._settings.versions()
+        versions.pop(self._plugin.name, None)
+        if version:
+            versions[self._plugin.name] = version
+        return remote.choose(self._plugin, versions, self._settings.model_source)
 
     async def __call__(self, calls: list[tuple[Any, ...]]) -> tuple[str, bool, list[Any]]:
         assert self._backend is not None
