@@ -12,18 +12,20 @@ from dayloom.plugin import Response
 from dayloom.runtime.hosting import method_for
 from dayloom.serving.addresses import is_loopback
 from dayloom.serving.statuses import (
-    MAX_REQUEST_BYTES,
     MAX_RESPONSE_BYTES,
     RETRY_AFTER,
-    OversizedError,
+    check_request_size,
     error_of,
 )
 
 
 class Connection:
+    """Opens its blocking or its asynchronous channel at the first call that needs it."""
+
     def __init__(
         self,
         address: str,
+        *,
         key: str | None,
         tls: bool | None,
         ca: Path | None,
@@ -33,28 +35,31 @@ class Connection:
     ) -> None:
         if key and not (key.isascii() and key.isprintable()):
             raise InputError("the API key holds characters that no key has; copy it again")
-        local = is_loopback(address.rpartition(":")[0])
+        host, _, _ = address.rpartition(":")
+        local = is_loopback(host)
         self._address = address
-        self._arguments = {
-            "timeout": timeout,
-            "metadata": (("authorization", f"Bearer {key}"),) if key else None,
-        }
+        self._timeout = timeout
+        self._metadata = (("authorization", f"Bearer {key}"),) if key else None
         self._options = [
             ("grpc.max_receive_message_length", MAX_RESPONSE_BYTES),
-            ("grpc.enable_http_proxy", int(not local)),
+            # A proxy's loopback is not this machine's.
+            ("grpc.enable_http_proxy", 0 if local else 1),
         ]
+        if tls is None:
+            tls = bool(ca or certificate) or not local
         self._credentials = None
-        if tls or (tls is None and (ca or certificate or not local)):
-            try:
-                pems = [Path(p).read_bytes() if p else None for p in (ca, private_key, certificate)]
-            except OSError as error:
-                raise InputError(f"{error.filename} cannot be read: {error.strerror}") from error
-            self._credentials = grpc.ssl_channel_credentials(*pems)
+        if tls:
+            self._credentials = grpc.ssl_channel_credentials(
+                root_certificates=_read_pem(ca),
+                private_key=_read_pem(private_key),
+                certificate_chain=_read_pem(certificate),
+            )
 
     def _open(self, api: Any) -> Any:
+        """A channel of `grpc` or of `grpc.aio`, whose functions are the same."""
         if self._credentials:
-            return api.secure_channel(self._address, self._credentials, self._options)
-        return api.insecure_channel(self._address, self._options)
+            return api.secure_channel(self._address, self._credentials, options=self._options)
+        return api.insecure_channel(self._address, options=self._options)
 
     @cached_property
     def _channel(self) -> grpc.Channel:
@@ -65,11 +70,11 @@ class Connection:
         return self._open(grpc.aio)
 
     def _start(self, channel: Any, request: Message) -> Any:
-        method, payload = method_for(request), request.SerializeToString()
-        if len(payload) > MAX_REQUEST_BYTES:
-            raise OversizedError
-        path = f"/{method.containing_service.full_name}/{method.name}"
-        return channel.unary_unary(path)(payload, **self._arguments)
+        method = method_for(request)
+        payload = request.SerializeToString()
+        check_request_size(len(payload))
+        rpc = channel.unary_unary(f"/{method.containing_service.full_name}/{method.name}")
+        return rpc(payload, timeout=self._timeout, metadata=self._metadata)
 
     def call(self, request: Message, response: type[Response]) -> Response:
         try:
@@ -84,13 +89,24 @@ class Connection:
             raise self._error(error) from error
 
     def _error(self, error: Any) -> DayloomError:
-        busy = any(name == RETRY_AFTER for name, _ in error.trailing_metadata() or ())
-        kind = BusyError if busy else error_of(error.code())
-        unanswered = f"the server at {self._address} did not answer: " * (kind is UnavailableError)
-        return kind(f"{unanswered}{error.details()}")
+        if any(name == RETRY_AFTER for name, _ in error.trailing_metadata() or ()):
+            return BusyError(error.details())
+        error_class = error_of(error.code())
+        if error_class is UnavailableError:
+            return error_class(f"the server at {self._address} did not answer: {error.details()}")
+        return error_class(error.details())
 
     def close(self) -> None:
         self._channel.close()
 
     async def close_async(self) -> None:
         await self._async_channel.close()
+
+
+def _read_pem(path: Path | None) -> bytes | None:
+    if not path:
+        return None
+    try:
+        return Path(path).read_bytes()
+    except OSError as error:
+        raise InputError(f"{error.filename} cannot be read: {error.strerror}") from error

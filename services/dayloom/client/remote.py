@@ -9,12 +9,13 @@ from google.protobuf.message import Message
 from dayloom.client.analyses import Analyses
 from dayloom.client.commands import run_command
 from dayloom.plugin import Answer, Response
+from dayloom.serving.addresses import DEFAULT_PORT
 
 
 class _Remote:
     def __init__(
         self,
-        address: str = "localhost:50051",
+        address: str = f"localhost:{DEFAULT_PORT}",
         *,
         key: str | None = None,
         tls: bool | None = None,
@@ -24,9 +25,17 @@ class _Remote:
         timeout: float = 120.0,
     ) -> None:
         """TLS is on unless the address is loopback. `certificate` is for mutual TLS."""
-        from dayloom.client.connection import Connection
+        from dayloom.client.connection import Connection  # Here, as `Local` needs no gRPC.
 
-        self._connection = Connection(address, key, tls, ca, certificate, private_key, timeout)
+        self._connection = Connection(
+            address,
+            key=key,
+            tls=tls,
+            ca=ca,
+            certificate=certificate,
+            private_key=private_key,
+            timeout=timeout,
+        )
 
 
 class Client(_Remote, Analyses[Answer]):

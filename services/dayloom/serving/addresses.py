@@ -2,6 +2,9 @@
 
 from ipaddress import ip_address
 
+LOOPBACK = "127.0.0.1"
+DEFAULT_PORT = 50051
+
 
 def is_loopback(host: str) -> bool:
     try:
@@ -11,4 +14,7 @@ def is_loopback(host: str) -> bool:
 
 
 def join(host: str, port: int) -> str:
-    return f"[{host.strip('[]')}]:{port}" if ":" in host else f"{host}:{port}"
+    """HOST:PORT, with an IPv6 host in brackets."""
+    if ":" in host:
+        return f"[{host.strip('[]')}]:{port}"
+    return f"{host}:{port}"

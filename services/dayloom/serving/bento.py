@@ -5,7 +5,7 @@ import os
 from functools import partial
 from typing import Any
 
-os.environ["BENTOML_DO_NOT_TRACK"] = "True"
+os.environ["BENTOML_DO_NOT_TRACK"] = "True"  # Before the import, so that it reports no usage.
 
 import bentoml
 from google.protobuf import json_format
@@ -17,28 +17,25 @@ from starlette.responses import JSONResponse, Response
 from dayloom.errors import DayloomError, InputError, NotReadyError
 from dayloom.runtime import registry
 from dayloom.runtime.hosting import Call, service_of
-from dayloom.serving.addresses import is_loopback
+from dayloom.serving.addresses import LOOPBACK, is_loopback
 from dayloom.serving.backends.in_process import in_process
 from dayloom.serving.dispatcher import Dispatcher
 from dayloom.serving.settings import Settings
 from dayloom.serving.statuses import (
     HTTP_STATUSES,
-    MAX_REQUEST_BYTES,
-    OversizedError,
+    REQUEST_ID,
+    check_request_size,
     headers_of,
     status_of,
 )
 from dayloom.serving.telemetry import log_as_json
-
-app = Starlette()
 
 
 async def _body(request: Request) -> bytes:
     body = bytearray()
     async for chunk in request.stream():
         body += chunk
-        if len(body) > MAX_REQUEST_BYTES:
-            raise OversizedError
+        check_request_size(len(body))
     return bytes(body)
 
 
@@ -68,38 +65,45 @@ def _check_exposure(request: Request, dispatcher: Dispatcher) -> None:
 async def _answer(plugin: str, method: Any, request: Request) -> Response:
     dispatcher: Dispatcher = app.state.dispatcher
     request_id = dispatcher.new_request_id()
-    headers = {"x-request-id": request_id}
+    authorization = request.headers.get("authorization", "")
     try:
         dispatcher.keyring.reload()
         _check_exposure(request, dispatcher)
         key = dispatcher.admit(
-            plugin, method.name, request.headers.get("authorization", ""), request_id
+            plugin, method.name, authorization=authorization, request_id=request_id
         )
         payload = await asyncio.to_thread(_encode, await _body(request), method)
-        reply = await dispatcher.answer(plugin, key, Call(method.name, payload, None, request_id))
+        call = Call(method=method.name, payload=payload, request_id=request_id)
+        reply = await dispatcher.answer(plugin, key, call)
     except DayloomError as error:
         code = status_of(error).name
         return JSONResponse(
             {"code": code, "message": str(error)},
-            HTTP_STATUSES[code],
-            headers_of(error, request_id),
+            status_code=HTTP_STATUSES[code],
+            headers=headers_of(error, request_id),
         )
-    return Response(
-        await asyncio.to_thread(_decode, reply, method), 200, headers, "application/json"
-    )
+    body = await asyncio.to_thread(_decode, reply, method)
+    return Response(body, headers={REQUEST_ID: request_id}, media_type="application/json")
 
 
-for _plugin in registry.plugins().values():
-    for _method in service_of(_plugin).methods:
-        app.add_route(
-            f"/{_plugin.service}/{_method.name}", partial(_answer, _plugin.name, _method), ["POST"]
-        )
+def _application() -> Starlette:
+    application = Starlette()
+    for plugin in registry.plugins().values():
+        for method in service_of(plugin).methods:
+            endpoint = partial(_answer, plugin.name, method)
+            application.add_route(f"/{plugin.service}/{method.name}", endpoint, methods=["POST"])
+    return application
+
+
+app = _application()
 
 
 @bentoml.asgi_app(app)
 @bentoml.service(name="dayloom", workers=1, logging={"access": {"enabled": False}})
 class Dayloom:
     def __init__(self) -> None:
-        settings = Settings.load(host="127.0.0.1")
+        # The host is BentoML's to choose, so `_check_exposure` judges it instead of the dispatcher.
+        settings = Settings.load(host=LOOPBACK)
         log_as_json(settings.log_file)
+        # BentoML needs the routes on import, but models should load only in its worker.
         app.state.dispatcher = Dispatcher(settings, in_process(settings, settings.loaded()))

@@ -12,9 +12,10 @@ from dayloom.runtime import registry
 from dayloom.runtime.hosting import Call
 from dayloom.serving import telemetry
 from dayloom.serving.addresses import is_loopback
+from dayloom.serving.backends.base import Backend
 from dayloom.serving.flood import Flood
-from dayloom.serving.queue import Backend, Lane
-from dayloom.serving.security.keys import Keyring
+from dayloom.serving.queue import Lane
+from dayloom.serving.security.keyring import Keyring
 from dayloom.serving.settings import Settings
 from dayloom.serving.statuses import status_of
 
@@ -36,12 +37,14 @@ def open_keyring(settings: Settings) -> Keyring:
 
 
 class Dispatcher:
+    """A call takes two steps: `admit` from its headers alone, then `answer` with its body."""
+
     def __init__(self, settings: Settings, backends: Mapping[str, Backend]) -> None:
         self.settings = settings
         self.keyring = open_keyring(settings)
         self._flood = Flood()
         self.lanes = {
-            name: Lane(registry.plugin(name), backend, settings, self._flood)
+            name: Lane(registry.plugin(name), backend, settings=settings, flood=self._flood)
             for name, backend in backends.items()
         }
         self._id_prefix = secrets.token_hex(4)
@@ -50,7 +53,7 @@ class Dispatcher:
     def new_request_id(self) -> str:
         return f"{self._id_prefix}-{next(self._ids)}"
 
-    def admit(self, plugin: str, method: str, authorization: str, request_id: str) -> str:
+    def admit(self, plugin: str, method: str, *, authorization: str, request_id: str) -> str:
         """The caller's key name, or an error. It needs no request body."""
         key = ""
         try:
@@ -60,33 +63,50 @@ class Dispatcher:
             self.lanes[plugin].expect(key)
         except DayloomError as error:
             self._flood.note_refusal()
-            self._record(plugin, method, key, status_of(error).name, "", request_id)
+            self._record(plugin, method, key=key, code=status_of(error).name, request_id=request_id)
             raise
         return key
 
     async def answer(self, plugin: str, key: str, call: Call) -> bytes:
-        started, version = time.perf_counter(), ""
+        """Queue an admitted call, and return its serialised response."""
+        started = time.perf_counter()
+        code = "INTERNAL"
+        version = ""
         try:
             ticket = self.lanes[plugin].submit(key, call)
-            outcome, version, seconds = await ticket.reply
-            if isinstance(outcome, DayloomError):
-                raise outcome
-        except (DayloomError, asyncio.CancelledError) as error:
-            code = status_of(error).name if isinstance(error, DayloomError) else "CANCELLED"
-            self._record(plugin, call.method, key, code, version, call.request_id)
+            reply = await ticket.reply
+            version = reply.model_version
+            if isinstance(reply.outcome, DayloomError):
+                raise reply.outcome
+            code = "OK"
+        except DayloomError as error:
+            code = status_of(error).name
             raise
-        waiting, in_plugin, total = telemetry.stages(plugin, call.method, version)
-        waiting.observe(ticket.sent - started)
-        in_plugin.observe(seconds)
-        total.observe(time.perf_counter() - started)
-        self._record(plugin, call.method, key, "OK", version, call.request_id)
-        return outcome
+        except asyncio.CancelledError:
+            code = "CANCELLED"
+            raise
+        finally:
+            self._record(
+                plugin, call.method, key=key, code=code, request_id=call.request_id, version=version
+            )
+        stages = telemetry.stages(plugin, call.method, version)
+        stages.waiting.observe(ticket.sent_at - started)
+        stages.plugin.observe(reply.seconds)
+        stages.total.observe(time.perf_counter() - started)
+        return reply.outcome
 
     def _record(
-        self, plugin: str, method: str, key: str, code: str, version: str, request_id: str
+        self, plugin: str, method: str, *, key: str, code: str, request_id: str, version: str = ""
     ) -> None:
         telemetry.calls(plugin, method, key, code, version).inc()
         # Logging each shed call would deepen the overload; the counter shows those.
         if self.settings.log_calls or code not in ("OK", "RESOURCE_EXHAUSTED"):
-            fields = {"request_id": request_id, "plugin": plugin, "method": method, "key": key}
-            log.info("call", extra={"fields": fields | {"code": code, "model_version": version}})
+            fields = {
+                "request_id": request_id,
+                "plugin": plugin,
+                "method": method,
+                "key": key,
+                "code": code,
+                "model_version": version,
+            }
+            log.info("call", extra={"fields": fields})

@@ -3,7 +3,9 @@
 import time
 
 _REFUSALS_PER_SECOND = 1_000  # gRPC takes about 0.3 ms of a core for each.
-_ONSET_SECONDS, _MEMORY_SECONDS = 0.05, 0.5
+# The bucket's level is the time that it would take to leak empty.
+_ONSET_SECONDS = 0.05  # Above this level there is a flood.
+_MEMORY_SECONDS = 0.5  # The bucket holds no more, so a flood that ends is soon forgotten.
 
 
 class Flood:

@@ -1,79 +1,30 @@
-"""The gRPC server. It passes requests to the plugins as bytes, unparsed."""
+"""The gRPC server: its ports, health checks, start and shutdown."""
 
 import asyncio
 import logging
 import signal
-import time
 from collections.abc import Mapping
-from functools import partial
-from typing import Any
+from wsgiref.simple_server import WSGIServer
 
 import grpc
-from grpc_health.v1 import health, health_pb2, health_pb2_grpc
+from grpc_health.v1 import health, health_pb2_grpc
+from grpc_health.v1.health_pb2 import HealthCheckResponse
 from grpc_reflection.v1alpha import reflection
+from prometheus_client import start_http_server
 
-from dayloom.errors import DayloomError, InputError
-from dayloom.runtime import registry
-from dayloom.runtime.hosting import Call, service_of
+from dayloom.errors import InputError
 from dayloom.serving.addresses import join
+from dayloom.serving.backends.base import Backend
 from dayloom.serving.dispatcher import Dispatcher
-from dayloom.serving.queue import Backend
+from dayloom.serving.router import Router
 from dayloom.serving.security.tls import server_credentials
 from dayloom.serving.settings import Settings
-from dayloom.serving.statuses import MAX_REQUEST_BYTES, headers_of, status_of
+from dayloom.serving.statuses import MAX_REQUEST_BYTES
 
 log = logging.getLogger(__name__)
 
-_WATCH_SECONDS = 0.5
-_STATUS = {
-    True: health_pb2.HealthCheckResponse.SERVING,
-    False: health_pb2.HealthCheckResponse.NOT_SERVING,
-}
-
-
-class _Router(grpc.GenericRpcHandler):
-    """Admits a call from its headers, so that a refused one costs no more than those."""
-
-    def __init__(self, dispatcher: Dispatcher) -> None:
-        self._dispatcher = dispatcher
-        self._routes = {
-            f"/{plugin.service}/{method.name}": (plugin.name, method.name)
-            for plugin in registry.plugins().values()
-            if plugin.name in dispatcher.lanes or plugin.sensitive
-            for method in service_of(plugin).methods
-        }
-
-    def service(self, handler_call_details: Any) -> Any:
-        route = self._routes.get(handler_call_details.method)
-        if route is None:
-            return None
-        request_id = self._dispatcher.new_request_id()
-        authorization = dict(handler_call_details.invocation_metadata).get("authorization", "")
-        try:
-            key = self._dispatcher.admit(*route, authorization, request_id)
-        except DayloomError as error:
-            return grpc.stream_unary_rpc_method_handler(partial(_refuse, error, request_id))
-        return grpc.unary_unary_rpc_method_handler(partial(self._answer, *route, key, request_id))
-
-    async def _answer(
-        self, plugin: str, method: str, key: str, request_id: str, payload: bytes, context: Any
-    ) -> bytes:
-        remaining = context.time_remaining()
-        deadline = None if remaining is None else time.time() + remaining
-        try:
-            call = Call(method, payload or b"", deadline, request_id)
-            response = await self._dispatcher.answer(plugin, key, call)
-        except DayloomError as error:
-            return await _refuse(error, request_id, None, context)
-        context.set_trailing_metadata((("x-request-id", request_id),))
-        return response
-
-
-async def _refuse(error: DayloomError, request_id: str, _: Any, context: Any) -> bytes:
-    context.set_code(status_of(error))
-    context.set_details(str(error))
-    context.set_trailing_metadata(tuple(headers_of(error, request_id).items()))
-    return b""
+_WATCH_SECONDS = 0.5  # How often the keys are read again, and each plugin's health is checked.
+_MAX_CALLS_PER_CONNECTION = 100
 
 
 def cannot_listen(host: str, port: int) -> InputError:
@@ -86,29 +37,24 @@ class Gateway:
         self._dispatcher = Dispatcher(settings, backends)
         self._health = health.aio.HealthServicer()
         self._servers: list[grpc.aio.Server] = []
-        self._metrics: Any = None
+        self._metrics: WSGIServer | None = None
 
     async def start(self) -> str:
         """Listen, and return the address."""
-        settings, lanes = self._settings, self._dispatcher.lanes.values()
+        settings = self._settings
+        lanes = self._dispatcher.lanes.values()
         await self._refresh()
-        server, port = self._listen(settings.port, server_credentials(settings))
-        server.add_generic_rpc_handlers([_Router(self._dispatcher)])
-        services = [health.SERVICE_NAME, reflection.SERVICE_NAME]
-        reflection.enable_server_reflection(
-            services + [each.plugin.service for each in lanes], server
-        )
-        if settings.health_port is not None:  # The kubelet's probe cannot use TLS.
-            self._listen(settings.health_port, None)
-        if settings.metrics_port is not None:
-            from prometheus_client import start_http_server
 
-            try:
-                self._metrics, _ = start_http_server(
-                    settings.metrics_port, settings.host.strip("[]")
-                )
-            except OSError as error:
-                raise InputError(f"cannot serve metrics: {error.strerror}") from error
+        server, port = self._listen(settings.port, credentials=server_credentials(settings))
+        server.add_generic_rpc_handlers([Router(self._dispatcher)])
+        services = [health.SERVICE_NAME, reflection.SERVICE_NAME]
+        services += [lane.plugin.service for lane in lanes]
+        reflection.enable_server_reflection(services, server)
+        if settings.health_port is not None:
+            self._listen(settings.health_port, credentials=None)  # The kubelet cannot use TLS.
+        if settings.metrics_port is not None:
+            self._serve_metrics(settings.metrics_port)
+
         for each in self._servers:
             await each.start()
         self._watcher = asyncio.create_task(self._watch())
@@ -117,17 +63,23 @@ class Gateway:
         log.info("listening", extra={"fields": {"address": address, "plugins": plugins}})
         return address
 
+    def _serve_metrics(self, port: int) -> None:
+        try:
+            self._metrics, _ = start_http_server(port, addr=self._settings.host.strip("[]"))
+        except OSError as error:
+            raise InputError(f"cannot serve metrics: {error.strerror}") from error
+
     def _listen(
-        self, port: int, credentials: grpc.ServerCredentials | None
+        self, port: int, *, credentials: grpc.ServerCredentials | None
     ) -> tuple[grpc.aio.Server, int]:
+        """A new server that answers health checks, and the port that it was given."""
+        connection_age_ms = int(self._settings.max_connection_age_seconds * 1000)
         server = grpc.aio.server(
             options=[
                 ("grpc.max_receive_message_length", MAX_REQUEST_BYTES),
-                (
-                    "grpc.max_connection_age_ms",
-                    int(self._settings.max_connection_age_seconds * 1e3),
-                ),
-                ("grpc.max_concurrent_streams", 100),
+                # Clients then reconnect now and then, which spreads them over new gateways.
+                ("grpc.max_connection_age_ms", connection_age_ms),
+                ("grpc.max_concurrent_streams", _MAX_CALLS_PER_CONNECTION),
                 # Only workers may share the port, or a second server silently would.
                 ("grpc.so_reuseport", int(self._settings.workers > 1)),
             ]
@@ -147,7 +99,10 @@ class Gateway:
     async def _refresh(self) -> None:
         self._dispatcher.keyring.reload()
         for lane in self._dispatcher.lanes.values():
-            await self._health.set(lane.plugin.service, _STATUS[lane.healthy])
+            if lane.healthy:
+                await self._health.set(lane.plugin.service, HealthCheckResponse.SERVING)
+            else:
+                await self._health.set(lane.plugin.service, HealthCheckResponse.NOT_SERVING)
 
     async def _watch(self) -> None:
         while True:
@@ -171,7 +126,8 @@ async def serve_until_signalled(
     settings: Settings, backends: Mapping[str, Backend], *, or_readable: int | None = None
 ) -> None:
     """Serve until SIGINT or SIGTERM, or until the given file descriptor can be read."""
-    loop, signalled = asyncio.get_running_loop(), asyncio.Event()
+    loop = asyncio.get_running_loop()
+    signalled = asyncio.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         loop.add_signal_handler(number, signalled.set)
     if or_readable is not None:

@@ -9,4 +9,5 @@ from grpc_health.v1.health_pb2_grpc import HealthStub
 if __name__ == "__main__":
     with grpc.insecure_channel(sys.argv[1]) as channel:
         status = HealthStub(channel).Check(HealthCheckRequest(), timeout=10).status
-    sys.exit(status != HealthCheckResponse.SERVING)
+    if status != HealthCheckResponse.SERVING:
+        sys.exit(1)

@@ -1,78 +1,86 @@
-"""The calls waiting for one plugin, sent on in batches with no timer."""
+"""The calls waiting for one plugin, sent on in batches with no timer.
+
+A call goes out at once while the back end has room. Otherwise it waits, and whatever has gathered
+by the time there is room travels as one batch. So batches grow with the load, and delay no call.
+"""
 
 import asyncio
+import math
 import time
 from collections import deque
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
 
-from dayloom.errors import BusyError, DayloomError, UnavailableError
+from dayloom.errors import BusyError, DayloomError
+from dayloom.limits import MEGABYTE
 from dayloom.plugin import Plugin
 from dayloom.runtime.hosting import Call, Reply, log_crash
 from dayloom.serving import telemetry
+from dayloom.serving.backends.base import Backend, WorkerLostError
 from dayloom.serving.flood import Flood
 from dayloom.serving.settings import Settings
 
+# A batch is full at whichever of these it reaches first. It always holds at least one call.
 MAX_BATCH_CALLS = 64
-MAX_BATCH_BYTES = 2 << 20
+MAX_BATCH_BYTES = 2 * MEGABYTE
 MAX_BATCH_SECONDS = 0.02
-MAX_WAITING_BYTES = 512 << 20
-ALWAYS_ROOM_FOR = 32
-_TURNS_FOR_A_CALL = 8
-_MOST_ARRIVALS_AT_ONCE = 256
 
+MAX_WAITING_BYTES = 512 * MEGABYTE  # Over all keys.
+ALWAYS_ROOM_FOR = 32  # A key may queue this many calls, however long they would wait.
 
-class WorkerLostError(UnavailableError):
-    """The process that held a batch died."""
+# The time that a call takes is a moving average, in which each new call has this weight.
+_NEWEST_CALL_WEIGHT = 1 / 16
+_FIRST_GUESS_SECONDS = 0.001
+_SHORTEST_CALL_SECONDS = 1e-6  # The average is a divisor, so it must stay above zero.
 
-
-class Backend(Protocol):
-    """Where one plugin runs."""
-
-    ready: bool  # False for a plugin that has no model.
-    shares_the_gil: bool  # If so, the gateway takes in few calls while a batch runs.
-
-    @property
-    def workers(self) -> int:
-        """How many copies of the plugin are answering."""
-
-    @property
-    def backlog_batches(self) -> int:
-        """How many more batches a worker may be sent when full ones are waiting."""
-
-    async def answer(self, calls: Sequence[Call]) -> list[Reply]: ...
+_TURNS_FOR_A_CALL = 8  # Turns of the event loop in which gRPC hands over a call that it holds.
+_MOST_ARRIVALS_AT_ONCE = 256  # After this many, a batch goes out even if more keep arriving.
 
 
 @dataclass(slots=True)
 class Ticket:
+    """A call's place in the queue."""
+
     call: Call
-    reply: "asyncio.Future[Reply]"
-    sent: float = 0.0
+    reply: "asyncio.Future[Reply]"  # Cancelled if the caller leaves or the deadline passes.
+    sent_at: float = 0.0  # When it left the queue, by `time.perf_counter`.
+
+    def settle(self, reply: Reply) -> None:
+        if not self.reply.done():
+            self.reply.set_result(reply)
 
 
 class Lane:
     """Each key has a queue of its own and they take turns, so a busy one cannot starve the rest."""
 
-    def __init__(self, plugin: Plugin, backend: Backend, settings: Settings, flood: Flood) -> None:
+    def __init__(
+        self, plugin: Plugin, backend: Backend, *, settings: Settings, flood: Flood
+    ) -> None:
         self.plugin = plugin
         self.backend = backend
-        self._settings, self._flood = settings, flood
-        self._queues: dict[str, deque[Ticket]] = {}
-        self._arriving = self._waiting = self._waiting_bytes = 0
-        self._in_flight: dict[asyncio.Task[None], float] = {}
-        self._seconds_per_call = 0.001
-        self._arrivals = 0  # Ever, the shed ones included.
-        self._gathering = self._was_crowded = False
+        self._settings = settings
+        self._flood = flood
+
+        self._queues: dict[str, deque[Ticket]] = {}  # By key, in the order of their turns.
+        self._arrivals = 0  # Every call so far, the shed ones included.
+        self._arriving = 0  # Admitted calls whose bodies are still being read.
+        self._waiting = 0
+        self._waiting_bytes = 0
+        self._seconds_per_call = _FIRST_GUESS_SECONDS
+
+        self._senders: dict[asyncio.Task[None], float] = {}  # One to a batch, and when it started.
+        self._gathering = False  # A sender has started, and has yet to take its batch.
+        self._was_crowded = False  # The last batch held more than one call.
         self._retrying = asyncio.Lock()
+
         self._batch_size = telemetry.BATCH_SIZE.labels(plugin.name)
         telemetry.WAITING.labels(plugin.name).set_function(lambda: self._waiting)
         telemetry.HEALTHY.labels(plugin.name).set_function(lambda: self.healthy)
 
     @property
     def hung(self) -> bool:
-        oldest = min(list(self._in_flight.values()), default=float("inf"))
-        return time.perf_counter() - oldest > self._settings.hang_seconds
+        # A copy, since the metrics server reads this from a thread of its own.
+        starts = list(self._senders.values())
+        return time.perf_counter() - min(starts, default=math.inf) > self._settings.hang_seconds
 
     @property
     def healthy(self) -> bool:
@@ -84,115 +92,145 @@ class Lane:
         self._check_room(key)
         self._arriving += 1
 
-    def _check_room(self, key: str) -> None:
-        queued = len(self._queues.get(key, ()))
-        if queued < min(ALWAYS_ROOM_FOR, self._settings.max_waiting_calls):
-            return
-        wait = queued * self._seconds_per_call / self.backend.workers
-        if queued >= self._settings.max_waiting_calls or wait > self._settings.max_waiting_seconds:
-            raise BusyError(f"{self.plugin.name} is overloaded; retry with a back-off")
-
     def submit(self, key: str, call: Call) -> Ticket:
+        """Queue a call, or shed it if the room has gone while its body was read."""
         self._arriving = max(self._arriving - 1, 0)
         self._check_room(key)
         if self._waiting_bytes + len(call.payload) > MAX_WAITING_BYTES:
-            raise BusyError(f"{self.plugin.name} is overloaded; retry with a back-off")
+            raise self._overloaded()
         ticket = Ticket(call, asyncio.get_running_loop().create_future())
         self._queues.setdefault(key, deque()).append(ticket)
         self._waiting += 1
         self._waiting_bytes += len(call.payload)
-        self._send_waiting()
+        self._start_sender()
         return ticket
 
-    def _send_waiting(self) -> None:
-        """Start a sender if there is room. It takes its batch once it runs."""
-        # Extra batches go out only when full. Ray's autoscaler counts batches, so it then sees a
-        # real backlog, while light load still travels in few, large ones.
-        extra = self.backend.backlog_batches if self._waiting >= self._full_batch else 0
-        threads = self.plugin.concurrency
-        if self.backend.shares_the_gil and self._flood.is_on:
-            # Or the gateway falls behind, and gRPC drops calls without asking whose they are.
-            threads = (threads + 1) // 2
-        room = self.backend.workers * (threads + extra) - len(self._in_flight)
-        if self._waiting and room > 0 and not self._gathering:
+    def _check_room(self, key: str) -> None:
+        queued = len(self._queues.get(key, ()))
+        if queued >= self._settings.max_waiting_calls:
+            raise self._overloaded()
+        if queued >= ALWAYS_ROOM_FOR:
+            expected_wait = queued * self._seconds_per_call / self.backend.workers
+            if expected_wait > self._settings.max_waiting_seconds:
+                raise self._overloaded()
+
+    def _overloaded(self) -> BusyError:
+        return BusyError(f"{self.plugin.name} is overloaded; retry with a back-off")
+
+    def _start_sender(self) -> None:
+        """Start a sender if there is work and room. It takes its batch only once it runs."""
+        if self._waiting and not self._gathering and len(self._senders) < self._most_senders():
             self._gathering = True
-            self._in_flight[asyncio.create_task(self._send())] = time.perf_counter()
+            self._senders[asyncio.create_task(self._send())] = time.perf_counter()
 
-    @property
+    def _most_senders(self) -> int:
+        per_worker = self.plugin.concurrency
+        if self.backend.shares_the_gil and self._flood.is_on:
+            # Leave the gateway a core for refusing. If it fell behind, gRPC would drop calls
+            # without asking whose they are.
+            per_worker = math.ceil(per_worker / 2)
+        if self._waiting >= self._full_batch():
+            # Extra batches go out only when full. Ray's autoscaler counts batches, so it then sees
+            # a real backlog, while light load still travels in few, large ones.
+            per_worker += self.backend.backlog_batches
+        return self.backend.workers * per_worker
+
     def _full_batch(self) -> int:
-        return min(max(int(MAX_BATCH_SECONDS / self._seconds_per_call), 1), MAX_BATCH_CALLS)
-
-    def _take(self, most: int) -> list[Ticket]:
-        batch: list[Ticket] = []
-        size, now = 0, time.perf_counter()
-        while self._queues and len(batch) < most:
-            key = next(iter(self._queues))
-            size += len(self._queues[key][0].call.payload)
-            if batch and size > MAX_BATCH_BYTES:
-                break
-            queue = self._queues.pop(key)
-            ticket = queue.popleft()
-            if queue:
-                self._queues[key] = queue
-            self._waiting -= 1
-            self._waiting_bytes -= len(ticket.call.payload)
-            if not ticket.reply.done():  # gRPC cancels a call whose deadline has passed.
-                ticket.sent = now
-                batch.append(ticket)
-        return batch
-
-    async def _let_arrivals_in(self) -> None:
-        """gRPC takes several turns of the loop to hand over each call that it has received.
-
-        Calls left with gRPC would wait there unseen, where no key is shed or given its turn.
-        """
-        idle_turns, enough = 0, self._arrivals + _MOST_ARRIVALS_AT_ONCE
-        while idle_turns < _TURNS_FOR_A_CALL and self._arrivals < enough:
-            seen = self._arrivals, self._waiting
-            await asyncio.sleep(0)
-            idle_turns = idle_turns + 1 if seen == (self._arrivals, self._waiting) else 0
-        self._arriving = 0  # Any that are left are slow uploads, or were cancelled.
+        calls_in_time = int(MAX_BATCH_SECONDS / self._seconds_per_call)
+        return min(max(calls_in_time, 1), MAX_BATCH_CALLS)
 
     async def _send(self) -> None:
-        # gRPC shows its calls one at a time, so the first of a crowd looks like a lone caller.
-        crowded = self._was_crowded or self._arriving + self._waiting + len(self._in_flight) > 2
-        if crowded and self.backend.shares_the_gil:
+        if self.backend.shares_the_gil and self._is_crowded():
             await self._let_arrivals_in()
-        batch = self._take(self._full_batch)
-        self._gathering, self._was_crowded = False, len(batch) > 1
-        self._send_waiting()
+        batch = self._take_batch()
+        self._gathering = False
+        self._was_crowded = len(batch) > 1
+        self._start_sender()  # For the calls that did not fit.
         try:
             if batch:
                 self._batch_size.observe(len(batch))
                 await self._deliver(batch)
         except WorkerLostError:
-            # One of these may have killed it. Alone, and only once more, that call fails no other.
-            for ticket in batch:
-                async with self._retrying:
-                    try:
-                        if not ticket.reply.done():
-                            await self._deliver([ticket])
-                    except WorkerLostError as error:
-                        _settle(ticket, Reply(error, "", 0.0))
+            await self._retry_each_alone(batch)
         finally:
-            del self._in_flight[asyncio.current_task()]  # type: ignore[arg-type]
-            self._send_waiting()
+            del self._senders[asyncio.current_task()]  # type: ignore[arg-type]
+            self._start_sender()
+
+    def _is_crowded(self) -> bool:
+        """Whether more calls are likely to be on their way. A lone caller should not wait."""
+        # gRPC shows its calls one at a time, so the first of a crowd looks like a lone caller.
+        # The last batch tells them apart.
+        if self._was_crowded:
+            return True
+        # A lone caller counts twice: its waiting call, and the sender that is asking.
+        return self._arriving + self._waiting + len(self._senders) > 2
+
+    async def _let_arrivals_in(self) -> None:
+        """Yield to the event loop until gRPC has handed over the calls that it has received.
+
+        The batch is about to hold the GIL. Calls left with gRPC would wait there unseen, where no
+        key is shed or given its turn.
+        """
+        enough = self._arrivals + _MOST_ARRIVALS_AT_ONCE
+        idle_turns = 0
+        while idle_turns < _TURNS_FOR_A_CALL and self._arrivals < enough:
+            before = (self._arrivals, self._waiting)
+            await asyncio.sleep(0)
+            if (self._arrivals, self._waiting) == before:
+                idle_turns += 1
+            else:
+                idle_turns = 0
+        self._arriving = 0  # Any that are left are slow uploads, or were cancelled.
+
+    def _take_batch(self) -> list[Ticket]:
+        """One call from each key in turn, until the batch is full or no call is left."""
+        batch: list[Ticket] = []
+        batch_bytes = 0
+        most_calls = self._full_batch()
+        now = time.perf_counter()
+        while self._queues and len(batch) < most_calls:
+            key = next(iter(self._queues))
+            call_bytes = len(self._queues[key][0].call.payload)
+            batch_bytes += call_bytes
+            if batch and batch_bytes > MAX_BATCH_BYTES:
+                break
+            queue = self._queues.pop(key)
+            ticket = queue.popleft()
+            if queue:
+                self._queues[key] = queue  # Its next turn comes after every other key's.
+            self._waiting -= 1
+            self._waiting_bytes -= call_bytes
+            if not ticket.reply.done():  # Skip a call that was cancelled while it waited.
+                ticket.sent_at = now
+                batch.append(ticket)
+        return batch
 
     async def _deliver(self, batch: list[Ticket]) -> None:
         try:
             replies = await self.backend.answer([ticket.call for ticket in batch])
         except WorkerLostError:
             raise
+        except DayloomError as error:
+            replies = [self._failure(error)] * len(batch)
         except Exception as error:
-            if not isinstance(error, DayloomError):
-                log_crash(error, plugin=self.plugin.name)
-            failure = error if isinstance(error, DayloomError) else DayloomError("internal error")
-            replies = [Reply(failure, "", self._seconds_per_call)] * len(batch)
+            log_crash(error, plugin=self.plugin.name)
+            replies = [self._failure(DayloomError("internal error"))] * len(batch)
         for ticket, reply in zip(batch, replies, strict=True):
-            self._seconds_per_call += (max(reply.seconds, 1e-6) - self._seconds_per_call) / 16
-            _settle(ticket, reply)
+            seconds = max(reply.seconds, _SHORTEST_CALL_SECONDS)
+            self._seconds_per_call += (seconds - self._seconds_per_call) * _NEWEST_CALL_WEIGHT
+            ticket.settle(reply)
 
+    async def _retry_each_alone(self, batch: list[Ticket]) -> None:
+        """Retry each call once and alone, so that one which crashes a worker fails no other."""
+        for ticket in batch:
+            async with self._retrying:
+                if ticket.reply.done():
+                    continue
+                try:
+                    await self._deliver([ticket])
+                except WorkerLostError as error:
+                    ticket.settle(self._failure(error))
 
-def _settle(ticket: Ticket, reply: Reply) -> None:
-    if not ticket.reply.done():
-        ticket.reply.set_result(reply)
+    def _failure(self, error: DayloomError) -> Reply:
+        # It reports the average time, so that it leaves that average as it is.
+        return Reply(outcome=error, model_version="", seconds=self._seconds_per_call)

@@ -10,7 +10,7 @@ from dayloom.serving.gateway import Gateway
 from dayloom.serving.settings import Settings
 from dayloom.serving.telemetry import log_as_json
 
-_WITHDRAW_SECONDS = 3.0
+_WITHDRAW_SECONDS = 3.0  # For the load balancer to notice that a gateway is stopping.
 
 
 class GatewayReplica:
@@ -32,12 +32,10 @@ def build(arguments: dict[str, Any]) -> Any:
     """The application for these settings. A Serve config overrides each deployment by name."""
     settings = Settings.load(**arguments)
     versions = settings.versions()
-    plugins = {
-        plugin.name: plugin_deployment(plugin, settings, versions.get(plugin.name)).bind(
-            plugin.name, settings
-        )
-        for plugin in settings.served()
-    }
+    plugins = {}
+    for plugin in settings.served():
+        deployment = plugin_deployment(plugin, settings, versions.get(plugin.name))
+        plugins[plugin.name] = deployment.bind(plugin.name, settings)
     gateway = serve.deployment(
         GatewayReplica,
         name="gateway",

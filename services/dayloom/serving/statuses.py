@@ -11,9 +11,11 @@ from dayloom.errors import (
     NotReadyError,
     UnavailableError,
 )
+from dayloom.limits import MEGABYTE, check_limit
 
-MAX_REQUEST_BYTES = 64 << 20
-MAX_RESPONSE_BYTES = 512 << 20
+MAX_REQUEST_BYTES = 64 * MEGABYTE
+MAX_RESPONSE_BYTES = 512 * MEGABYTE
+REQUEST_ID = "x-request-id"
 RETRY_AFTER = "retry-after"  # Seconds. It tells a busy server from a request that is too large.
 
 
@@ -21,9 +23,8 @@ class ScopeError(AccessError):
     """The key is good, but not for this plugin."""
 
 
-class OversizedError(LimitError):
-    def __str__(self) -> str:
-        return f"the request is over the limit of {MAX_REQUEST_BYTES >> 20} MB; send fewer days"
+def check_request_size(size: int) -> None:
+    check_limit("the request", size, most=MAX_REQUEST_BYTES, unit="bytes", advice="send fewer days")
 
 
 HTTP_STATUSES = {
@@ -35,6 +36,7 @@ HTTP_STATUSES = {
     "INTERNAL": 500,
     "UNAVAILABLE": 503,
 }
+# The first match wins, so each error comes before its base class.
 _STATUSES: dict[type[DayloomError], StatusCode] = {
     InputError: StatusCode.INVALID_ARGUMENT,
     BusyError: StatusCode.RESOURCE_EXHAUSTED,
@@ -45,6 +47,7 @@ _STATUSES: dict[type[DayloomError], StatusCode] = {
     UnavailableError: StatusCode.UNAVAILABLE,
     DayloomError: StatusCode.INTERNAL,
 }
+# The way back, for the client. Where two errors share a status, the later one is raised.
 _ERRORS = {status: error for error, status in _STATUSES.items()} | {
     StatusCode.UNIMPLEMENTED: NotReadyError,
     StatusCode.DEADLINE_EXCEEDED: UnavailableError,
@@ -57,9 +60,10 @@ def status_of(error: DayloomError) -> StatusCode:
 
 
 def headers_of(error: DayloomError, request_id: str) -> dict[str, str]:
-    return {"x-request-id": request_id} | (
-        {RETRY_AFTER: "1"} if isinstance(error, BusyError) else {}
-    )
+    headers = {REQUEST_ID: request_id}
+    if isinstance(error, BusyError):
+        headers[RETRY_AFTER] = "1"
+    return headers
 
 
 def error_of(status: StatusCode) -> type[DayloomError]:

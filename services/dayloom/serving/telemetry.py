@@ -5,6 +5,7 @@ import logging
 from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from prometheus_client import Counter, Gauge, Histogram
 
@@ -26,16 +27,25 @@ BATCH_SIZE = Histogram(
 )
 
 
+class Stages(NamedTuple):
+    waiting: Histogram
+    plugin: Histogram
+    total: Histogram
+
+
+# Looking up a metric's labels takes a lock, so both functions remember what they found.
 @cache
 def calls(plugin: str, method: str, key: str, code: str, model_version: str) -> Counter:
     return _CALLS.labels(plugin, method, key, code, model_version)
 
 
 @cache
-def stages(plugin: str, method: str, model_version: str) -> tuple[Histogram, ...]:
-    """The histograms of waiting, of the plugin and of the whole call."""
-    names = ("waiting", "plugin", "total")
-    return tuple(_STAGES.labels(plugin, method, model_version, stage) for stage in names)
+def stages(plugin: str, method: str, model_version: str) -> Stages:
+    return Stages(
+        waiting=_STAGES.labels(plugin, method, model_version, "waiting"),
+        plugin=_STAGES.labels(plugin, method, model_version, "plugin"),
+        total=_STAGES.labels(plugin, method, model_version, "total"),
+    )
 
 
 class _JsonLines(logging.Formatter):
@@ -49,5 +59,6 @@ def log_as_json(file: Path | None) -> None:
     handler = logging.FileHandler(file) if file else logging.StreamHandler()
     handler.setFormatter(_JsonLines())
     logger = logging.getLogger("dayloom")
-    logger.handlers, logger.propagate = [handler], False
+    logger.handlers = [handler]
+    logger.propagate = False
     logger.setLevel(logging.INFO)

@@ -1,11 +1,16 @@
-"""`dayloom serve --workers`: several in-process gateways on one port, to use several cores."""
+"""`dayloom serve --workers`: several in-process gateways on one port, to use several cores.
+
+The parent talks to each worker over a pipe. It sends the models, and the worker answers once it is
+warm. When all are, it tells them to listen. A worker that fails sends its error instead.
+"""
 
 import gc
 import multiprocessing
 import signal
 import socket
 import sys
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from typing import Any, NamedTuple
@@ -23,7 +28,7 @@ class _Worker(NamedTuple):
     process: BaseProcess
     pipe: Connection  # It stops when this closes, so it cannot outlive a parent that is killed.
 
-    def hear(self) -> None:
+    def wait_for_report(self) -> None:
         """Wait for it to be warm, or to stop. Its error becomes this process's."""
         try:
             error = self.pipe.recv()
@@ -41,28 +46,22 @@ def serve_in_workers(settings: Settings) -> None:
     models = settings.loaded()  # Once, so that every worker has the same versions.
     workers: list[_Worker] = []
     try:
-        # gRPC would silently share a port with another such server, so hold it while they warm.
-        with ExitStack() as holding:
-            ports = {
-                name: holding.enter_context(_hold(settings.host, port)).getsockname()[1]
-                for name in ("port", "health_port")
-                if (port := getattr(settings, name)) is not None
-            }
-            signal.signal(signal.SIGINT, signal.SIG_IGN)  # Inherited, for as long as they warm.
+        with _holding_ports(settings) as shared:
+            # Workers inherit this, so Ctrl-C prints no traceback from one that is still warming.
+            signal.signal(signal.SIGINT, signal.SIG_IGN)
             for number in range(settings.workers):
-                metrics_port = settings.metrics_port and settings.metrics_port + number
-                own = dict(settings) | ports | {"metrics_port": metrics_port}
-                workers.append(_start(Settings.load(**own)))
-            for each in (signal.SIGINT, signal.SIGTERM):
-                signal.signal(each, lambda *_: sys.exit())
+                workers.append(_start(_settings_of_worker(shared, number)))
+            for stop_signal in (signal.SIGINT, signal.SIGTERM):
+                signal.signal(stop_signal, lambda *_: sys.exit())
             for worker in workers:
-                _tell(worker.pipe, models)
+                _send(worker.pipe, models)
             for worker in workers:
-                worker.hear()
+                worker.wait_for_report()
         for worker in workers:
-            _tell(worker.pipe, "listen")
-        by_pipe: dict[object, _Worker] = {worker.pipe: worker for worker in workers}
-        by_pipe[wait([worker.pipe for worker in workers])[0]].hear()
+            _send(worker.pipe, "listen")
+        # From now on, a pipe can be read only once its worker has failed or ended.
+        ended = wait([worker.pipe for worker in workers])
+        next(worker for worker in workers if worker.pipe in ended).wait_for_report()
     finally:
         for worker in workers:
             worker.pipe.close()
@@ -70,7 +69,34 @@ def serve_in_workers(settings: Settings) -> None:
             worker.process.join()
 
 
-def _hold(host: str, port: int) -> socket.socket:
+@contextmanager
+def _holding_ports(settings: Settings) -> Iterator[Settings]:
+    """Hold the ports that workers will share, and yield settings in which none of those is 0.
+
+    Otherwise gRPC would silently share them with another server that has workers.
+    """
+    with ExitStack() as sockets:
+
+        def hold(port: int) -> int:
+            held = sockets.enter_context(_bind(settings.host, port))
+            return held.getsockname()[1]
+
+        ports = {"port": hold(settings.port)}
+        if settings.health_port is not None:
+            ports["health_port"] = hold(settings.health_port)
+        yield settings.model_copy(update=ports)
+
+
+def _settings_of_worker(shared: Settings, number: int) -> Settings:
+    """Each worker has metrics of its own, so they take consecutive ports."""
+    if not shared.metrics_port:
+        return shared
+    values = shared.model_dump()
+    values["metrics_port"] += number
+    return Settings.load(**values)  # This checks that the sum is still a port.
+
+
+def _bind(host: str, port: int) -> socket.socket:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         return socket.create_server((host.strip("[]"), port), family=family)
@@ -90,21 +116,22 @@ def _work(settings: Settings, parent: Connection, gc_threshold: tuple[int, int, 
     gc.set_threshold(*gc_threshold)
     log_as_json(settings.log_file)
     try:
-        backends = in_process(settings, _await_word(parent))
-        _tell(parent, None)
-        _await_word(parent)
+        models = _receive(parent)
+        backends = in_process(settings, models)
+        _send(parent, None)  # Warm, with no error.
+        _receive(parent)  # The word to listen.
         uvloop.run(serve_until_signalled(settings, backends, or_readable=parent.fileno()))
     except DayloomError as error:
-        _tell(parent, error)
+        _send(parent, error)
 
 
-def _await_word(parent: Connection) -> Any:
+def _receive(parent: Connection) -> Any:
     try:
         return parent.recv()
     except (EOFError, OSError):
         sys.exit()
 
 
-def _tell(pipe: Connection, message: object) -> None:
+def _send(pipe: Connection, message: object) -> None:
     with suppress(OSError):  # The other end has stopped, which the next read shows.
         pipe.send(message)

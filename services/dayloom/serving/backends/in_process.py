@@ -6,16 +6,21 @@ import threading
 from collections.abc import Sequence
 from contextlib import suppress
 from queue import SimpleQueue
+from typing import NamedTuple
 
 from dayloom.monitoring.sampling import Sampler
 from dayloom.plugin import Model, Plugin
 from dayloom.runtime.hosting import Call, Host, Reply
 from dayloom.serving.settings import Settings
 
-PATIENCE_SECONDS = 0.03
+PATIENCE_SECONDS = 0.03  # The longest that the event loop stands still for a batch.
 QUICK_SECONDS = 0.001  # A slower call is mostly in kernels, which gain from running side by side.
 
-_Job = tuple[Sequence[Call], asyncio.Future[list[Reply]], threading.Event | None]
+
+class _Job(NamedTuple):
+    calls: Sequence[Call]
+    replies: asyncio.Future[list[Reply]]
+    finished: threading.Event | None  # Given if the event loop is standing still for this job.
 
 
 class InProcess:
@@ -42,8 +47,10 @@ class InProcess:
 
     def load(self, model: Model) -> None:
         """Answer with this model from now on. It is warm before it takes over."""
-        host = Host(self._plugin, model, self._sampler.offer if self._sampler else None)
-        self.ready, self._host = host.warm_up(), host
+        on_answer = self._sampler.offer if self._sampler else None
+        host = Host(self._plugin, model, on_answer=on_answer)
+        self.ready = host.warm_up()
+        self._host = host
 
     def close(self) -> None:
         if self._sampler:
@@ -53,30 +60,34 @@ class InProcess:
         done: asyncio.Future[list[Reply]] = asyncio.get_running_loop().create_future()
         # Two busy threads trade the GIL at every NumPy call, which costs a third of their speed.
         # So under load the event loop stands still for a batch that should be quick, but no longer.
-        finished = threading.Event() if len(calls) > 1 and self._was_quick else None
-        self._jobs.put((calls, done, finished))
-        if finished:
+        stands_still = len(calls) > 1 and self._was_quick
+        if stands_still:
+            finished = threading.Event()
+            self._jobs.put(_Job(calls, replies=done, finished=finished))
             finished.wait(PATIENCE_SECONDS)
+        else:
+            self._jobs.put(_Job(calls, replies=done, finished=None))
         replies = await done
-        quick = sum(reply.seconds for reply in replies) < QUICK_SECONDS * len(replies)
-        if quick or finished:  # Otherwise it may have been the event loop that slowed it.
-            self._was_quick = quick
+
+        if sum(reply.seconds for reply in replies) < QUICK_SECONDS * len(replies):
+            self._was_quick = True
+        elif stands_still:  # Only then is it sure that the event loop did not slow the batch.
+            self._was_quick = False
         return replies
 
     def _work(self) -> None:
-        # On waking it then does not push aside the event loop, only to wait for that one's GIL.
+        # A batch thread that wakes does not pre-empt the event loop, whose GIL it would wait for.
         with suppress(AttributeError, OSError):  # Linux alone has this.
             os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
         while True:
-            self._answer(self._jobs.get())
+            self._answer(self._jobs.get())  # No local keeps a request alive while the thread idles.
 
     def _answer(self, job: _Job) -> None:
-        calls, done, finished = job
-        replies = self._host.answer(calls)
+        replies = self._host.answer(job.calls)
         with suppress(RuntimeError):  # The loop has closed: the server is stopping.
-            done.get_loop().call_soon_threadsafe(_finish, done, replies)
-        if finished:
-            finished.set()
+            job.replies.get_loop().call_soon_threadsafe(_finish, job.replies, replies)
+        if job.finished:
+            job.finished.set()
 
 
 def _finish(done: asyncio.Future[list[Reply]], replies: list[Reply]) -> None:

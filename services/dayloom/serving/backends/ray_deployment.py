@@ -5,17 +5,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from dayloom.runtime import ray_session
-from dayloom.serving.queue import Backend
+from dayloom.serving.backends.base import Backend
+from dayloom.serving.backends.in_process import InProcess
 from dayloom.serving.settings import Settings
 
 
 @contextmanager
 def deployed(settings: Settings, address: str | None) -> Iterator[dict[str, Backend]]:
     models = settings.loaded()
-    with ray_session.connected(address):
+    with ray_session.connected(address, with_serve=True):
         from ray import serve
 
-        from dayloom.serving.backends.in_process import InProcess
         from dayloom.serving.backends.ray_serve import OnRay, plugin_deployment
 
         # A name of its own, so that two servers can share a cluster.
@@ -30,13 +30,17 @@ def deployed(settings: Settings, address: str | None) -> Iterator[dict[str, Back
                 # The model travels with the deployment: other nodes do not see this store.
                 deployment = plugin_deployment(plugin, settings, model.version)
                 application = deployment.bind(plugin.name, settings, model)
-                targets[plugin.name] = serve.RunTarget(application, f"{prefix}-{plugin.name}", None)
+                targets[plugin.name] = serve.RunTarget(
+                    application, name=f"{prefix}-{plugin.name}", route_prefix=None
+                )
         serve.start(proxy_location="Disabled")
         try:
-            handles = serve.run_many(list(targets.values())) if targets else []
-            yield backends | {
-                name: OnRay(each) for name, each in zip(targets, handles, strict=True)
-            }
+            if targets:
+                handles = serve.run_many(list(targets.values()))
+                for name, handle in zip(targets, handles, strict=True):
+                    backends[name] = OnRay(handle)
+            yield backends
         finally:
-            for target in targets.values() if address else ():
-                serve.delete(target.name, _blocking=False)
+            if address:  # A private cluster ends with the session, but this one lives on.
+                for target in targets.values():
+                    serve.delete(target.name, _blocking=False)

@@ -15,8 +15,8 @@ from dayloom.models import remote
 from dayloom.plugin import Model, Plugin
 from dayloom.runtime import registry
 from dayloom.runtime.hosting import Call, Reply
+from dayloom.serving.backends.base import WorkerLostError
 from dayloom.serving.backends.in_process import InProcess
-from dayloom.serving.queue import WorkerLostError
 from dayloom.serving.settings import Settings
 from dayloom.serving.telemetry import log_as_json
 

@@ -1,24 +1,20 @@
-"""Partners' API keys, stored as hashes, each with its scopes and rate limit."""
+"""The file of partners' API keys, stored as hashes, each with its scopes and rate limit."""
 
 import fcntl
 import hashlib
 import json
-import logging
 import re
 import secrets
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from dayloom.errors import AccessError, BusyError, InputError
+from dayloom.errors import InputError
 from dayloom.files import replacing
-from dayloom.serving.statuses import ScopeError
 
 FORMAT = 1
-ANONYMOUS = "anonymous"
 
 
 @dataclass(frozen=True)
@@ -30,7 +26,7 @@ class Key:
     created: str
 
 
-def _hash(token: str) -> str:
+def hash_token(token: str) -> str:
     return hashlib.sha256(token.encode(errors="replace")).hexdigest()
 
 
@@ -49,17 +45,20 @@ def read_keys(path: Path) -> list[Key]:
     return keys
 
 
+def _write_keys(path: Path, keys: Sequence[Key]) -> None:
+    stored = {"format": FORMAT, "keys": [asdict(key) for key in keys]}
+    with replacing(path) as scratch:
+        scratch.touch(mode=0o600)
+        scratch.write_text(json.dumps(stored, indent=1) + "\n")
+
+
 @contextmanager
-def _editing(path: Path) -> Iterator[list[Key]]:
+def _locked(path: Path) -> Iterator[None]:
+    """One edit at a time, or a concurrent one could undo a revocation."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.with_suffix(".lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)  # Or a concurrent edit could undo a revocation.
-        keys = read_keys(path)
-        yield keys
-        with replacing(path) as scratch:
-            scratch.touch(0o600)
-            stored = {"format": FORMAT, "keys": [asdict(key) for key in keys]}
-            scratch.write_text(json.dumps(stored, indent=1) + "\n")
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
 
 
 def create_key(path: Path, name: str, scopes: Sequence[str], calls_per_second: float) -> str:
@@ -69,59 +68,24 @@ def create_key(path: Path, name: str, scopes: Sequence[str], calls_per_second: f
     if not 0 < calls_per_second < float("inf"):
         raise InputError("the rate must be above 0 calls a second")
     token = f"dl_{secrets.token_urlsafe(32)}"
-    with _editing(path) as keys:
+    with _locked(path):
+        keys = read_keys(path)
         if any(key.name == name for key in keys):
             raise InputError(f"there is a key named {name}; revoke it or choose another name")
-        created = datetime.now(UTC).isoformat(timespec="seconds")
-        keys.append(Key(name, _hash(token), list(scopes), calls_per_second, created))
+        new_key = Key(
+            name=name,
+            sha256=hash_token(token),
+            scopes=list(scopes),
+            calls_per_second=calls_per_second,
+            created=datetime.now(UTC).isoformat(timespec="seconds"),
+        )
+        _write_keys(path, [*keys, new_key])
     return token
 
 
 def revoke_key(path: Path, name: str) -> None:
-    with _editing(path) as keys:
+    with _locked(path):
+        keys = read_keys(path)
         if not any(key.name == name for key in keys):
             raise InputError(f"there is no key named {name!r}; see `dayloom keys list`")
-        keys[:] = [key for key in keys if key.name != name]
-
-
-class Keyring:
-    """Admits calls. Once there has been a key file, every call needs a key from it."""
-
-    def __init__(self, path: Path, *, required: bool) -> None:
-        self._path = path
-        self.required = required or path.exists()
-        self.keys = {key.sha256: key for key in read_keys(path)}
-        self._allowances: dict[str, tuple[float, float]] = {}
-        self._fault = ""
-
-    def reload(self) -> None:
-        self.required |= self._path.exists()
-        try:
-            self.keys, self._fault = {key.sha256: key for key in read_keys(self._path)}, ""
-        except InputError as error:
-            if str(error) != self._fault:
-                logging.getLogger(__name__).error("keeping the earlier keys: %s", error)
-            self._fault = str(error)
-
-    def identify(self, authorization: str) -> Key:
-        scheme, _, token = authorization.partition(" ")
-        key = self.keys.get(_hash(token.strip())) if scheme.lower() == "bearer" else None
-        if key is None:
-            raise AccessError("send a valid API key as `authorization: Bearer KEY`")
-        return key
-
-    def admit(self, authorization: str, plugin: str) -> str:
-        """The name of the caller's key, if it may call this plugin now."""
-        if not self.required:
-            return ANONYMOUS
-        key = self.identify(authorization)
-        if plugin not in key.scopes:
-            raise ScopeError(f"this key has no scope for {plugin}; ask the operator for one")
-        now, rate = time.monotonic(), key.calls_per_second
-        burst = max(rate, 1.0)
-        allowance, then = self._allowances.get(key.name, (burst, now))
-        allowance = min(allowance + (now - then) * rate, burst)
-        if allowance < 1:
-            raise BusyError(f"this key is limited to {rate:g} calls a second; retry later")
-        self._allowances[key.name] = (allowance - 1, now)
-        return key.name
+        _write_keys(path, [key for key in keys if key.name != name])
