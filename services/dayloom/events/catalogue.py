@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from enum import IntEnum
 from functools import cache, lru_cache
 from importlib.resources import files
@@ -15,6 +15,7 @@ from dayloom.events.categories import CATEGORIES, OTHER
 
 _POSITION = {category: index for index, category in enumerate(CATEGORIES)}
 _HINT_LENGTHS = range(11, 3, -1)  # Shorter hints match by accident.
+_WORDS_TO_GUESS_FROM = 8
 _PACKAGE = re.compile(r"[A-Za-z]\w*(\.\w+)+")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 
@@ -67,7 +68,7 @@ class _Catalogue(NamedTuple):
 
 @cache
 def _catalogue() -> _Catalogue:
-    catalogue = _Catalogue({}, {}, {}, {})
+    catalogue = _Catalogue(apps={}, aliases={}, hints={}, roles={})
     sections = tomllib.loads(files(__package__).joinpath("catalogue.toml").read_text("utf-8"))
     for category, section in sections.items():
         for line in section.get("apps", "").strip().splitlines():
@@ -95,14 +96,30 @@ def describe(name: str) -> App:
     for category, pattern in catalogue.roles.items():
         if pattern.search(name):
             return App(name, category, listed=False)
+    return App(name, _guess_category(name), listed=False)
+
+
+def _guess_category(name: str) -> str:
+    hints = _catalogue().hints
     # The end of a name says most: com.example.mail.calendar is a calendar.
-    tokens = words(name)[:-9:-1]
-    guess = next((catalogue.hints[token] for token in tokens if token in catalogue.hints), None)
-    if guess is None and _PACKAGE.fullmatch(name):
+    last_first = words(name)[::-1][:_WORDS_TO_GUESS_FROM]
+    for word in last_first:
+        if word in hints:
+            return hints[word]
+    if _PACKAGE.fullmatch(name):
         # Packages run words together, as in fastmail or mailbird.
-        edges = (e for t in tokens for n in _HINT_LENGTHS if n < len(t) for e in (t[-n:], t[:n]))
-        guess = next(filter(None, map(catalogue.hints.get, edges)), None)
-    return App(name, guess or OTHER, listed=False)
+        for word in last_first:
+            for part in _ends_and_starts(word):
+                if part in hints:
+                    return hints[part]
+    return OTHER
+
+
+def _ends_and_starts(word: str) -> Iterator[str]:
+    for length in _HINT_LENGTHS:
+        if length < len(word):
+            yield word[-length:]
+            yield word[:length]
 
 
 @lru_cache(maxsize=16_384)
@@ -123,10 +140,11 @@ _ROLE_OF_CATEGORY = np.array([_ROLES.get(category, Role.APP) for category in CAT
 
 
 def describe_all(apps: tuple[str, ...], given: Mapping[str, str]) -> Catalogued:
-    named = (
-        [category_of(app, given.get(app, "")) for app in apps] if given else map(category_of, apps)
-    )
-    categories = np.fromiter(map(_POSITION.__getitem__, named), np.int32, len(apps))
+    if given:
+        named = [category_of(app, given.get(app, "")) for app in apps]
+    else:
+        named = [category_of(app) for app in apps]  # The cache is faster with one argument.
+    categories = np.array([_POSITION[category] for category in named], np.int32)
     roles = _ROLE_OF_CATEGORY.take(categories)
     roles[0] = Role.OVERLAY.value  # An open with no app's name says nothing.
-    return Catalogued(roles, categories)
+    return Catalogued(roles=roles, categories=categories)

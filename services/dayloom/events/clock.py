@@ -32,6 +32,10 @@ def _zones_by_lower_case() -> dict[str, str]:
     return {name.lower(): name for name in available_timezones()}
 
 
+def _year_of(time: int) -> int:
+    return min(max(time // _YEAR, 0), _LAST_YEAR)
+
+
 def _offset(zone: ZoneInfo, time: int) -> int:
     offset = datetime.fromtimestamp(time // SECOND, UTC).astimezone(zone).utcoffset()
     return (offset or timedelta()) // timedelta(milliseconds=1)
@@ -42,13 +46,16 @@ def _changes(zone: ZoneInfo, year: int) -> tuple[tuple[int, int], ...]:
     """The offset changes in a block of 365 days. zoneinfo does not list them, so bisect."""
     changes = []
     for day in range(year * _YEAR, (year + 1) * _YEAR, 5 * DAY):
-        before, after = day, day + 5 * DAY
+        before = day
+        after = day + 5 * DAY
         offset = _offset(zone, after)
         if offset != _offset(zone, before):
             while after - before > 1:
                 middle = (before + after) // 2
-                same = _offset(zone, middle) == offset
-                before, after = (before, middle) if same else (middle, after)
+                if _offset(zone, middle) == offset:
+                    after = middle
+                else:
+                    before = middle
             changes.append((after, offset))
     return tuple(changes)
 
@@ -64,7 +71,7 @@ class Clock:
     def of_offsets(cls, steps: tuple[tuple[int, int], ...]) -> Self:
         since, offset = np.array(steps or ((0, 0),), np.int64).T.copy()
         since[0] = _ALWAYS
-        return cls(since, offset)
+        return cls(since=since, offset=offset)
 
     @staticmethod
     def of_zone(name: str, first: int, last: int) -> "Clock":
@@ -72,19 +79,22 @@ class Clock:
         zone = find_zone(name)
         if zone is None:
             raise InputError("time_zone is unknown; use an IANA name such as Europe/London")
-        years = ((first - 3 * DAY) // _YEAR, (last + 3 * DAY) // _YEAR)
-        return _zone_clock(zone, *(min(max(year, 0), _LAST_YEAR) for year in years))
+        return _zone_clock(zone, _year_of(first - 3 * DAY), _year_of(last + 3 * DAY))
 
     def offset_at(self, time: Ints) -> Ints:
         return self.offset[self.since.searchsorted(time, "right") - 1]
 
     def local(self, time: Ints) -> Ints:
         """What the phone's clock showed, as milliseconds since 1970."""
-        return time + (self.offset[0] if len(self.offset) == 1 else self.offset_at(time))
+        if len(self.offset) == 1:
+            return time + self.offset[0]
+        return time + self.offset_at(time)
 
     def readings(self, local: Ints) -> tuple[Ints, Ints]:
         """The earlier and later real time of each wall time. They differ in a repeated hour."""
-        before, after = self.offset[:-1], self.offset[1:]
+        before = self.offset[:-1]
+        after = self.offset[1:]
+        # For each change, the wall times from which it surely has, and may have, happened.
         surely_after = self.since[1:] + np.maximum(before, after)
         maybe_after = self.since[1:] + after
         return (
@@ -97,9 +107,11 @@ class Clock:
 
         Someone who flies west over midnight enters one date twice, so dates may repeat.
         """
-        first, last = first - 2 * DAY, last + 2 * DAY
+        first -= 2 * DAY
+        last += 2 * DAY
         dates = np.arange(first // DAY - 1, last // DAY + 2) * DAY + start_hour * HOUR
         changes = self.since[(self.since > first) & (self.since < last)]
+        # A day can start at its usual hour, or when the clock jumps. Keep those where one does.
         starts = np.sort(np.concatenate([changes, *self.readings(dates)]))
         date = (self.local(starts) - start_hour * HOUR) // DAY
         new = np.append(True, date[1:] != date[:-1])
@@ -114,9 +126,11 @@ def _zone_clock(zone: ZoneInfo, first_year: int, last_year: int) -> Clock:
 
 def clock_of(time_zone: str, offsets: tuple[tuple[int, int], ...], first: int, last: int) -> Clock:
     """A person's clock: from their offsets, else their zone, else UTC."""
-    if time_zone and not offsets:
+    if offsets:
+        return Clock.of_offsets(offsets)
+    if time_zone:
         return Clock.of_zone(time_zone, first, last)
-    return Clock.of_offsets(offsets) if offsets else _UTC
+    return _UTC
 
 
 _UTC = Clock.of_offsets(())

@@ -5,6 +5,7 @@ import numpy as np
 from dayloom.events.events import DAY, HOUR, SECOND, UNKNOWN_DURATION, Events, Kind
 
 _START = 1_700_000_000 * SECOND
+# Each event's kind, app and screen.
 _SESSION = (
     (Kind.SCREEN_ON, 0, 0),
     (Kind.UNLOCK, 0, 0),
@@ -20,11 +21,17 @@ _SESSION = (
 
 
 def example_events(days: int = 4) -> Events:
-    starts = (np.arange(days)[:, None] * DAY + np.arange(3) * 4 * HOUR).reshape(-1, 1)
-    time = (_START + starts + np.arange(len(_SESSION)) * 5 * SECOND).ravel()
-    kind, app, screen = np.tile(np.array(_SESSION, np.int32), (len(starts), 1)).T.copy()
+    """Three sessions a day, four hours apart, with five seconds between events."""
+    starts = [_START + day * DAY + hour * HOUR for day in range(days) for hour in (0, 4, 8)]
+    within_session = np.arange(len(_SESSION)) * 5 * SECOND
+    time = np.add.outer(np.array(starts, np.int64), within_session).ravel()
+    kinds, apps, screens = zip(*_SESSION, strict=True)
     return Events(
-        *(time, kind.astype(np.uint8), app, screen, np.full(len(time), UNKNOWN_DURATION, np.int32)),
+        time=time,
+        kind=np.tile(np.array(kinds, np.uint8), len(starts)),
+        app=np.tile(np.array(apps, np.int32), len(starts)),
+        screen=np.tile(np.array(screens, np.int32), len(starts)),
+        duration=np.full(len(time), UNKNOWN_DURATION, np.int32),
         apps=("", "com.android.chrome", "com.whatsapp"),
         screens=("", "MainActivity", "ConversationActivity"),
     )

@@ -16,14 +16,16 @@ def local_times(person: Events, times_unix_ms: ArrayLike) -> pl.Series:
     last = int(time.max(initial=0))
     clock = clock_of(person.time_zone, person.utc_offsets, int(time.min(initial=last)), last)
     offset = clock.offset_at(time)
-    spelled = {
-        ms: f"{'-' if ms < 0 else '+'}{abs(ms) // MINUTE // 60:02}:{abs(ms) // MINUTE % 60:02}"
-        for ms in np.unique(clock.offset).tolist()
-    }
+    spellings = {value: _spell_offset(value) for value in np.unique(clock.offset).tolist()}
+    suffix = pl.Series(offset).replace_strict(spellings, return_dtype=pl.String)
     wall = pl.Series(time + offset).cast(pl.Datetime("ms")).dt.to_string("iso:strict")
-    return wall.str.strip_suffix(".000") + pl.Series(offset).replace_strict(
-        spelled, return_dtype=pl.String
-    )
+    return wall.str.strip_suffix(".000") + suffix
+
+
+def _spell_offset(offset: int) -> str:
+    sign = "-" if offset < 0 else "+"
+    hours, minutes = divmod(abs(offset) // MINUTE, 60)
+    return f"{sign}{hours:02}:{minutes:02}"
 
 
 def dates(days: ArrayLike) -> pl.Series:

@@ -11,9 +11,10 @@ from google.protobuf.timestamp_pb2 import Timestamp
 from numpy.typing import ArrayLike
 
 from dayloom.arrays import Ints
-from dayloom.errors import InputError, LimitError
+from dayloom.errors import InputError
 from dayloom.events.clock import find_zone
 from dayloom.events.events import DAY, HOUR, SECOND, UNKNOWN_DURATION, Cursor, Events, Kind, compact
+from dayloom.limits import check_limit
 from dayloom.v1 import common_pb2, events_pb2
 
 M = TypeVar("M", bound=Message)
@@ -22,7 +23,11 @@ MAX_NAMES = 100_000
 MAX_NAME_LENGTH = 1_000
 _LAST_TIME = 130 * 365 * DAY  # About the year 2100.
 
-_OPEN, _LAST_KIND = Kind.APP_OPEN.value, max(Kind).value  # NumPy is slow with enums.
+# Plain numbers, since NumPy is slow with enums.
+_OPEN = Kind.APP_OPEN.value
+_LAST_KIND = max(Kind).value
+
+_LENGTH_DELIMITED = 2  # The wire type of a packed field, in the low three bits of its tag.
 
 _WIRE_TYPES = {
     FieldDescriptor.TYPE_SFIXED64: "<i8",
@@ -54,13 +59,15 @@ def pack(message: M, **columns: ArrayLike | None) -> M:
 @cache
 def _packed_field(message: Descriptor, name: str) -> tuple[bytes, np.dtype[Any]]:
     field = message.fields_by_name[name]
-    return _varint(field.number << 3 | 2), np.dtype(_WIRE_TYPES[field.type])
+    tag = _varint((field.number << 3) | _LENGTH_DELIMITED)
+    return tag, np.dtype(_WIRE_TYPES[field.type])
 
 
 def _varint(number: int) -> bytes:
+    """Seven bits to a byte, the lowest first. A byte's top bit says that more follow."""
     encoded = bytearray()
-    while number > 127:
-        encoded.append(number & 127 | 128)
+    while number > 0x7F:
+        encoded.append((number & 0x7F) | 0x80)
         number >>= 7
     encoded.append(number)
     return bytes(encoded)
@@ -93,9 +100,9 @@ def encode_cursor(cursor: Cursor) -> events_pb2.Cursor:
 
 def decode_cursor(message: events_pb2.Cursor) -> Cursor:
     return Cursor(
-        milliseconds(message.resend_from, "events.cursor.resend_from"),
-        milliseconds(message.answer_from, "events.cursor.answer_from"),
-        message.signals,
+        resend_from=milliseconds(message.resend_from, "events.cursor.resend_from"),
+        answer_from=milliseconds(message.answer_from, "events.cursor.answer_from"),
+        signals=message.signals,
     )
 
 
@@ -132,11 +139,14 @@ def decode(message: events_pb2.Events) -> Events:
     rows = len(time)
     if rows and not message.app_indexes:
         raise InputError(f"events.app_indexes has 0 values, but times_unix_ms has {rows}")
-    apps, screens = _names(message, "apps"), _names(message, "screens")
-    app = _column(message, "app_indexes", rows, 0, len(apps) - 1, default=0)
-    screen = _column(message, "screen_indexes", rows, 0, len(screens) - 1, default=0)
-    kind = _column(message, "kinds", rows, _OPEN, _LAST_KIND, default=_OPEN)
-    duration = _column(message, "durations_ms", rows, -1, 2**31 - 1, default=UNKNOWN_DURATION)
+    apps = _names(message, "apps")
+    screens = _names(message, "screens")
+    app = _column(message, "app_indexes", rows, low=0, high=len(apps) - 1, default=0)
+    screen = _column(message, "screen_indexes", rows, low=0, high=len(screens) - 1, default=0)
+    kind = _column(message, "kinds", rows, low=_OPEN, high=_LAST_KIND, default=_OPEN)
+    duration = _column(
+        message, "durations_ms", rows, low=-1, high=2**31 - 1, default=UNKNOWN_DURATION
+    )
 
     categories = _names(message, "categories")
     if categories and len(categories) != len(apps):
@@ -151,7 +161,14 @@ def decode(message: events_pb2.Events) -> Events:
     app, apps = _canonical(app, apps)
     screen, screens = _canonical(screen, screens if message.screen_indexes else ("",))
     return Events(
-        *(time, kind.astype(np.uint8), app, screen, duration, apps, screens, given),
+        time=time,
+        kind=kind.astype(np.uint8),
+        app=app,
+        screen=screen,
+        duration=duration,
+        apps=apps,
+        screens=screens,
+        categories=given,
         time_zone=message.time_zone,
         utc_offsets=_offsets(message) if message.utc_offsets else (),
         day_start_hour=message.day_start_hour,
@@ -164,23 +181,24 @@ def _names(message: events_pb2.Events, field: str) -> tuple[str, ...]:
     values = getattr(message, field)
     if not values:
         return ()
-    if len(values) > MAX_NAMES:
-        raise LimitError(f"events.{field} has more than the limit of {MAX_NAMES:,} names")
-    names = tuple(values[:])
-    if max(map(len, names)) > MAX_NAME_LENGTH:
-        raise LimitError(f"events.{field} has a name over {MAX_NAME_LENGTH:,} characters long")
+    check_limit(f"events.{field}", len(values), most=MAX_NAMES, unit="names")
+    names = tuple(values[:])  # A slice copies them in one call.
+    longest = max(map(len, names))
+    check_limit(f"a name in events.{field}", longest, most=MAX_NAME_LENGTH, unit="characters")
     return names
 
 
 def _column(
-    message: events_pb2.Events, field: str, rows: int, low: int, high: int, *, default: int
+    message: events_pb2.Events, field: str, rows: int, *, low: int, high: int, default: int
 ) -> Ints:
+    """A field with one value from `low` to `high` for each row, or with none."""
     values = getattr(message, field)
     if not values:
         return np.full(rows, default, np.int32)
     if len(values) != rows:
         raise InputError(f"events.{field} has {len(values)} values, but times_unix_ms has {rows}")
     column = np.asarray(values).view(np.int32)
+    # On a short column, `argmin` is faster than `min`.
     if column[column.argmin()] < low or column[column.argmax()] > high:
         row = np.argmax((column < low) | (column > high))
         allowed = f"{low:d} to {high:d}" if high >= low else "its string table, which is empty"
@@ -189,14 +207,14 @@ def _column(
 
 
 def _canonical(codes: Ints, names: tuple[str, ...]) -> tuple[Ints, tuple[str, ...]]:
+    """The column over a table as `Events` needs it: the empty name first, and none twice."""
     if names[:1] == ("",) and len(set(names)) == len(names):
         return codes, names
     return compact(codes, names)
 
 
 def _offsets(message: events_pb2.Events) -> tuple[tuple[int, int], ...]:
-    if len(message.utc_offsets) > MAX_NAMES:
-        raise LimitError(f"events.utc_offsets has more than the limit of {MAX_NAMES:,} values")
+    check_limit("events.utc_offsets", len(message.utc_offsets), most=MAX_NAMES, unit="values")
     offsets = tuple(
         (milliseconds(step.since, "events.utc_offsets.since"), step.seconds * SECOND)
         for step in message.utc_offsets

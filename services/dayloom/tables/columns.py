@@ -6,3 +6,11 @@ Column = str | tuple[str, ...]
 ROW = "row"  # Each frame has this column: the row's number as a spreadsheet would show it.
 USER = ("user", "user_id", "participant", "participant_id")
 TIME = ("time", "timestamp", "datetime")
+
+
+def aliases(column: Column) -> tuple[str, ...]:
+    return (column,) if isinstance(column, str) else column
+
+
+def main_name(column: Column) -> str:
+    return aliases(column)[0]

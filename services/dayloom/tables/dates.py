@@ -9,7 +9,9 @@ DateOrder = Literal["dmy", "mdy"]
 
 _EPOCH = date(1970, 1, 1).toordinal()
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.年] ?(\d\d?)[-/.月] ?(\d\d?)[.日]?|(\d{4})(\d\d)(\d\d)")
-_YEAR_LAST = re.compile(r"(\d\d?)([-/. ]) ?(\d\d?)[-/. ] ?(\d{4}|\d\d)")
+_YEAR_LAST = re.compile(
+    r"(?P<first>\d\d?)(?P<separator>[-/. ]) ?(?P<second>\d\d?)[-/. ] ?(?P<year>\d{4}|\d\d)"
+)
 
 
 class Readings(NamedTuple):
@@ -29,13 +31,20 @@ def _day(year: int, month: int, day: int) -> int | None:
 
 def read_date(text: str) -> Readings:
     if match := _YEAR_FIRST.fullmatch(text):
-        day = _day(*(int(part) for part in match.groups() if part))
-        return Readings(day, day)
+        year, month, day_of_month = (int(part) for part in match.groups() if part)
+        day = _day(year, month, day_of_month)
+        return Readings(dmy=day, mdy=day)
     if match := _YEAR_LAST.fullmatch(text):
-        first, second, year = int(match[1]), int(match[3]), int(match[4])
-        return Readings(_day(year, second, first), _day(year, first, second), match[2])
+        first = int(match["first"])
+        second = int(match["second"])
+        year = int(match["year"])
+        return Readings(
+            dmy=_day(year, month=second, day=first),
+            mdy=_day(year, month=first, day=second),
+            separator=match["separator"],
+        )
     day = _named_month(text) if len(text) < 40 and re.search("[A-Za-z]{3}", text) else None
-    return Readings(day, day)
+    return Readings(dmy=day, mdy=day)
 
 
 def _named_month(text: str) -> int | None:
@@ -43,7 +52,8 @@ def _named_month(text: str) -> int | None:
 
     try:
         # A part that the text lacks would come from the default, and then the two differ.
-        one, other = (parse(text, default=datetime(2000 + n, n, n), dayfirst=True) for n in (1, 3))
+        one = parse(text, default=datetime(2001, 1, 1), dayfirst=True)
+        other = parse(text, default=datetime(2003, 3, 3), dayfirst=True)
     except (ValueError, OverflowError):
         return None
     return one.toordinal() - _EPOCH if one == other else None
@@ -58,6 +68,7 @@ def settle(
     """
     if order:
         return [getattr(readings, order) for readings in dates]
+    # A date that can be read only one way, such as 31/01/2024, shows the order.
     evidence: dict[str, set[str]] = defaultdict(set)
     for readings in dates:
         if (readings.dmy is None) != (readings.mdy is None):
@@ -66,18 +77,26 @@ def settle(
     # No locale writes month.day.year.
     evidence.setdefault(".", {"dmy"})
     if not whole_file and sure_span:
-        first, last = sure_span
-        doubtful = [readings for readings in dates if readings.dmy != readings.mdy]
-        whole_file = {
-            way
-            for way in ("dmy", "mdy")
-            if all(first - 7 <= getattr(readings, way) <= last + 7 for readings in doubtful)
-        }
+        whole_file = _orders_near(sure_span, dates)
+    return [_choose(readings, evidence.get(readings.separator) or whole_file) for readings in dates]
 
-    def reading(readings: Readings) -> int | None:
-        ways = evidence.get(readings.separator) or whole_file
-        if readings.dmy is None or readings.mdy is None or readings.dmy == readings.mdy:
-            return readings.mdy if readings.dmy is None else readings.dmy
-        return getattr(readings, next(iter(ways))) if len(ways) == 1 else None
 
-    return [reading(readings) for readings in dates]
+def _orders_near(span: tuple[int, int], dates: list[Readings]) -> set[str]:
+    """The orders that put every doubtful date within a week of this span of days."""
+    first, last = span
+    doubtful = [readings for readings in dates if readings.dmy != readings.mdy]
+    return {
+        order
+        for order in ("dmy", "mdy")
+        if all(first - 7 <= getattr(readings, order) <= last + 7 for readings in doubtful)
+    }
+
+
+def _choose(readings: Readings, orders: set[str]) -> int | None:
+    if readings.dmy is None:
+        return readings.mdy
+    if readings.mdy is None or readings.dmy == readings.mdy or orders == {"dmy"}:
+        return readings.dmy
+    if orders == {"mdy"}:
+        return readings.mdy
+    return None

@@ -26,12 +26,14 @@ def _filled(cells: Cells) -> list[str]:
 
 def _is_note(cells: Cells, above: Sequence[Cells], width: int) -> bool:
     filled = _filled(cells)
-    first, set_apart = filled[0], any(not _filled(line) for line in above[-3:])
+    first = filled[0]
+    set_apart = any(not _filled(line) for line in above[-3:])  # By an empty line.
     prose = " " in first and not first[0].isdigit()
     if len(filled) == 1:
         alone = width > 1 and first == cells[0].strip() and not first[0].isdigit()
         return bool(_MARKED.match(first)) or (alone and (prose or set_apart))
 
+    # A line of several cells is judged against a few of the rows above it.
     rows = [line for line in above if len(_filled(line)) > 1][:5]
     if any(cells[0] == row[0] for row in rows):
         return False
@@ -40,6 +42,7 @@ def _is_note(cells: Cells, above: Sequence[Cells], width: int) -> bool:
         return True
     if len(filled) < min((len(_filled(row)) for row in rows), default=0):
         return bool(_MARKED.match(first) or _TOTAL.fullmatch(first) or (prose and set_apart))
+    # A full line that has a time is a row, even of a person or app named Total.
     return bool(_TOTAL.fullmatch(first)) and not any(map(_TIME.fullmatch, filled))
 
 

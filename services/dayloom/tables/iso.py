@@ -16,65 +16,106 @@ from dayloom.tables.written_times import (
     Times,
 )
 
-_DASH, _COLON, _T, _SPACE, _DOT, _Z, _PLUS, _ZERO = b"-:T .Z+0"
-_DAYS_BEFORE = np.cumsum([0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31])
+_DASH = ord("-")
+_COLON = ord(":")
+_T = ord("T")
+_SPACE = ord(" ")
+_DOT = ord(".")
+_Z = ord("Z")
+_PLUS = ord("+")
+_ZERO = ord("0")
+_SHORTEST = len("2024-03-31T14:05:00")
+_DAYS_BEFORE_MONTH = np.cumsum([0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31])
 _DAYS_TO_1970 = 719_162
 
 
 def parse_iso(column: pl.Series) -> Times:
     text = np.frombuffer(column.str.join("").cast(pl.Binary).item(), np.uint8)
-    return Times(*_parse(text, column.str.len_bytes().fill_null(0).to_numpy()))
-
-
-@kernel
-def _two_digits(text: Ints, at: int) -> int:
-    """Their value, or one too large for any field."""
-    tens, ones = np.int64(text[at]) - _ZERO, np.int64(text[at + 1]) - _ZERO
-    return int(tens * 10 + ones) if 0 <= tens <= 9 and 0 <= ones <= 9 else 10_000
+    stamp, offset = _parse(text, column.str.len_bytes().fill_null(0).to_numpy())
+    return Times(stamp=stamp, offset=offset)
 
 
 @kernel
 def _parse(text: Ints, lengths: Ints) -> tuple[Ints, Ints]:
-    stamp, offset = np.zeros(len(lengths), np.int64), np.full(len(lengths), UNREADABLE, np.int16)
+    """`text` holds the bytes of all cells, end to end."""
+    stamp = np.zeros(len(lengths), np.int64)
+    offset = np.full(len(lengths), UNREADABLE, np.int16)
     stop = 0
     for row in range(len(lengths)):
-        at, stop = stop, stop + lengths[row]
-        if stop - at < 19 or text[at + 4] != _DASH or text[at + 7] != _DASH:
+        at = stop
+        stop += lengths[row]
+        if stop - at < _SHORTEST or text[at + 4] != _DASH or text[at + 7] != _DASH:
             continue
         if text[at + 10] != _T and text[at + 10] != _SPACE:
             continue
         if text[at + 13] != _COLON or text[at + 16] != _COLON:
             continue
-        year = _two_digits(text, at) * 100 + _two_digits(text, at + 2)
-        month, day = _two_digits(text, at + 5), _two_digits(text, at + 8)
-        hour, minute = _two_digits(text, at + 11), _two_digits(text, at + 14)
-        second = _two_digits(text, at + 17)
-        if not (
-            100 <= year <= 9999 and 1 <= month <= 12 and hour < 24 and max(minute, second) < 60
-        ):
-            continue
-        leap = year % 4 == 0 and (year % 100 != 0 or year % 400 == 0)
-        if not 1 <= day <= _DAYS_BEFORE[month] - _DAYS_BEFORE[month - 1] + (leap and month == 2):
-            continue
-        past = year - 1
-        days = past * 365 + past // 4 - past // 100 + past // 400 - _DAYS_TO_1970
-        days += _DAYS_BEFORE[month - 1] + (leap and month > 2) + day - 1
-        stamp[row] = (
-            days * MS_PER_DAY + hour * MS_PER_HOUR + minute * MS_PER_MINUTE + second * MS_PER_SECOND
-        )
 
-        at += 19
-        if at + 1 < stop and text[at] == _DOT and _ZERO <= text[at + 1] <= _ZERO + 9:
-            at, worth = at + 1, 100
-            while at < stop and _ZERO <= text[at] <= _ZERO + 9:
-                stamp[row] += (np.int64(text[at]) - _ZERO) * worth
-                at, worth = at + 1, worth // 10
+        year = _two_digits(text, at) * 100 + _two_digits(text, at + 2)
+        month = _two_digits(text, at + 5)
+        day = _two_digits(text, at + 8)
+        hour = _two_digits(text, at + 11)
+        minute = _two_digits(text, at + 14)
+        second = _two_digits(text, at + 17)
+        if not _is_date(year, month, day) or hour >= 24 or minute >= 60 or second >= 60:
+            continue
+        stamp[row] = _days_since_1970(year, month, day) * MS_PER_DAY
+        stamp[row] += hour * MS_PER_HOUR + minute * MS_PER_MINUTE + second * MS_PER_SECOND
+
+        at += _SHORTEST
+        if at + 1 < stop and text[at] == _DOT and _is_digit(text[at + 1]):
+            at += 1
+            place_value = 100  # Falls to 0 for digits finer than a millisecond.
+            while at < stop and _is_digit(text[at]):
+                stamp[row] += (np.int64(text[at]) - _ZERO) * place_value
+                place_value //= 10
+                at += 1
+
         if at == stop:
             offset[row] = WALL_TIME
         elif at + 1 == stop and text[at] == _Z:
             offset[row] = INSTANT
         elif at + 6 == stop and (text[at] == _PLUS or text[at] == _DASH) and text[at + 3] == _COLON:
-            hours, minutes = _two_digits(text, at + 1), _two_digits(text, at + 4)
+            hours = _two_digits(text, at + 1)
+            minutes = _two_digits(text, at + 4)
             if hours < 18 and minutes < 60:
-                offset[row] = (hours * 60 + minutes) * (1 if text[at] == _PLUS else -1)
+                sign = 1 if text[at] == _PLUS else -1
+                offset[row] = sign * (hours * 60 + minutes)
     return stamp, offset
+
+
+@kernel
+def _is_digit(character: int) -> bool:
+    return _ZERO <= character <= _ZERO + 9
+
+
+@kernel
+def _two_digits(text: Ints, at: int) -> int:
+    """Their value, or one too large for any field."""
+    tens = np.int64(text[at]) - _ZERO
+    ones = np.int64(text[at + 1]) - _ZERO
+    return int(tens * 10 + ones) if 0 <= tens <= 9 and 0 <= ones <= 9 else 10_000
+
+
+@kernel
+def _is_leap(year: int) -> bool:
+    return year % 4 == 0 and (year % 100 != 0 or year % 400 == 0)
+
+
+@kernel
+def _is_date(year: int, month: int, day: int) -> bool:
+    if not (100 <= year <= 9999 and 1 <= month <= 12):
+        return False
+    last_day = _DAYS_BEFORE_MONTH[month] - _DAYS_BEFORE_MONTH[month - 1]
+    if month == 2 and _is_leap(year):
+        last_day += 1
+    return 1 <= day <= last_day
+
+
+@kernel
+def _days_since_1970(year: int, month: int, day: int) -> int:
+    past_years = year - 1
+    leap_days = past_years // 4 - past_years // 100 + past_years // 400
+    if month > 2 and _is_leap(year):
+        leap_days += 1
+    return past_years * 365 + leap_days + _DAYS_BEFORE_MONTH[month - 1] + day - 1 - _DAYS_TO_1970

@@ -56,8 +56,7 @@ class Rows:
         times = parser.parse(cells, self.frame[ROW])
         self.refuse(times.offset == UNREADABLE, lambda index: why_unreadable(cells[index]))
         if doubt := parser.finish():
-            row, cause = doubt
-            raise self.table.error(row, cause)
+            raise self.table.error(doubt.row, doubt.cause)
         return times
 
     def with_times(self, column: str, date_order: DateOrder | None = None) -> Self:

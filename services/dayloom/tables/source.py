@@ -11,11 +11,13 @@ from typing import IO, cast
 
 from charset_normalizer import from_bytes
 
-from dayloom.errors import InputError, LimitError
+from dayloom.errors import InputError
+from dayloom.limits import MEGABYTE, check_limit
 
-BLOCK = 8 << 20
-MAX_LINE = 64 << 20
-_HEAD = 64 << 10
+BLOCK = 8 * MEGABYTE
+MAX_LINE = 64 * MEGABYTE
+_HEAD = 64 * 1024
+_WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # Zip, as in .xlsx; and .xls.
 # With more code pages to choose from, the library takes some Western files for East Asian ones.
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252"]
 
@@ -29,11 +31,18 @@ class Source:
     def __str__(self) -> str:
         return str(self.path)
 
+    @property
+    def is_gzipped(self) -> bool:
+        return self.path.suffix.lower() == ".gz"
+
+    @property
+    def is_parquet(self) -> bool:
+        return self.magic == b"PAR1"
+
     @contextmanager
     def binary(self) -> Iterator[IO[bytes]]:
         try:
-            zipped = self.path.suffix.lower() == ".gz"
-            with gzip.open(self.path) if zipped else self.path.open("rb") as stream:
+            with gzip.open(self.path) if self.is_gzipped else self.path.open("rb") as stream:
                 yield cast(IO[bytes], stream)
         except (OSError, EOFError, zlib.error) as error:
             cause = getattr(error, "strerror", None) or error
@@ -49,10 +58,11 @@ class Source:
 
     @cached_property
     def encoding(self) -> str:
-        if self.magic in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
+        if self.magic in _WORKBOOK_MAGIC:
             raise InputError(f"{self} is a workbook or an archive; save or unpack it as CSV")
         with self.binary() as stream:
             sample = stream.read(BLOCK)
+        # A sample that stops within a character would not decode.
         whole_lines = sample if len(sample) < BLOCK else sample.rpartition(b"\n")[0]
         match = from_bytes(whole_lines, cp_isolation=_ENCODINGS, threshold=1.0).best()
         if match is None:
@@ -68,7 +78,7 @@ class Source:
     @cached_property
     def head(self) -> str:
         """The first lines, from which a reader recognises its format."""
-        if self.magic == b"PAR1":
+        if self.is_parquet:
             return ""
         with self.text() as stream:
             return stream.read(_HEAD)
@@ -79,12 +89,22 @@ class Source:
             for _ in range(skip_lines):
                 stream.readline()
             while block := stream.read(BLOCK):
-                parts = [block, stream.readline(MAX_LINE)]
-                size = len(parts[1])
-                quoted = bool(quote) and quote in block and sum(p.count(quote) for p in parts) % 2
-                while quoted and size < MAX_LINE and (line := stream.readline(MAX_LINE)):
-                    parts.append(line)
-                    size, quoted = size + len(line), not line.count(quote) % 2
-                if size >= MAX_LINE:
-                    raise LimitError(f"{self} has a row over {MAX_LINE >> 20} MB; check its quotes")
-                yield "".join([header, *parts])
+                rest = self._rest_of_row(stream, block, quote)
+                yield "".join([header, block, *rest])
+
+    def _rest_of_row(self, stream: IO[str], block: str, quote: str) -> list[str]:
+        """The lines that finish a block's last row, which may have line breaks within quotes."""
+        quotes = block.count(quote) if quote and quote in block else 0  # `in` is the faster.
+        lines = []
+        size = 0
+        while line := stream.readline(MAX_LINE + 1):
+            lines.append(line)
+            size += len(line)
+            check_limit(
+                f"a row of {self}", size, most=MAX_LINE, unit="bytes", advice="check its quotes"
+            )
+            if quotes:
+                quotes += line.count(quote)
+            if quotes % 2 == 0:
+                break
+        return lines

@@ -3,11 +3,7 @@
 Logs, labels, reports and catalogues all come through here.
 """
 
-import csv
-import io
-import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -16,42 +12,12 @@ import polars as pl
 
 from dayloom.errors import InputError
 from dayloom.tables.cells import plain_name
-from dayloom.tables.columns import ROW, Column
-from dayloom.tables.footers import MOST_LINES, count_notes
+from dayloom.tables.columns import ROW, Column, main_name
+from dayloom.tables.layout import Layout, possible_headers
 from dayloom.tables.records import as_frame
+from dayloom.tables.separated import SeparatedText
 from dayloom.tables.source import Source
-from dayloom.tables.spreadsheets import restored
-
-_SEPARATORS = (",", ";", "\t", "|")
-_TITLE_LINES = 50
-_ROWS_AT_ONCE = 1_000_000
-_OVERFLOW = "overflow"
-
-
-@dataclass(frozen=True)
-class Layout:
-    """Where a text table's rows start, and what its columns are called."""
-
-    names: Sequence[str]
-    separator: str = ","
-    lines_before: int = 0
-
-
-def split_lines(text: str) -> Iterator[Layout]:
-    """Each of the first lines of a text, split by each separator."""
-    for number, line in enumerate(text.split("\n")[:_TITLE_LINES]):
-        for separator in _SEPARATORS:
-            cells = csv.reader([line.replace("\0", "")], delimiter=separator, skipinitialspace=True)
-            yield Layout(next(cells, []), separator, number)
-
-
-def _names(column: Column) -> tuple[str, ...]:
-    return (column,) if isinstance(column, str) else column
-
-
-def _position(names: Sequence[str], column: Column) -> int | None:
-    plain = [plain_name(name) for name in names]
-    return next((plain.index(n) for n in map(plain_name, _names(column)) if n in plain), None)
+from dayloom.tables.typed import scan_typed, typed_blocks
 
 
 class Table:
@@ -138,136 +104,70 @@ class Table:
     ) -> Iterator[pl.DataFrame]:
         """The table a block at a time. Give a `layout` for a file that has no header."""
         layout = layout or self._required_layout(required)
-        found = {_names(c)[0]: _position(layout.names, c) for c in (*required, *optional)}
-        wanted = {name: position for name, position in found.items() if position is not None}
-        plain = [plain_name(name) for name in layout.names]
-        if twice := [plain[at] for at in wanted.values() if plain.count(plain[at]) > 1]:
-            raise InputError(f"{self} has two columns named {twice[0]}; rename or remove one")
-        blocks = self._text_blocks(layout) if self._typed is None else self._typed_blocks()
-        for block in blocks:
-            yield block.select(ROW, *(pl.nth(at + 1).alias(name) for name, at in wanted.items()))
+        positions = self._positions(layout, [*required, *optional])
+        # In a block, `row` comes before the table's own columns.
+        wanted = [pl.nth(position + 1).alias(name) for name, position in positions.items()]
+        for block in self._blocks(layout):
+            yield block.select(ROW, *wanted)
 
-    @cached_property
-    def _typed(self) -> pl.LazyFrame | None:
-        """The rows of a table whose cells have types; None for separated text."""
-        source = self.origin
-        if isinstance(source, pl.DataFrame):
-            return source.lazy()
-        try:
-            if source.magic == b"PAR1":
-                with source.binary() as stream:
-                    zipped = source.path.suffix.lower() == ".gz"
-                    rows = pl.scan_parquet(stream.read() if zipped else source.path, glob=False)
-                rows.collect_schema()
-                return rows
-            if start := re.match(r'\s*(\[)?\s*\{\s*"', source.head):
-                with source.text() as text:
-                    encoded = io.BytesIO(text.read().encode())
-                parse = pl.read_json if start[1] else pl.read_ndjson
-                return parse(encoded, infer_schema_length=None).lazy()
-        except pl.exceptions.PolarsError as error:
-            raise InputError(f"{self} is damaged: it is not whole Parquet or JSON") from error
-        return None
+    def _positions(self, layout: Layout, columns: Sequence[Column]) -> dict[str, int]:
+        """Where each of these columns stands, leaving out those that are absent."""
+        names = [plain_name(name) for name in layout.names]
+        positions = {}
+        for column in columns:
+            position = layout.position(column)
+            if position is None:
+                continue
+            name = names[position]
+            if names.count(name) > 1:
+                raise InputError(f"{self} has two columns named {name}; rename or remove one")
+            positions[main_name(column)] = position
+        return positions
 
-    @cached_property
-    def _candidates(self) -> list[Layout]:
+    def _blocks(self, layout: Layout) -> Iterator[pl.DataFrame]:
         if self._typed is not None:
-            return [Layout(self._typed.collect_schema().names())]
+            # The prefix keeps a column of the table's own from clashing with `row`.
+            rows = self._typed.select(pl.all().name.prefix("_"))
+            return typed_blocks(self._numbered(rows), name=str(self))
         assert isinstance(self.origin, Source)
-        lines = [
-            Layout(line.names, line.separator, line.lines_before + 1)
-            for line in split_lines(self.origin.head)
-        ]
-        return sorted(lines, key=lambda line: (line.lines_before, -len(line.names)))
-
-    def _layout(self, columns: Sequence[Column]) -> Layout | None:
-        headers = (
-            layout
-            for layout in self._candidates
-            if len(layout.names) >= len(columns)
-            and all(_position(layout.names, column) is not None for column in columns)
+        text = SeparatedText(
+            source=self.origin,
+            layout=layout,
+            never_a_note=self._never_a_note,
+            note=self.note,
+            error=self.error,
         )
-        return next(headers, None)
-
-    def _required_layout(self, columns: Sequence[Column]) -> Layout:
-        if layout := self._layout(columns):
-            return layout
-        missing = [column for column in columns if not self.has(column)] or columns
-        raise InputError(f"{self} has no column {', '.join(_names(c)[0] for c in missing)}")
+        return text.blocks()
 
     def _numbered(self, rows: pl.LazyFrame) -> pl.LazyFrame:
         return rows.with_row_index(ROW, offset=1)
 
-    def _typed_blocks(self) -> Iterator[pl.DataFrame]:
-        assert self._typed is not None
-        rows = self._numbered(self._typed.select(pl.all().name.prefix("_")))
-        try:
-            for start in range(0, max(rows.select(pl.len()).collect().item(), 1), _ROWS_AT_ONCE):
-                block = rows.slice(start, _ROWS_AT_ONCE).collect()
-                yield block.filter(pl.any_horizontal(pl.exclude(ROW).is_not_null()))
-        except pl.exceptions.PolarsError as error:
-            raise InputError(f"{self} is damaged: it is not whole Parquet") from error
+    @cached_property
+    def _typed(self) -> pl.LazyFrame | None:
+        """The rows of a table whose cells have types; None for separated text."""
+        if isinstance(self.origin, pl.DataFrame):
+            return self.origin.lazy()
+        return scan_typed(self.origin)
 
-    def _text_blocks(self, layout: Layout) -> Iterator[pl.DataFrame]:
-        assert isinstance(self.origin, Source)
-        if self.origin.encoding == "cp1252":
-            advice = "if names look wrong, save it as UTF-8"
-            self.note(f"{self} is not Unicode, so it was read as Windows-1252; {advice}")
-        next_row = layout.lines_before + 1
-        header = layout.separator.join([*map(str, range(len(layout.names))), _OVERFLOW]) + "\n"
-        held = self._parse(header, layout, next_row)
-        for text in self.origin.blocks(layout.lines_before, '"', header):
-            if held.height:
-                yield self._checked(held, layout)
-            held = self._parse(text, layout, next_row)
-            next_row += held.height
-        yield self._checked(self._without_notes(held), layout)
+    @cached_property
+    def _possible_headers(self) -> list[Layout]:
+        if self._typed is not None:
+            return [Layout(names=self._typed.collect_schema().names())]
+        return possible_headers(self.head)
 
-    def _parse(self, text: str, layout: Layout, first_row: int) -> pl.DataFrame:
-        try:
-            frame = pl.read_csv(
-                text.encode(),
-                separator=layout.separator,
-                infer_schema=False,
-                truncate_ragged_lines=True,
-            )
-        except pl.exceptions.PolarsError:
-            # The library's message would quote the row, which may hold typed text.
-            odd = (n for n, line in enumerate(text.split("\n")[1:]) if line.count('"') % 2)
-            raise self.error(first_row + next(odd, 0), "a quotation mark is out of place") from None
-        if "'" in text:
-            frame = frame.select(restored(pl.all()))
-        return frame.with_row_index(ROW, offset=first_row)
+    def _layout(self, columns: Sequence[Column]) -> Layout | None:
+        """The header is the first line that has these columns, so a title may stand above it."""
+        for layout in self._possible_headers:
+            if layout.has(columns):
+                return layout
+        return None
 
-    def _checked(self, block: pl.DataFrame, layout: Layout) -> pl.DataFrame:
-        """The block without empty rows and repeated headers, which joined files have."""
-        first = pl.nth(1)
-        blank = first.is_null() | (first < "!")
-        doubtful = block.select(blank | first.str.ends_with(layout.names[0])).to_series()
-        if doubtful.any():
-            cells = pl.exclude(ROW).str.strip_chars(' \t"\ufeff')
-            filled = pl.any_horizontal(cells.fill_null("") != "")
-            header = pl.all_horizontal(
-                pl.col(str(at)).str.strip_chars(' \t"\ufeff').eq_missing(name.strip())
-                for at, name in enumerate(layout.names)
-                if name.strip()
-            )
-            passed_over = block.filter(doubtful).filter(~filled | header)[ROW]
-            block = block.filter(~pl.col(ROW).is_in(passed_over.implode()))
-        if block[_OVERFLOW].null_count() < block.height:
-            extra = block.filter(pl.col(_OVERFLOW).str.strip_chars() != "")
-            if extra.height:
-                cause = f"there are more cells than columns; quote any {layout.separator!r} in one"
-                raise self.error(extra[ROW][0], cause)
-        return block
-
-    def _without_notes(self, block: pl.DataFrame) -> pl.DataFrame:
-        """The last block without the remarks and totals that people put below a table."""
-        lines = block.tail(2 * MOST_LINES).drop(ROW).fill_null("").rows()
-        notes = min(count_notes(lines, block.width - 2, self._never_a_note), MOST_LINES)
-        if written := sum(bool("".join(line).strip()) for line in lines[len(lines) - notes :]):
-            self.note(f"{self}: passed over {written} line(s) of notes below the table")
-        return block.head(block.height - notes)
+    def _required_layout(self, columns: Sequence[Column]) -> Layout:
+        if layout := self._layout(columns):
+            return layout
+        # If each is on some line but no line has them all, name them all.
+        missing = [column for column in columns if not self.has(column)] or columns
+        raise InputError(f"{self} has no column {', '.join(map(main_name, missing))}")
 
 
 class Excerpt(Table):
@@ -275,7 +175,8 @@ class Excerpt(Table):
 
     def __init__(self, origin: Source, rows: pl.DataFrame) -> None:
         super().__init__(origin)
-        self._typed, self._numbers = rows.lazy().drop(ROW), rows[ROW]
+        self._typed = rows.lazy().drop(ROW)
+        self._row_numbers = rows[ROW]
 
     def _numbered(self, rows: pl.LazyFrame) -> pl.LazyFrame:
-        return rows.select(self._numbers, pl.all())
+        return rows.select(self._row_numbers, pl.all())

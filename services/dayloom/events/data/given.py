@@ -13,12 +13,22 @@ import polars as pl
 from dayloom.errors import InputError
 from dayloom.events.catalogue import describe
 from dayloom.events.data import formats, reading
+from dayloom.events.data.files import files_in
 from dayloom.events.data.log import DEFAULT_USER, Log
 from dayloom.events.data.options import ROW_OPTIONS, ReadOptions, check_reading
 from dayloom.events.data.side_tables import real_times
 from dayloom.events.events import Events
 from dayloom.tables import ROW, Column, Rows, Table
 from dayloom.tables.times import why_unreadable
+
+
+@dataclass(frozen=True)
+class _Contents:
+    """What a `Data` holds, whichever form it was given in."""
+
+    paths: tuple[Path, ...] = ()
+    tables: tuple[Table, ...] = ()
+    read_already: Log | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,34 +38,27 @@ class Data:
     It never changes, so it can be used any number of times. Its log is read once.
     """
 
-    paths: tuple[Path, ...]  # The files and folders as they were given; none for data in memory.
-    tables: tuple[Table, ...]  # One for each file, those in folders included, or one in memory.
-    _read_already: Log | None
+    _contents: _Contents
     _options: ReadOptions
 
     def __init__(self, given: Any, **options: Unpack[ReadOptions]) -> None:
         check_reading(options)
-        paths: tuple[Path, ...] = ()
-        tables: tuple[Table, ...] = ()
-        log = None
-        if isinstance(given, str | os.PathLike | Events):
-            given = [given]
-
         if isinstance(given, Data):
-            paths, tables, log = given.paths, given.tables, given._read_already
-            options = given._options | _set(options)
-        elif isinstance(given, Log):
-            log = given
-        elif _is_list_of(given, Events):
-            log = _log_of(given)
-        elif _is_list_of(given, Table):
-            tables = tuple(given)
-        elif _is_list_of(given, str | os.PathLike):
-            paths = tuple(map(Path, given))
-            tables = tuple(map(Table.open, _files_in(paths)))
-        else:
-            tables = (Table.of(given),)
-        vars(self).update(paths=paths, tables=tables, _read_already=log, _options=options)
+            options = given._options | _without_none(options)
+            given = given._contents
+        # This is how a frozen dataclass sets its own fields.
+        object.__setattr__(self, "_contents", _contents_of(given))
+        object.__setattr__(self, "_options", options)
+
+    @property
+    def paths(self) -> tuple[Path, ...]:
+        """The files and folders as they were given; none for data in memory."""
+        return self._contents.paths
+
+    @property
+    def tables(self) -> tuple[Table, ...]:
+        """One for each file, those in folders included, or one for data in memory."""
+        return self._contents.tables
 
     @property
     def options(self) -> ReadOptions:
@@ -63,9 +66,7 @@ class Data:
 
     def with_tables(self, tables: Iterable[Table]) -> "Data":
         """The same paths and options, over these tables."""
-        other = Data(self)
-        vars(other)["tables"] = tuple(tables)
-        return other
+        return Data(replace(self._contents, tables=tuple(tables)), **self._options)
 
     def split(self, *columns: Column) -> tuple[list[Table], "Data"]:
         """The tables that have these columns, such as labels, and the data without them."""
@@ -90,7 +91,7 @@ class Data:
     @cached_property
     def log(self) -> Log:
         """Everything as one log. Files in a folder that are not logs are passed over."""
-        log = self._read_already
+        log = self._contents.read_already
         if log is None:
             log = self._read_tables()
         elif log.source is not None:
@@ -102,12 +103,12 @@ class Data:
         """The log under these options; None if they change nothing about how rows are read."""
         changed: Any = {
             name: value
-            for name, value in _set(options).items()
+            for name, value in _without_none(options).items()
             if name in ROW_OPTIONS and value != self._options.get(name)
         }
         if not changed:
             return None
-        if self._read_already is None:
+        if self._contents.read_already is None:
             # Fresh tables, since the notes of the first reading may no longer hold.
             return Data(self.with_tables(map(_reopened, self.tables)), **changed).log
         return Data(self, **changed).log
@@ -121,7 +122,9 @@ class Data:
             rows = Table.open(Path(given)).read(columns).drop(ROW).cast(pl.String)
             given = dict(rows.drop_nulls().rows())
         exclude = self._options.get("exclude") or ()
-        excluded = dict.fromkeys([exclude] if isinstance(exclude, str) else exclude, "excluded")
+        if isinstance(exclude, str):
+            exclude = [exclude]
+        excluded = dict.fromkeys(exclude, "excluded")
         return {app.casefold(): category for app, category in {**given, **excluded}.items()}
 
     def categories_of(self, apps: Iterable[str]) -> dict[str, str]:
@@ -146,9 +149,9 @@ class Data:
     def _with_options(self, events: Events) -> Events:
         """The events with the options that are about the whole log."""
         options = self._options
-        if zone := options.get("time_zone"):
-            has_clock = events.time_zone or events.utc_offsets
-            events = events if has_clock else replace(events, time_zone=zone)
+        zone = options.get("time_zone")
+        if zone and not events.time_zone and not events.utc_offsets:
+            events = replace(events, time_zone=zone)
         cursor = options.get("cursor")
         if as_of := options.get("as_of"):
             events = events.upload(self._time_of(as_of, events), cursor)
@@ -163,9 +166,8 @@ class Data:
     def _time_of(self, as_of: object, person: Events) -> int:
         table = Table.of([{"time": as_of}])
         try:
-            written = Rows(table, table.read(["time"])).times(
-                "time", self._options.get("date_order")
-            )
+            rows = Rows(table, table.read(["time"]))
+            written = rows.times("time", self._options.get("date_order"))
         except InputError:
             raise InputError(f"as_of: {why_unreadable(as_of)}") from None
         return int(real_times(written, person)[0])
@@ -178,8 +180,25 @@ def read(data: Any, **options: Unpack[ReadOptions]) -> Log:
     return replace(given.log, source=Data(given))
 
 
-def _set(options: ReadOptions) -> ReadOptions:
+def _without_none(options: ReadOptions) -> ReadOptions:
     return cast(ReadOptions, {name: value for name, value in options.items() if value is not None})
+
+
+def _contents_of(given: Any) -> _Contents:
+    if isinstance(given, _Contents):
+        return given
+    if isinstance(given, Log):
+        return _Contents(read_already=given)
+    if isinstance(given, str | os.PathLike | Events):
+        given = [given]
+    if _is_list_of(given, Events):
+        return _Contents(read_already=_log_of(given))
+    if _is_list_of(given, Table):
+        return _Contents(tables=tuple(given))
+    if _is_list_of(given, str | os.PathLike):
+        paths = tuple(Path(path) for path in given)
+        return _Contents(paths=paths, tables=tuple(Table.open(file) for file in files_in(paths)))
+    return _Contents(tables=(Table.of(given),))
 
 
 def _reopened(table: Table) -> Table:
@@ -195,24 +214,3 @@ def _log_of(people: list[Events]) -> Log:
     if len(log) < len(people):
         raise InputError("each of several `Events` needs a `user` of its own")
     return log
-
-
-def _files_in(paths: Iterable[Path]) -> list[Path]:
-    files = []
-    for path in paths:
-        if path.is_dir():
-            files += _visible_files(path)
-        elif path.is_file():
-            files.append(path)
-        elif path.exists():
-            raise InputError(f"{path} is not a file or folder; save the log first")
-        else:
-            raise InputError(f"{path} does not exist")
-    return list(dict.fromkeys(files))
-
-
-def _visible_files(folder: Path) -> list[Path]:
-    def hidden(file: Path) -> bool:
-        return any(part.startswith((".", "~$")) for part in file.relative_to(folder).parts)
-
-    return sorted(file for file in folder.rglob("*") if file.is_file() and not hidden(file))

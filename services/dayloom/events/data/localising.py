@@ -9,60 +9,77 @@ from dayloom.events.clock import Clock
 from dayloom.events.events import DAY, HOUR, MINUTE
 from dayloom.tables.written_times import INSTANT, WALL_TIME, Times
 
-_PLAUSIBLE = (365 * DAY, 129 * 365 * DAY)
+# A time outside the years 1971 to 2098 is wrong, so its offset says nothing about the clock.
+_EARLIEST = 365 * DAY
+_LATEST = 129 * 365 * DAY
 
 
 class Localised(NamedTuple):
+    """Times in UTC, and the person's clock as a zone, as offsets, or neither if unknown."""
+
     time: Ints
-    time_zone: str
-    utc_offsets: tuple[tuple[int, int], ...]
+    time_zone: str = ""
+    utc_offsets: tuple[tuple[int, int], ...] = ()
 
 
-def localise(times: Times, zone: Ints, zones: tuple[str, ...]) -> Localised:
+def localise(times: Times, zone_codes: Ints, zones: tuple[str, ...]) -> Localised:
     """One person's rows in UTC. A row's own offset comes first, then its zone in `zones`."""
-    stamp, marks = times
-    if not len(stamp):
-        return Localised(stamp, "", ())
-    written = marks > INSTANT
-    offset = np.where(written, marks, 0).astype(np.int32) * np.int32(MINUTE)
-    time = stamp - offset
-    known = written.copy()
-    only_zone = zones[zone[0]] if (zone == zone[0]).all() else ""
-    fits_zone = True
-    for code in [zone[0]] if only_zone else np.flatnonzero(np.bincount(zone)):
-        if not zones[code]:
-            continue
-        clock = Clock.of_zone(zones[code], int(stamp.min()), int(stamp.max()))
-        here = zone == code
-        wall = here & (marks == WALL_TIME)
-        if wall.any():
-            time[wall] = _real_times(stamp[wall], clock)
-        if only_zone and not written.any():
-            return Localised(time, only_zone, ())
-        in_zone = clock.offset_at(time[here])
-        fits_zone &= bool((in_zone == offset[here])[written[here]].all())
-        offset[here] = np.where(written[here], offset[here], in_zone)
-        known |= here
-    if only_zone and fits_zone:
-        return Localised(time, only_zone, ())
-    if not known.any():
-        return Localised(time, "", ())
+    if not len(times.stamp):
+        return Localised(time=times.stamp)
+    has_offset = times.offset > INSTANT
+    offset = np.where(has_offset, times.offset, 0).astype(np.int32) * np.int32(MINUTE)
+    time = times.stamp - offset
 
-    clock_steps = _steps(time, offset, known)
-    bare = ~known & (marks == WALL_TIME)
-    if bare.any():  # Rows that lost their offset keep the clock of the rows around them.
-        time[bare] = _real_times(stamp[bare], Clock.of_offsets(clock_steps))
-    return Localised(time, "", clock_steps)
+    # The usual case: one zone, which no written offset contradicts.
+    zone = zones[zone_codes[0]]
+    if zone and (zone_codes == zone_codes[0]).all():
+        clock = _zone_clock(zone, times)
+        _place_wall_times(time, times, rows=times.offset == WALL_TIME, clock=clock)
+        if np.array_equal(clock.offset_at(time[has_offset]), offset[has_offset]):
+            return Localised(time=time, time_zone=zone)
+
+    # Otherwise the person's clock is pieced together from the offset of each row.
+    known = has_offset.copy()
+    for code in np.flatnonzero(np.bincount(zone_codes)):
+        if zones[code]:
+            clock = _zone_clock(zones[code], times)
+            rows = (zone_codes == code) & ~has_offset
+            _place_wall_times(time, times, rows=rows & (times.offset == WALL_TIME), clock=clock)
+            offset[rows] = clock.offset_at(time[rows])
+            known |= rows
+    if not known.any():
+        return Localised(time=time)
+
+    # Rows that lost their offset keep the clock of the rows around them.
+    steps = _steps(time, offset, known)
+    unplaced = ~known & (times.offset == WALL_TIME)
+    _place_wall_times(time, times, rows=unplaced, clock=Clock.of_offsets(steps))
+    return Localised(time=time, utc_offsets=steps)
+
+
+def _zone_clock(zone: str, times: Times) -> Clock:
+    return Clock.of_zone(zone, first=int(times.stamp.min()), last=int(times.stamp.max()))
+
+
+def _place_wall_times(time: Ints, written: Times, *, rows: Bools, clock: Clock) -> None:
+    """Set these rows of `time` to when the clock showed what was written."""
+    if rows.any():
+        time[rows] = _real_times(written.stamp[rows], clock)
 
 
 def _steps(time: Ints, offset: Ints, known: Bools) -> tuple[tuple[int, int], ...]:
-    known = known & (time > _PLAUSIBLE[0]) & (time < _PLAUSIBLE[1])
+    """Each offset of the known rows, with the time from which it holds."""
+    known = known & (time > _EARLIEST) & (time < _LATEST)
     if not known.all():
-        time, offset = time[known], offset[known]
+        time = time[known]
+        offset = offset[known]
     if (time[1:] < time[:-1]).any():
         order = np.argsort(time, kind="stable")
-        time, offset = time[order], offset[order]
-    changes = np.flatnonzero(np.append(len(time) > 0, offset[1:] != offset[:-1]))
+        time = time[order]
+        offset = offset[order]
+    if not len(time):
+        return ()
+    changes = np.flatnonzero(np.append(True, offset[1:] != offset[:-1]))
     return tuple(zip(time[changes].tolist(), offset[changes].tolist(), strict=True))
 
 

@@ -24,7 +24,9 @@ def user_of(table: Table, options: ReadOptions) -> str:
 def read_tables(
     readers: Mapping[Table, Reader], passed_over: list[Table], options: ReadOptions
 ) -> Log:
-    assembler = Assembler(options.get("time_zone") or "", options.get("date_order"))
+    assembler = Assembler(
+        time_zone=options.get("time_zone") or "", date_order=options.get("date_order")
+    )
     notes: list[str] = []
     unnamed_files: Counter[str] = Counter()
     for table, reader in readers.items():

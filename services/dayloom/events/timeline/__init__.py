@@ -10,10 +10,14 @@ from dayloom.events import catalogue
 from dayloom.events.clock import clock_of
 from dayloom.events.events import DAY, HOUR, Cursor, Events, Kind
 from dayloom.events.timeline.cleaning import clean
+from dayloom.events.timeline.columns import EventColumns, columns_of
 from dayloom.events.timeline.sessions import (
     SESSION_GAP,
     SESSION_GAP_BETWEEN_OPENS,
+    FoundPeriods,
     find_periods,
+    find_restarts,
+    no_periods,
     number_sessions,
 )
 from dayloom.events.timeline.uses import FAULTS, NO_AS_OF, find_uses
@@ -23,8 +27,8 @@ __all__ = ["SESSION_GAP", "Periods", "Timeline", "Uses", "Views", "clean"]
 
 # A log's signals have a bit for each kind of event. No kind is 0, so that bit marks durations.
 _DURATIONS = 1
-_SCREEN = 1 << Kind.SCREEN_ON | 1 << Kind.SCREEN_OFF | 1 << Kind.UNLOCK | 1 << Kind.LOCK
-_ENDS = _DURATIONS | _SCREEN | 1 << Kind.APP_CLOSE
+_SCREEN = (1 << Kind.SCREEN_ON) | (1 << Kind.SCREEN_OFF) | (1 << Kind.UNLOCK) | (1 << Kind.LOCK)
+_ENDS = _DURATIONS | _SCREEN | (1 << Kind.APP_CLOSE)
 
 
 class Uses(NamedTuple):
@@ -55,17 +59,18 @@ class Timeline:
     """What a person did, worked out from their events. Times are milliseconds since 1970 UTC."""
 
     def __init__(self, events: Events) -> None:
-        self.events, self.repairs = events, _ = clean(events)
+        events, repairs = clean(events)
+        self.events = events
+        self.repairs = repairs
         self.apps = events.apps
         self.catalogued = catalogue.describe_all(events.apps, events.categories)
 
-        self._signals = _signals(events.kind, events.duration) | (events.cursor or Cursor()).signals
+        self._signals = _signals(events.kind, events.duration)
+        if events.cursor:
+            # An upload may lack kinds of event that the earlier ones had.
+            self._signals |= events.cursor.signals
         self.timed = bool(self._signals & _ENDS)  # False for a log of opens only.
         self.has_screen_events = bool(self._signals & _SCREEN)
-        self._kind = events.kind
-        if self.has(Kind.LOCK) and not self.has(Kind.SCREEN_OFF):
-            self._kind = events.kind.copy()
-            self._kind[events.kind == Kind.LOCK] = Kind.SCREEN_OFF
 
         # The log reaches from `first` to `now`.
         self.now = max(int(events.time[-1]) if len(events) else 0, events.as_of or 0)
@@ -73,29 +78,59 @@ class Timeline:
         self.clock = clock_of(events.time_zone, events.utc_offsets, self.first, self.now)
         self._as_of = self.now if events.as_of else NO_AS_OF
 
-        time, roles = events.time, self.catalogued.roles
-        row, end, view_row, view_use, self.ongoing, faults = find_uses(
-            *(time, self._kind, events.app, events.screen, events.duration),
-            *(roles, self.timed, self._as_of),
+        self._columns = self._columns_for_rules()
+        found = find_uses(
+            self._columns, roles=self.catalogued.roles, timed=self.timed, as_of=self._as_of
         )
-        self.repairs |= {fault: n for fault, n in zip(FAULTS, faults.tolist(), strict=True) if n}
+        for fault, count in zip(FAULTS, found.faults.tolist(), strict=True):
+            if count:
+                self.repairs[fault] = count
 
-        lit_row, last_row, lit_end = row[:0], row[:0], end[:0]
         if self.has_screen_events:
-            lit_row, last_row, lit_end = find_periods(
-                time, self._kind, row, end, False, self._as_of
-            )
+            periods = self._find_periods(found.row, found.end, unlocked=False)
+        else:
+            periods = no_periods()
+        self.screen_on = Periods(start=events.time.take(periods.first_row), end=periods.end)
+
         gap = SESSION_GAP if self.timed else SESSION_GAP_BETWEEN_OPENS
-        session = number_sessions(time, row, end, lit_row, last_row, gap)
-        self.uses = Uses(row, events.app.take(row), time.take(row), end, session)
-        self.views = Views(view_row, view_use)
-        self.screen_on = Periods(time.take(lit_row), lit_end)
-        if not self.timed and events.as_of and len(row):
-            self.ongoing = bool(self.now - end[-1] <= gap)
+        self.uses = Uses(
+            row=found.row,
+            app=events.app.take(found.row),
+            start=events.time.take(found.row),
+            end=found.end,
+            session=number_sessions(
+                time=events.time, use_row=found.row, use_end=found.end, screen_on=periods, gap=gap
+            ),
+        )
+        self.views = Views(row=found.view_row, use=found.view_use)
+
+        self.ongoing = found.ongoing
+        if not self.timed and events.as_of and len(found.row):
+            # With no ends to go by, the last use goes on for as long as its session could.
+            self.ongoing = bool(self.now - found.end[-1] <= gap)
+
+    def _columns_for_rules(self) -> EventColumns:
+        """The events' columns. Where a log never says that the screen is off, a lock does."""
+        columns = columns_of(self.events)
+        if self.has(Kind.LOCK) and not self.has(Kind.SCREEN_OFF):
+            kind = columns.kind.copy()
+            kind[kind == Kind.LOCK] = Kind.SCREEN_OFF
+            return columns._replace(kind=kind)
+        return columns
+
+    def _find_periods(self, use_row: Ints, use_end: Ints, *, unlocked: bool) -> FoundPeriods:
+        return find_periods(
+            time=self._columns.time,
+            kinds=self._columns.kind,
+            use_row=use_row,
+            use_end=use_end,
+            unlocked=unlocked,
+            as_of=self._as_of,
+        )
 
     def has(self, kind: Kind) -> bool:
         """Whether the log records this kind of event. If not, its measures are missing, not 0."""
-        return bool(self._signals & 1 << kind)
+        return bool(self._signals & (1 << kind))
 
     def day_of(self, time: Ints) -> Ints:
         """The local date of each time, as days since 1970-01-01."""
@@ -104,21 +139,23 @@ class Timeline:
     @cached_property
     def calendar(self) -> tuple[Ints, Ints]:
         """When each local day starts, and its date, from before the log to after its last use."""
-        last = max([self.now, *self.uses.end[-1:].tolist()])
+        last = self.now
+        if len(self.uses.end):
+            last = max(last, int(self.uses.end[-1]))
         return self.clock.days(self.first, last, self.events.day_start_hour)
 
     @cached_property
     def observed_days(self) -> Ints:
         """The local dates that have an event. Any other day is missing, not zero."""
         starts, dates = self.calendar
-        return np.unique(dates[:-1][np.diff(self.events.time.searchsorted(starts)) > 0])
+        events_per_day = np.diff(self.events.time.searchsorted(starts))
+        return np.unique(dates[:-1][events_per_day > 0])
 
     @cached_property
     def unlocked(self) -> Periods:
         """From each unlock to the next lock or screen off."""
-        time, uses = self.events.time, self.uses
-        row, _, end = find_periods(time, self._kind, uses.row, uses.end, True, self._as_of)
-        return Periods(time[row], end)
+        periods = self._find_periods(self.uses.row, self.uses.end, unlocked=True)
+        return Periods(start=self.events.time[periods.first_row], end=periods.end)
 
     @cached_property
     def starts_session(self) -> Bools:
@@ -133,7 +170,8 @@ class Timeline:
         if self.has_screen_events:
             return self.screen_on
         first = self.starts_session
-        return Periods(self.uses.start[first], self.uses.end[np.roll(first, -1)])
+        last = np.roll(first, -1)
+        return Periods(start=self.uses.start[first], end=self.uses.end[last])
 
     @cached_property
     def view_end(self) -> Ints:
@@ -145,7 +183,12 @@ class Timeline:
     @cached_property
     def restarts(self) -> Ints:
         """The times from which the later events alone give the same later timeline."""
-        return _restarts(self.sessions.start, self.sessions.end, self.uses.start, self.uses.end)
+        return find_restarts(
+            session_start=self.sessions.start,
+            session_end=self.sessions.end,
+            use_start=self.uses.start,
+            use_end=self.uses.end,
+        )
 
     def cursor(self, answer_from: int) -> Cursor:
         """The cursor of an answer that is final before `answer_from`."""
@@ -154,26 +197,14 @@ class Timeline:
         if answer_from <= sent.answer_from:
             return sent._replace(signals=self._signals)
         resend_from = int(self.restarts[earlier - 1]) if earlier else sent.resend_from
-        return Cursor(resend_from, answer_from, self._signals)
+        return Cursor(resend_from=resend_from, answer_from=answer_from, signals=self._signals)
 
 
 @kernel
 def _signals(kind: Ints, duration: Ints) -> int:
     signals = 0
     for row in range(len(kind)):
-        signals |= 1 << kind[row] | (duration[row] >= 0)
+        signals |= 1 << kind[row]
+        if duration[row] >= 0:
+            signals |= _DURATIONS
     return signals
-
-
-@kernel
-def _restarts(start: Ints, end: Ints, use_start: Ints, use_end: Ints) -> Ints:
-    """The session starts that no earlier session or use reaches."""
-    restarts = np.empty(len(start), np.int64)
-    count = use = reach = 0
-    for session in range(len(start)):
-        while use < len(use_start) and use_start[use] < start[session]:
-            reach, use = max(reach, use_end[use]), use + 1
-        if start[session] > reach + SESSION_GAP:
-            restarts[count], count = start[session], count + 1
-        reach = max(reach, end[session])
-    return restarts[:count]

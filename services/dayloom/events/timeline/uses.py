@@ -1,20 +1,27 @@
 """The rules that turn ordered events into app uses. docs/timeline.md states each of them."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from dayloom.arrays import Ints
 from dayloom.events.catalogue import Role
-from dayloom.events.events import HOUR, SECOND, Kind
+from dayloom.events.events import HOUR, Kind
+from dayloom.events.timeline.columns import EventColumns
+from dayloom.events.timeline.look_ahead import (
+    NO_ROW,
+    SCREEN_CHANGE,
+    closes,
+    find_own_close,
+    screen_wakes,
+)
 from dayloom.kernels import kernel
 
-SCREEN_CHANGE = 2 * SECOND
-SILENCE = 3 * HOUR
-WAKING = SECOND
-OPEN_ENDED = 2**62
+SILENCE = 3 * HOUR  # After this long with no event, the logger is taken to have stopped.
+OPEN_ENDED = 2**62  # The end of a use that nothing has ended yet.
 NO_AS_OF = -1
-_LOOK_AHEAD_ROWS = 16
 
-# In the order of the counts that `find_uses` returns.
+# In the order of `FoundUses.faults`.
 FAULTS = (
     "closes dropped for having no open",
     "uses cut at their last event before three hours of silence",
@@ -24,138 +31,159 @@ FAULTS = (
 _NO_OPEN, _SILENT, _UNFINISHED, _DARK = range(len(FAULTS))
 
 
-@kernel
-def find_uses(
-    time: Ints,
-    kind: Ints,
-    app: Ints,
-    screen: Ints,
-    duration: Ints,
-    roles: Ints,
-    timed: bool,
-    as_of: int,
-) -> tuple[Ints, Ints, Ints, Ints, bool, Ints]:
-    """Each use's first row and end; each view's row and use; whether one goes on; fault counts."""
-    opens = 0
-    for row in range(len(kind)):
-        opens += kind[row] == Kind.APP_OPEN
-    first_row, end = np.empty(opens, np.int32), np.empty(opens, np.int64)
-    view_row, view_use = np.empty(opens, np.int32), np.empty(opens, np.int32)
-    faults = np.zeros(len(FAULTS), np.int64)
-    awaited_closes = np.zeros(len(roles), np.int32)
+class FoundUses(NamedTuple):
+    row: Ints  # Of each use's first open.
+    end: Ints
+    view_row: Ints  # Of each view's open.
+    view_use: Ints
+    ongoing: bool  # Whether the last use still goes on at `as_of`.
+    faults: Ints  # How often each of FAULTS was repaired.
 
-    use = view = -1
-    front = -1  # The open of the screen in front, until something other than its close ends it.
+
+@kernel
+def find_uses(events: EventColumns, roles: Ints, timed: bool, as_of: int) -> FoundUses:
+    """Walk through the events once, following which screen is in front."""
+    time = events.time
+    app = events.app
+    opens = _count_opens(events.kind)
+    first_row = np.empty(opens, np.int32)
+    end = np.empty(opens, np.int64)
+    view_row = np.empty(opens, np.int32)
+    view_use = np.empty(opens, np.int32)
+    faults = np.zeros(len(FAULTS), np.int64)
+    awaited_closes = np.zeros(len(roles), np.int32)  # For each app.
+
+    use = -1  # The latest use.
+    view = -1
+    front = NO_ROW  # The open of the screen in front, until something but its close ends it.
     lookalikes = 0  # Unclosed earlier screens whose close would look like that screen's own.
-    own_close = -1
-    dark = False
+    own_close = NO_ROW  # Remembered, so that the same rows are not searched again.
+    screen_off = False
     for row in range(len(time)):
-        now, what = time[row], kind[row]
-        unended = front >= 0 and end[use] == OPEN_ENDED
+        now = time[row]
+        kind = events.kind[row]
+        unended = front != NO_ROW and end[use] == OPEN_ENDED
+
+        # A use outlasts a long silence only if its own close shows that it did.
         if unended and now - time[row - 1] >= SILENCE and own_close < row:
-            own_close = _own_close(time, kind, app, screen, roles, front, row)
-            if own_close < 0:
-                end[use], front, unended = time[row - 1], -1, False
+            own_close = find_own_close(events, roles, front, row)
+            if own_close == NO_ROW:
+                end[use] = time[row - 1]
+                front = NO_ROW
+                unended = False
                 faults[_SILENT] += 1
 
-        if what == Kind.APP_OPEN and roles[app[row]] != Role.OVERLAY:
-            same_app = timed and front >= 0 and app[front] == app[row]
-            goes_on = same_app and now <= end[use] + SCREEN_CHANGE
-            if front >= 0 and not goes_on:
-                end[use], front = min(end[use], now), -1
+        if kind == Kind.APP_OPEN and roles[app[row]] != Role.OVERLAY:
+            same_app = timed and front != NO_ROW and app[front] == app[row]
+            same_use = same_app and now <= end[use] + SCREEN_CHANGE
+            if front != NO_ROW and not same_use:
+                end[use] = min(end[use], now)
+                front = NO_ROW
             if roles[app[row]] == Role.HOME:
                 continue
-            until = now + duration[row] if duration[row] >= 0 else OPEN_ENDED if timed else now
-            if dark and until == OPEN_ENDED and not _wakes(time, kind, row):
-                own_close = _own_close(time, kind, app, screen, roles, row, row + 1)
-                if own_close < 0:
+
+            until = _stated_end(now, events.duration[row], timed)
+            if screen_off and until == OPEN_ENDED and not screen_wakes(events, row):
+                own_close = find_own_close(events, roles, row, row + 1)
+                if own_close == NO_ROW:
                     until = now
                     faults[_DARK] += 1
-            if goes_on:
-                lookalikes += unended and screen[row] == screen[front]
-                end[use] = until if unended else max(end[use], until)
+
+            if not same_use:
+                use += 1
+                first_row[use] = row
+                end[use] = until
+                lookalikes = 0
+            elif unended:
+                end[use] = until
+                if events.screen[row] == events.screen[front]:
+                    lookalikes += 1
             else:
-                use, lookalikes = use + 1, 0
-                first_row[use], end[use] = row, until
-            view, front = view + 1, row
-            view_row[view], view_use[view] = row, use
+                end[use] = max(end[use], until)
+            front = row
+            view += 1
+            view_row[view] = row
+            view_use[view] = use
             awaited_closes[app[row]] += 1
 
-        elif what == Kind.APP_CLOSE and roles[app[row]] == Role.APP:
+        elif kind == Kind.APP_CLOSE and roles[app[row]] == Role.APP:
             if awaited_closes[app[row]] == 0:
                 faults[_NO_OPEN] += 1
                 continue
             awaited_closes[app[row]] -= 1
-            if front >= 0 and _closes(app, screen, row, front):
-                late = lookalikes > 0 and (
-                    now - time[front] <= SCREEN_CHANGE
-                    or _own_close(time, kind, app, screen, roles, front, row + 1) >= 0
-                )
-                lookalikes = lookalikes - 1 if late else 0
-                if not late:
+            if front != NO_ROW and closes(events, row, front):
+                if lookalikes > 0 and _closes_a_lookalike(events, roles, row, front):
+                    lookalikes -= 1
+                else:
+                    lookalikes = 0
                     end[use] = min(end[use], now)
 
-        elif what == Kind.SCREEN_ON or what == Kind.UNLOCK:
-            dark = False
+        elif kind == Kind.SCREEN_ON or kind == Kind.UNLOCK:
+            screen_off = False
 
-        elif (what == Kind.SCREEN_OFF and not dark) or what == Kind.SHUTDOWN:
-            if front >= 0:
-                end[use], front = min(end[use], now), -1
-            dark = what == Kind.SCREEN_OFF
+        elif (kind == Kind.SCREEN_OFF and not screen_off) or kind == Kind.SHUTDOWN:
+            if front != NO_ROW:
+                end[use] = min(end[use], now)
+                front = NO_ROW
+            screen_off = kind == Kind.SCREEN_OFF
 
-        elif what == Kind.STARTUP:
+        elif kind == Kind.STARTUP:
             # Android stamps a shutdown with its last flush, so opens can still follow one.
-            if front >= 0:
-                end[use], front = time[row - 1] if unended else min(end[use], now), -1
-                faults[_UNFINISHED] += unended
-            dark = False
+            if unended:
+                end[use] = time[row - 1]
+                faults[_UNFINISHED] += 1
+            elif front != NO_ROW:
+                end[use] = min(end[use], now)
+            front = NO_ROW
+            screen_off = False
 
     ongoing = False
-    if front >= 0:
-        if end[use] == OPEN_ENDED and (as_of == NO_AS_OF or as_of - time[-1] >= SILENCE):
-            end[use] = time[-1]
-            faults[_UNFINISHED if as_of == NO_AS_OF else _SILENT] += 1
-        elif as_of != NO_AS_OF and end[use] > as_of:
-            end[use], ongoing = as_of, True
-    uses, views = use + 1, view + 1
-    return first_row[:uses], end[:uses], view_row[:views], view_use[:views], ongoing, faults
+    if front != NO_ROW:
+        end[use], ongoing = _end_of_last_use(end[use], time[-1], as_of, faults)
+    return FoundUses(
+        row=first_row[: use + 1],
+        end=end[: use + 1],
+        view_row=view_row[: view + 1],
+        view_use=view_use[: view + 1],
+        ongoing=ongoing,
+        faults=faults,
+    )
 
 
 @kernel
-def _closes(app: Ints, screen: Ints, close: int, opened: int) -> bool:
-    unnamed = screen[close] == 0 or screen[opened] == 0
-    return app[close] == app[opened] and (unnamed or screen[close] == screen[opened])
+def _count_opens(kind: Ints) -> int:
+    opens = 0
+    for row in range(len(kind)):
+        if kind[row] == Kind.APP_OPEN:
+            opens += 1
+    return opens
 
 
 @kernel
-def _own_close(
-    time: Ints, kind: Ints, app: Ints, screen: Ints, roles: Ints, opened: int, start: int
-) -> int:
-    """The row from `start` on that closes the screen opened at row `opened`, or -1."""
-    replaced = -1
-    for row in range(start, len(time)):
-        if kind[row] == Kind.STARTUP:
-            break
-        # A close may trail the open that replaces it, but not by much.
-        if replaced >= 0 and (
-            time[row] - time[replaced] > SCREEN_CHANGE or row - replaced > _LOOK_AHEAD_ROWS
-        ):
-            break
-        if kind[row] == Kind.APP_CLOSE and _closes(app, screen, row, opened):
-            return row
-        if kind[row] == Kind.APP_OPEN and roles[app[row]] != Role.OVERLAY:
-            if app[row] == app[opened] and screen[row] == screen[opened]:
-                break
-            replaced = row if replaced < 0 else replaced
-    return -1
+def _stated_end(opened_at: int, duration: int, timed: bool) -> int:
+    """When a use ends, as far as its open says. In a log of opens only, a use has no length."""
+    if duration >= 0:
+        return opened_at + duration
+    return OPEN_ENDED if timed else opened_at
 
 
 @kernel
-def _wakes(time: Ints, kind: Ints, opened: int) -> bool:
-    """Android often resumes the app a moment before it reports that the screen is on."""
-    for row in range(opened + 1, min(opened + _LOOK_AHEAD_ROWS, len(time))):
-        if time[row] - time[opened] > WAKING:
-            break
-        if kind[row] == Kind.SCREEN_ON or kind[row] == Kind.UNLOCK:
-            return True
-    return False
+def _closes_a_lookalike(events: EventColumns, roles: Ints, close: int, front: int) -> bool:
+    """Whether a close that fits the screen in front is the late close of an earlier screen."""
+    if events.time[close] - events.time[front] <= SCREEN_CHANGE:
+        return True
+    return find_own_close(events, roles, front, close + 1) != NO_ROW
+
+
+@kernel
+def _end_of_last_use(end: int, last_event: int, as_of: int, faults: Ints) -> tuple[int, bool]:
+    """The end of the use that is in front when the log stops, and whether it still goes on."""
+    if end == OPEN_ENDED and as_of == NO_AS_OF:
+        faults[_UNFINISHED] += 1
+        return last_event, False
+    if end == OPEN_ENDED and as_of - last_event >= SILENCE:
+        faults[_SILENT] += 1
+        return last_event, False
+    if as_of != NO_AS_OF and end > as_of:
+        return as_of, True
+    return end, False

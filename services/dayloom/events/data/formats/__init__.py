@@ -10,6 +10,8 @@ import polars as pl
 from dayloom.errors import InputError
 from dayloom.tables import Table
 
+_LOG_SUFFIXES = {".gz", ".csv", ".jsonl", ".parquet"}
+
 
 class Reader(Protocol):
     """A module, or any object, with these two functions."""
@@ -31,20 +33,24 @@ def _installed() -> dict[str, EntryPoint]:
 
 
 def find(table: Table, name: str | None = None, *, must: bool = True) -> Reader | None:
-    """The reader of this name, or else the one that recognises the table."""
+    """The reader of this name, or else the one that recognises the table.
+
+    A table in no known format is an error if it `must` be a log, and otherwise gives None.
+    """
     installed = _installed()
     if name and name not in installed:
         raise InputError(f"there is no reader {name!r}; choose from {', '.join(sorted(installed))}")
     if name and must:
         return installed[name].load()
-    for point in [installed[name]] if name else installed.values():
+    candidates = [installed[name]] if name else list(installed.values())
+    for point in candidates:
         reader: Reader = point.load()
         try:
             if reader.recognises(table):
                 return reader
         except InputError:
             # A damaged log must not be passed over as if it were some other kind of file.
-            if must or {".gz", ".csv", ".jsonl", ".parquet"} & {*table.suffixes}:
+            if must or _LOG_SUFFIXES.intersection(table.suffixes):
                 raise
             return None
     if must and table.is_empty:

@@ -6,7 +6,9 @@ import polars as pl
 
 from dayloom.tables import Table
 
-RESUMED, PAUSED, STOPPED = 1, 2, 23
+RESUMED = 1
+PAUSED = 2
+STOPPED = 23
 
 # 28, the first unlock of storage after a start-up, is not a screen unlock.
 _EVENTS = {
@@ -26,8 +28,10 @@ _EVENTS = {
 }
 
 _NUMBERS = {
-    **dict.fromkeys(["activity_resumed", "move_to_foreground"], RESUMED),
-    **dict.fromkeys(["activity_paused", "move_to_background"], PAUSED),
+    "activity_resumed": RESUMED,
+    "move_to_foreground": RESUMED,
+    "activity_paused": PAUSED,
+    "move_to_background": PAUSED,
     "end_of_day": 3,
     "continue_previous_day": 4,
     "user_interaction": 7,

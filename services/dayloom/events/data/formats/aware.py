@@ -8,7 +8,7 @@ from dayloom.tables import ROW, Table
 
 _SHARED = ("timestamp", "device_id")
 _SCREEN = {"0": "screen_off", "1": "screen_on", "2": "lock", "3": "unlock"}
-_KEYBOARD = ("package_name", "before_text", "current_text")
+_TYPED_TEXT = ("before_text", "current_text")
 
 
 def recognises(table: Table) -> bool:
@@ -18,17 +18,32 @@ def recognises(table: Table) -> bool:
 
 
 def read(table: Table) -> Iterator[pl.DataFrame]:
-    columns: tuple[str, ...] = ("package_name",)
-    app, event = pl.col("package_name"), pl.lit("app_open")
+    columns: tuple[str, ...]
     if table.has(*_SHARED, "screen_status"):
-        columns, app = ("screen_status",), pl.lit("")
-        status = pl.col("screen_status").cast(pl.String).str.strip_chars().str.strip_suffix(".0")
-        event = status.fill_null("(empty)").replace(_SCREEN)
-    elif table.has(*_SHARED, _KEYBOARD[1:]):
-        columns = _KEYBOARD
-        before, current = (pl.col(name).cast(pl.String).fill_null("") for name in _KEYBOARD[1:])
-        typed = current.str.replace(r"(?s)^\[(.*)\]$", "$1")  # AWARE brackets the new text.
-        shorter = typed.str.len_chars() < before.str.len_chars()
-        event = pl.when(shorter).then(pl.lit("backspace")).otherwise(pl.lit("key"))
+        columns = ("screen_status",)
+        app = pl.lit("")
+        event = _screen_event()
+    elif table.has(*_SHARED, _TYPED_TEXT):
+        columns = ("package_name", *_TYPED_TEXT)
+        app = pl.col("package_name")
+        event = _keyboard_event()
+    else:
+        columns = ("package_name",)
+        app = pl.col("package_name")
+        event = pl.lit("app_open")
     for frame in table.frames((*_SHARED, *columns)):
         yield frame.select(ROW, time="timestamp", user="device_id", app=app, event=event)
+
+
+def _screen_event() -> pl.Expr:
+    status = pl.col("screen_status").cast(pl.String).str.strip_chars().str.strip_suffix(".0")
+    return status.fill_null("(empty)").replace(_SCREEN)
+
+
+def _keyboard_event() -> pl.Expr:
+    """A backspace where the text got shorter, and else a key. The text itself is not kept."""
+    before = pl.col("before_text").cast(pl.String).fill_null("")
+    current = pl.col("current_text").cast(pl.String).fill_null("")
+    typed = current.str.replace(r"(?s)^\[(.*)\]$", "$1")  # AWARE brackets the new text.
+    shorter = typed.str.len_chars() < before.str.len_chars()
+    return pl.when(shorter).then(pl.lit("backspace")).otherwise(pl.lit("key"))

@@ -26,7 +26,8 @@ def read(table: Table) -> Iterator[pl.DataFrame]:
     if not isinstance(table.origin, Source):
         raise InputError("dumpsys output must be given as a file")
     # The `user=N` blocks are profiles of one phone, which share its screen: they are one person.
-    blocks, first_row = [], 1
+    blocks = []
+    first_row = 1
     for text in table.origin.blocks():
         lines = pl.Series(text.removesuffix("\n").split("\n"))
         events = lines.str.extract_groups(_EVENT).struct.unnest().with_row_index(ROW, first_row)

@@ -12,7 +12,10 @@ _OPTIONAL = (
     ("time_zone", "timezone"),
     ("event", "event_type"),
     ("duration", "duration_s", "duration_seconds"),
-    *("screen", "category", "task", "date"),
+    "screen",
+    "category",
+    "task",
+    "date",
 )
 
 
@@ -23,6 +26,7 @@ def recognises(table: Table) -> bool:
 def read(table: Table) -> Iterator[pl.DataFrame]:
     for frame in table.frames(_REQUIRED, _OPTIONAL):
         if "date" in frame and frame["time"].dtype in (pl.String, pl.Time):
+            # Some tables keep the date and the time of day in two columns.
             time = pl.col("time").cast(pl.String)
             joined = pl.concat_str("date", time.str.strip_chars(), separator=" ")
             clock_only = time.str.contains(r"^\s*\d\d?:\d\d")

@@ -27,4 +27,5 @@ def read(table: Table) -> Iterator[pl.DataFrame]:
     )
     # A poll lists the stack from the top, and shows an open only where that top has changed.
     tops = polls.unique(["user", "time"], keep="first", maintain_order=True).sort("user", "time")
-    yield tops.filter(pl.struct("user", "app", "screen").rle_id().is_first_distinct())
+    top_changed = pl.struct("user", "app", "screen").rle_id().is_first_distinct()
+    yield tops.filter(top_changed)

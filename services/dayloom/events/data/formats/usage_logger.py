@@ -8,7 +8,7 @@ import polars as pl
 from dayloom.errors import InputError
 from dayloom.events.data.formats.android import number_of, usage_events
 from dayloom.tables import ROW, Table
-from dayloom.tables.table import Layout, split_lines
+from dayloom.tables.layout import Layout, split_lines
 
 _COLUMNS = ("time", "app", "type")
 _TIME = re.compile(r"\d(\W?\d){9,13}|\d[.,]\d+[eE]\+\d+")
@@ -26,7 +26,7 @@ def _layout(table: Table) -> Layout | None:
     ]
     if not any(_TIME.fullmatch(row.names[0].strip()) for row in rows):
         return None
-    return Layout(_COLUMNS, rows[0].separator, rows[0].lines_before)
+    return Layout(names=_COLUMNS, separator=rows[0].separator, lines_before=rows[0].lines_before)
 
 
 def recognises(table: Table) -> bool:
@@ -40,6 +40,7 @@ def read(table: Table) -> Iterator[pl.DataFrame]:
         raise InputError(f"{table} has no rows of time, app name and event number")
     rows = pl.concat(table.frames(_COLUMNS, layout=layout))
     rows = rows.with_columns(pl.col("app").str.strip_chars(), number=number_of(pl.col("type")))
-    for row in rows.filter(pl.col("number").is_null())[ROW].head(1):
-        raise table.error(row, "the third cell is not an Android event number")
+    unnumbered = rows.filter(pl.col("number").is_null())
+    if unnumbered.height:
+        raise table.error(unnumbered[ROW][0], "the third cell is not an Android event number")
     yield usage_events(table, rows, ["app"])
