@@ -12,34 +12,42 @@ import dayloom
 from dayloom.events.frames import own_table
 from dayloom.simulation.people import simulate
 
-if __name__ == "__main__":
-    # What both read: an open for each use, and the screen's states. Each starts from a DataFrame.
+
+def shared_log() -> pl.DataFrame:
+    """What both tools can read: an open for each use, and the screen's states."""
     log = pl.concat(own_table(person) for person in simulate(10, 120, seed=31))
-    opens = (pl.col("event") == "app_open") & ~pl.col("app").str.contains("launcher")
-    states = pl.col("event").is_in(["screen_on", "screen_off", "lock", "unlock"])
-    log = log.filter(opens | states).filter(
-        states | pl.col("app").ne_missing(pl.col("app").shift())
-    )
-    log = log.select("user", pl.col("time").str.to_datetime("%+", time_unit="ms"), "event", "app")
+    is_open = (pl.col("event") == "app_open") & ~pl.col("app").str.contains("launcher")
+    is_state = pl.col("event").is_in(["screen_on", "screen_off", "lock", "unlock"])
+    changes_app = pl.col("app").ne_missing(pl.col("app").shift())
+    log = log.filter(is_open | is_state).filter(is_state | changes_app)
+    return log.select("user", pl.col("time").str.to_datetime("%+", time_unit="ms"), "event", "app")
+
+
+def main() -> None:
+    log = shared_log()
     local = dayloom.Local()
 
     def features() -> int:
-        read = dayloom.read(log)
-        local.usage(read, by="day")
-        return local.usage(read).table["opens"].sum()
+        """Starts from a DataFrame, as Niimpy does. The opens show that both counted the same."""
+        people = dayloom.read(log)
+        local.usage(people, by="day")
+        return local.usage(people).table["opens"].sum()
 
-    ours, theirs = [], []
-    with tempfile.TemporaryDirectory() as name:
-        log.write_parquet(path := Path(name, "log.parquet"))
+    our_seconds, their_seconds = [], []
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "log.parquet")
+        log.write_parquet(path)
         for _ in range(3):
-            said = command(RIVALS / "niimpy/bin/python", HERE / "niimpy_features.py", path)
-            seconds, counted = json.loads(said.splitlines()[-1])
-            assert counted == features(), (counted, features())
-            theirs.append(seconds)
-            ours.append(timed(features, 1))
-    report(
-        f"Daily features of {log.height:,} events, 10 people", statistics.median(ours) * 1e3, "ms"
-    )
-    report(
-        "  against Niimpy", statistics.median(theirs) / statistics.median(ours), "times", least=10
-    )
+            output = command(RIVALS / "niimpy/bin/python", HERE / "niimpy_features.py", path)
+            seconds, opens = json.loads(output.splitlines()[-1])
+            assert opens == features(), (opens, features())
+            their_seconds.append(seconds)
+            our_seconds.append(timed(features, 1))
+    ours = statistics.median(our_seconds)
+    theirs = statistics.median(their_seconds)
+    report(f"Daily features of {log.height:,} events, 10 people", ours * 1e3, "ms")
+    report("  against Niimpy", theirs / ours, "times", least=10)
+
+
+if __name__ == "__main__":
+    main()

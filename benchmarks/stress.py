@@ -16,18 +16,21 @@ from dayloom.v1 import stress_pb2 as v1
 from dayloom.v1.labeler_pb2 import LabelledRoutine
 from dayloom_stress.demo import simulate_stress
 
-DAYS, EVENTS = 120, 200_000
+DAYS = 120
+EVENTS = 200_000
 LEARNERS = ("bayes", "random_forest", "gradient_boosting", "xgboost")
 local = Local()
 
 
-def report(name, figure, target, unit=""):
+def report(name, figure, *, target, unit=""):
     verdict = "met" if figure <= target else "MISSED"
     print(f"{name:<66}{figure:>9.3f} {unit:<3} target {target:>5g} {unit:<3} {verdict}")
 
 
-def milliseconds(request, response, repeats):
-    payload, times = request.SerializeToString(), []
+def milliseconds(request, response, *, repeats):
+    """The median of `repeats` calls, after one that warms up."""
+    payload = request.SerializeToString()
+    times = []
     for _ in range(repeats + 1):
         started = time.process_time()
         local.call(type(request).FromString(payload), response).SerializeToString()
@@ -50,7 +53,7 @@ def busy_log(stressed):
 
 
 def speed():
-    _, diary = simulate_stress(1, DAYS)
+    _, diary = simulate_stress(people=1, days=DAYS)
     log = busy_log((diary["stress"] >= 3).to_list())
     routines = [
         LabelledRoutine(screens=pattern.split(" > "), label=label)
@@ -58,7 +61,7 @@ def speed():
     ]
     request = v1.SummarizeRequest(events=encode(log), routines=routines)
     name = f"Summarize, {DAYS} days of {len(log):,} events, {len(routines)} routines"
-    report(name, milliseconds(request, v1.SummarizeResponse, 9), 100, "ms")
+    report(name, milliseconds(request, v1.SummarizeResponse, repeats=9), target=100, unit="ms")
 
     summaries = local.call(request, v1.SummarizeResponse).summaries[:DAYS]
     reports = [v1.StressReport(date=str(date), stress=said) for _, date, said in diary.rows()]
@@ -67,11 +70,12 @@ def speed():
         chosen = f"STRESS_LEARNER_{learner.upper()}"
         fit = v1.FitRequest(history={"summaries": summaries, "reports": reports, "learner": chosen})
         name = f"Fit, {DAYS} summaries of {features:,} features, {learner}"
-        report(name, milliseconds(fit, v1.FitResponse, 3), 1_000, "ms")
+        report(name, milliseconds(fit, v1.FitResponse, repeats=3), target=1_000, unit="ms")
         fitted = local.call(fit, v1.FitResponse)
         assert fitted.beats_base_rate, "a base rate alone would flatter Predict"
         predict = v1.PredictRequest(personal_model=fitted.personal_model, summary=summaries[-1])
-        report(f"Predict, {learner}", milliseconds(predict, v1.PredictResponse, 200), 1, "ms")
+        figure = milliseconds(predict, v1.PredictResponse, repeats=200)
+        report(f"Predict, {learner}", figure, target=1, unit="ms")
 
 
 def accuracy():
@@ -80,11 +84,10 @@ def accuracy():
         for learner in LEARNERS:
             days = local.stress(logs, reports=reports, learner=learner).table.drop_nulls("stressed")
             days = days.group_by("user").tail(DAYS - 30)
-            model, rate = (
-                ((days[column] - days["stressed"]) ** 2).sum()
-                for column in ("probability", "baseline")
-            )
-            report(f"Brier ratio where stress {name}, {learner}", model / rate, target)
+            model_error = ((days["probability"] - days["stressed"]) ** 2).sum()
+            base_rate_error = ((days["baseline"] - days["stressed"]) ** 2).sum()
+            ratio = model_error / base_rate_error
+            report(f"Brier ratio where stress {name}, {learner}", ratio, target=target)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ PLUGIN = Plugin(
     service="dayloom.v1.StressService",
     protocol="dayloom.v1.stress_pb2",
     servicer="dayloom_stress.service:Stress",
-    trainer="dayloom_stress.training:StressTrainer",
+    trainer="dayloom_stress.training.trainer:StressTrainer",
     commands={
         "stress": Command("dayloom_stress.commands:stress", "Predict each day's reported stress.")
     },

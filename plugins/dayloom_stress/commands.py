@@ -1,5 +1,7 @@
 """`dayloom stress`."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -9,17 +11,18 @@ from dayloom.errors import InputError
 from dayloom.events.data import Data, Log
 from dayloom.events.events import Events
 from dayloom.plugin import Answer, Caller, each_person
+from dayloom.tables import Table
 from dayloom.v1 import stress_pb2 as v1
-from dayloom_stress.days import Day, decode_days, features_of, group_names
-from dayloom_stress.days import table as table_of
-from dayloom_stress.diaries import OwnMeasures, Reports
-from dayloom_stress.measures import OWN
-from dayloom_stress.periods import Summariser
-from dayloom_stress.reports import Scale, stressed_days
-from dayloom_stress.settings import FeatureSet, LearnerName, Settings
-from dayloom_stress.wording import dictionary_entry
+from dayloom_labeler.api import LabelerClient
+from dayloom_stress.features.days import Day, decode_days, feature_matrix, features_of, group_names
+from dayloom_stress.features.diaries import OwnMeasures, Reports
+from dayloom_stress.features.measures import OWN
+from dayloom_stress.features.periods import Summariser
+from dayloom_stress.features.reports import Scale, stressed_days, unmatched_notes
+from dayloom_stress.features.wording import dictionary_entry
+from dayloom_stress.model.settings import FeatureSet, LearnerName, Settings
 
-_SCHEMA: dict[str, Any] = {
+_PREDICTION_COLUMNS: dict[str, Any] = {
     "date": pl.String,
     "probability": pl.Float64,
     "baseline": pl.Float64,
@@ -27,7 +30,16 @@ _SCHEMA: dict[str, Any] = {
     "basis": pl.String,
     "drivers": pl.String,
 }
-_DICTIONARY = ("column", "set", "group", "measure", "statistic", "unit", "paper", "description")
+_DICTIONARY_COLUMNS = (
+    "column",
+    "set",
+    "group",
+    "measure",
+    "statistic",
+    "unit",
+    "paper",
+    "description",
+)
 _FIRST_COLUMNS = {
     "user": "the person",
     "date": "the local day; an empty cell on it is a measure that the log cannot supply",
@@ -54,111 +66,137 @@ def stress(
     ] = "predictions",
 ) -> Answer:
     """Each day's chance of a stressed report, from earlier reports only. Not a medical device."""
-    if table not in ("predictions", "features", "dictionary"):
-        raise InputError("table must be predictions, features or dictionary")
     if reports is None and table == "predictions":
         raise InputError("predicting stress needs self-reports; pass --reports FILE")
-    chosen = Settings(learner or "bayes", features or "all")
-    how = v1.StressHistory(
+    choices = v1.StressHistory(
         scale=v1.StressScale(low=scale_low, high=scale_high, threshold=threshold),
-        learner=learner and f"STRESS_LEARNER_{learner.upper()}",
-        features=features and f"STRESS_FEATURES_{features.upper()}",
+        learner=f"STRESS_LEARNER_{learner.upper()}" if learner else None,
+        features=f"STRESS_FEATURES_{features.upper()}" if features else None,
     )
-    study = _Study(call, data, reports, measures, how)
+    scale = Scale.of(choices.scale)
+    log = data.log
+    date_order = data.options.get("date_order")
+    study = _Study(
+        log=log,
+        reports=Reports.read(_tables(reports), log, scale=scale, date_order=date_order),
+        measures=OwnMeasures.read(_tables(measures), log, date_order=date_order),
+        summariser=Summariser(call=call, labeler=LabelerClient(call, if_unavailable="rules")),
+    )
     if table == "predictions":
-        answer = each_person(study.log, study.predictions)
+        answer = each_person(log, lambda person: _predictions(call, study, person, choices))
     else:
-        answer = each_person(study.log, study.days)
-        everyone = [day for each in study.days_by_person for day in each]
-        groups = [group for group in group_names(everyone) if chosen.allows(group)]
-        if table == "features":
-            values = pl.concat(_values(each, groups) for each in study.days_by_person)
-            answer.table = answer.table.hstack(values)
-        else:
-            answer.table = _dictionary(groups)
-    answer.notes[:0] = study.notes
-    return answer
+        settings = Settings(features=features or "all")
+        answer = _features(study, settings, as_dictionary=table == "dictionary")
+    notes = [
+        *study.reports.notes,
+        *study.measures.notes,
+        *study.summariser.labeler.notes(),
+        *answer.notes,
+    ]
+    return replace(answer, notes=notes)
 
 
+@dataclass(frozen=True)
 class _Study:
-    """A log with its reports and measures."""
+    """A log, and the tables beside it. Either table may be empty."""
 
-    def __init__(
-        self, call: Caller, data: Data, reports: Any, measures: Any, how: v1.StressHistory
-    ) -> None:
-        self._call, self._how, self._scale = call, how, Scale.of(how.scale)
-        self._summariser = Summariser(call)
-        self.log: Log = data.log
-        self.days_by_person: list[list[Day]] = []
-        self._reports = self._measures = None
-        order = data.options.get("date_order")
-        if reports is not None:
-            self._reports = Reports(Data(reports).tables, self.log, self._scale, order)
-        if measures is not None:
-            self._measures = OwnMeasures(Data(measures).tables, self.log, order)
+    log: Log
+    reports: Reports
+    measures: OwnMeasures
+    summariser: Summariser
 
-    @property
-    def notes(self) -> list[str]:
-        sources = (self._reports, self._measures, self._summariser)
-        return [note for source in sources if source for note in source.notes]
 
-    def predictions(self, person: Events) -> Answer:
-        reports = self._reports.of(person) if self._reports else []
-        stressed, rows = stressed_days(reports, self._scale), []
-        for since, summarised in self._summariser.periods(person):
-            self._add_measures(person, summarised)
-            history = v1.StressHistory(summaries=summarised.summaries, reports=reports)
-            history.MergeFrom(self._how)
-            replay = self._call(v1.ReplayStressRequest(history=history), v1.ReplayStressResponse)
-            rows += [_row(each, stressed) for each in replay.predictions if each.date >= since]
-        notes = [f"{each.description}: {each.count:,}" for each in summarised.repairs]
-        notes += [*_unmatched(reports, summarised), replay.explanation]
-        if any(summary.partial for summary in summarised.summaries):
-            notes.append("the log ends before its last day does, so that day's totals are not used")
-        frame = pl.DataFrame(rows, _SCHEMA, orient="row")
-        return Answer(frame.with_columns(pl.col("date").str.to_date("%F")), notes)
+def _tables(given: Any) -> Sequence[Table]:
+    return () if given is None else Data(given).tables
 
-    def days(self, person: Events) -> Answer:
-        """The first columns of the feature table. The others wait until every group is known."""
-        reports = self._reports.of(person) if self._reports else []
-        stressed, summarised = stressed_days(reports, self._scale), self._summariser.whole(person)
-        self._add_measures(person, summarised)
-        self.days_by_person.append(decode_days(summarised.summaries))
-        dates = [day.date for day in self.days_by_person[-1]]
-        columns = [
-            pl.Series("date", dates, pl.String).str.to_date("%F"),
-            pl.Series("stressed", [stressed.get(date) for date in dates], pl.Boolean),
+
+def _predictions(call: Caller, study: _Study, person: Events, choices: v1.StressHistory) -> Answer:
+    reports = study.reports.of(person)
+    stressed = stressed_days(reports, study.reports.scale)
+    own_measures = study.measures.of(person)
+    rows = []
+    for since, summarised in study.summariser.periods(person):
+        history = v1.StressHistory(summaries=summarised.summaries, reports=reports)
+        history.MergeFrom(choices)
+        _add_own_measures(history.summaries, own_measures)
+        replay = call(v1.ReplayStressRequest(history=history), v1.ReplayStressResponse)
+        rows += [
+            _row(day, stressed.get(day.date)) for day in replay.predictions if day.date >= since
         ]
-        return Answer(pl.DataFrame(columns), _unmatched(reports, summarised), summarised)
 
-    def _add_measures(self, person: Events, summarised: v1.SummarizeResponse) -> None:
-        by_date = self._measures.of(person) if self._measures else {}
-        for summary in summarised.summaries:
-            summary.own_measures.update(by_date.get(summary.date, {}))
+    # The last period covers the whole log, so the notes come from it.
+    notes = [f"{repair.description}: {repair.count:,}" for repair in summarised.repairs]
+    notes += _unmatched(reports, summarised)
+    notes.append(replay.explanation)
+    if any(summary.partial for summary in summarised.summaries):
+        notes.append("the log ends before its last day does, so that day's totals are not used")
+    table = pl.DataFrame(rows, schema=_PREDICTION_COLUMNS)
+    return Answer(table=table.with_columns(pl.col("date").str.to_date("%F")), notes=notes)
 
 
-def _row(prediction: v1.StressPrediction, stressed: dict[str, bool]) -> tuple[Any, ...]:
-    basis = v1.StressBasis.Name(prediction.basis).removeprefix("STRESS_BASIS_").lower()
-    drivers = "; ".join(f"{each.description} ({each.effect:+.2f})" for each in prediction.drivers)
-    chances = (prediction.probability, prediction.base_rate)
-    return (prediction.date, *chances, stressed.get(prediction.date), basis, drivers or None)
+def _row(prediction: v1.StressPrediction, stressed: bool | None) -> dict[str, Any]:
+    drivers = [f"{driver.description} ({driver.effect:+.2f})" for driver in prediction.drivers]
+    return {
+        "date": prediction.date,
+        "probability": prediction.probability,
+        "baseline": prediction.base_rate,
+        "stressed": stressed,
+        "basis": v1.StressBasis.Name(prediction.basis).removeprefix("STRESS_BASIS_").lower(),
+        "drivers": "; ".join(drivers) or None,
+    }
+
+
+def _features(study: _Study, settings: Settings, *, as_dictionary: bool) -> Answer:
+    """The person-by-day feature table, or a description of each of its columns."""
+    # The features' columns depend on everyone's groups, so they are added after the last person.
+    days_by_person: list[list[Day]] = []
+
+    def first_columns(person: Events) -> Answer:
+        reports = study.reports.of(person)
+        stressed = stressed_days(reports, study.reports.scale)
+        summarised = study.summariser.whole(person)
+        _add_own_measures(summarised.summaries, study.measures.of(person))
+        days = decode_days(summarised.summaries)
+        days_by_person.append(days)
+        columns = [
+            pl.Series("date", [day.date for day in days], pl.String).str.to_date("%F"),
+            pl.Series("stressed", [stressed.get(day.date) for day in days], pl.Boolean),
+        ]
+        return Answer(
+            table=pl.DataFrame(columns), notes=_unmatched(reports, summarised), response=summarised
+        )
+
+    answer = each_person(study.log, first_columns)
+    all_days = [day for days in days_by_person for day in days]
+    groups = [group for group in group_names(all_days) if settings.allows(group)]
+    if as_dictionary:
+        return replace(answer, table=_dictionary(groups))
+    values = pl.concat(_feature_columns(days, groups) for days in days_by_person)
+    return replace(answer, table=answer.table.hstack(values))
+
+
+def _add_own_measures(
+    summaries: Sequence[v1.DaySummary], by_date: dict[str, dict[str, float]]
+) -> None:
+    for summary in summaries:
+        summary.own_measures.update(by_date.get(summary.date, {}))
 
 
 def _unmatched(reports: list[v1.StressReport], summarised: v1.SummarizeResponse) -> list[str]:
     dates = {summary.date for summary in summarised.summaries}
-    count = sum(report.date not in dates for report in reports)
-    return [f"{count:,} report(s) match no day of the log and were left out"] if count else []
+    return unmatched_notes(sum(report.date not in dates for report in reports))
 
 
-def _values(days: list[Day], groups: list[str]) -> pl.DataFrame:
+def _feature_columns(days: list[Day], groups: list[str]) -> pl.DataFrame:
+    # Summaries hold single precision, but a user's own measures come back as they were given.
     schema = {
         feature.name: pl.Float64 if feature.group.startswith(OWN) else pl.Float32
         for feature in features_of(groups)
     }
-    return pl.DataFrame(table_of(days, groups), schema, orient="row", nan_to_null=True)
+    return pl.DataFrame(feature_matrix(days, groups), schema=schema, orient="row", nan_to_null=True)
 
 
 def _dictionary(groups: list[str]) -> pl.DataFrame:
     first = [{"column": name, "description": text} for name, text in _FIRST_COLUMNS.items()]
     entries = [*first, *map(dictionary_entry, features_of(groups))]
-    return pl.DataFrame(entries, dict.fromkeys(_DICTIONARY, pl.String))
+    return pl.DataFrame(entries, schema=dict.fromkeys(_DICTIONARY_COLUMNS, pl.String))

@@ -1,7 +1,7 @@
 """Simulated people whose chat time grows on stressed days. They prove the code, not accuracy."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
@@ -20,24 +20,29 @@ def simulate_stress(
     """Their logs and daily reports. With a factor of 1, stress is unrelated to behaviour."""
     logs, reports = [], []
     for number in range(people):
-        draw = random.Random(f"stress {seed}/{number}")
-        rate = draw.uniform(0.25, 0.65)
-        stressed = [draw.random() < rate for _ in range(days)]
+        rng = random.Random(f"stress {seed}/{number}")
+        rate = rng.uniform(0.25, 0.65)
+        stressed = [rng.random() < rate for _ in range(days)]
 
-        def dwell(day: int, kind: str, stressed: Sequence[bool] = stressed) -> float:
-            return chat_factor if stressed[day] and kind == "messaging" else 1.0
-
-        person = replace(random_person(number, seed), dwell=dwell)
+        person = replace(random_person(number, seed), dwell=_longer_chats(stressed, chat_factor))
         logs.append(live(person, days))
         for day, is_stressed in enumerate(stressed):
-            answer = draw.randint(3, 5) if is_stressed else draw.randint(1, 2)
+            answer = rng.randint(3, 5) if is_stressed else rng.randint(1, 2)
             reports.append((person.name, FIRST_DAY + timedelta(day), answer))
-    return logs, pl.DataFrame(reports, ["user", "date", "stress"], orient="row")
+    return logs, pl.DataFrame(reports, schema=["user", "date", "stress"], orient="row")
+
+
+def _longer_chats(stressed: Sequence[bool], factor: float) -> Callable[[int, str], float]:
+    def dwell(day: int, kind: str) -> float:
+        return factor if stressed[day] and kind == "messaging" else 1.0
+
+    return dwell
 
 
 def demo(folder: Path) -> Demo:
     (person,), reports = simulate_stress(people=1, days=45)
-    log, diary = folder / "simulated-stress-log.csv", folder / "simulated-stress-reports.csv"
-    own_table(person).write_csv(log)
-    reports.write_csv(diary)
-    return Demo([log], {"reports": diary})
+    log_path = folder / "simulated-stress-log.csv"
+    reports_path = folder / "simulated-stress-reports.csv"
+    own_table(person).write_csv(log_path)
+    reports.write_csv(reports_path)
+    return Demo(data=[log_path], options={"reports": reports_path})

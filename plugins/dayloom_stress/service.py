@@ -12,15 +12,27 @@ from dayloom.events.wire import decode, encode, encode_cursor, encode_repairs
 from dayloom.learning.trees import Forest
 from dayloom.plugin import Model, Servicer
 from dayloom.v1 import stress_pb2 as v1
-from dayloom_stress.days import Day, decode_day, decode_days, encode_day, spell_date
-from dayloom_stress.learning import Learning
-from dayloom_stress.measures import CATEGORY, FIRST
-from dayloom_stress.model_file import read_model
-from dayloom_stress.occurrences import RoutineSet
-from dayloom_stress.personal import PersonalModel
-from dayloom_stress.reports import Scale, stressed_days
-from dayloom_stress.shared import Diary
-from dayloom_stress.summaries import Measuring
+from dayloom_stress.features.days import decode_day, decode_days, encode_day
+from dayloom_stress.features.occurrences import RoutineSet
+from dayloom_stress.features.reports import Scale, stressed_days
+from dayloom_stress.features.summaries import summarize_days, unsettled_from
+from dayloom_stress.model.files import read_model
+from dayloom_stress.model.history import History
+from dayloom_stress.model.personal import PersonalModel
+from dayloom_stress.model.settings import FeatureSet, LearnerName, Settings
+from dayloom_stress.model.walk_forward import WalkForward
+
+_LEARNERS: dict[int, LearnerName] = {
+    v1.STRESS_LEARNER_BAYES: "bayes",
+    v1.STRESS_LEARNER_RANDOM_FOREST: "random_forest",
+    v1.STRESS_LEARNER_GRADIENT_BOOSTING: "gradient_boosting",
+    v1.STRESS_LEARNER_XGBOOST: "xgboost",
+}
+_FEATURE_SETS: dict[int, FeatureSet] = {
+    v1.STRESS_FEATURES_ALL: "all",
+    v1.STRESS_FEATURES_ROUTINE: "routine",
+    v1.STRESS_FEATURES_COMPARISON: "comparison",
+}
 
 
 class Stress(Servicer):
@@ -30,57 +42,55 @@ class Stress(Servicer):
 
     def warm_up(self) -> None:
         self.summarize(v1.SummarizeRequest(events=encode(example_events())))
-        split, leaves = np.zeros((1, 1), np.float32), np.zeros((1, 2), np.float32)
-        Forest(split.astype(np.uint32), split, split > 0, leaves, 1, 1, 0.0).margins(split)
+        # A personal model may hold trees, so compile their kernel on a tree of one split.
+        stump = Forest(
+            feature=np.zeros((1, 1), np.uint32),
+            threshold=np.zeros((1, 1), np.float32),
+            missing_goes_right=np.zeros((1, 1), np.bool_),
+            leaf=np.zeros((1, 2), np.float32),
+            depth=1,
+            features=1,
+            base=0.0,
+        )
+        stump.margins(np.zeros((1, 1), np.float32))
 
     def summarize(self, request: v1.SummarizeRequest) -> v1.SummarizeResponse:
-        routines, timeline = RoutineSet(request.routines), Timeline(decode(request.events))
-        measuring = Measuring(timeline)
-        groups = measuring.groups(routines)
-        # A category stands in a summary only on the days when it was used.
-        wanted = {
-            name: ((values[:, FIRST["count"]] > 0) | (not name.startswith(CATEGORY))).tolist()
-            for name, values in groups.items()
-        }
-        sent = timeline.events.cursor
-        first, today = timeline.day_of(np.array([sent.answer_from if sent else 0, timeline.now]))
+        routines = RoutineSet(request.routines)
+        timeline = Timeline(decode(request.events))
         response = v1.SummarizeResponse(
-            cursor=encode_cursor(timeline.cursor(_unsettled_from(timeline))),
+            cursor=encode_cursor(timeline.cursor(unsettled_from(timeline))),
             repairs=encode_repairs(timeline.repairs),
         )
-        for row, date in enumerate(measuring.dates.tolist()):
-            if date >= first:
-                used = {name: values[row] for name, values in groups.items() if wanted[name][row]}
-                partial = bool(timeline.events.as_of and date >= today)
-                day = Day(spell_date(date), routines.fingerprint, used, partial)
-                encode_day(day, response.summaries.add())
+        for day in summarize_days(timeline, routines):
+            encode_day(day, response.summaries.add())
         return response
 
     def fit(self, request: v1.FitRequest) -> v1.FitResponse:
-        diary = _diary(request.history)
-        learning = self._learning(diary, request.history)
-        model = learning.fit()
-        finished = {day.date for day in diary.days if not day.partial}
+        history = _decode_history(request.history)
+        walk = self._walk_forward(history, self._settings_for(request.history))
+        model = walk.fit()
+        finished = {day.date for day in history.days if not day.partial}
         return v1.FitResponse(
             personal_model=model.to_bytes(),
-            beats_base_rate=learning.beats_base_rate,
-            reports_needed=learning.reports_needed,
-            explanation=learning.explanation,
+            beats_base_rate=walk.beats_base_rate,
+            reports_needed=walk.reports_needed,
+            explanation=walk.explanation,
             base_rate=model.base_rate,
-            reported_days=learning.reported_days,
+            reported_days=walk.reported_days,
             unmatched_reports=sum(each.date not in finished for each in request.history.reports),
-            log_evidence=learning.record.log_evidence,
+            log_evidence=walk.record.log_evidence,
         )
 
     def predict(self, request: v1.PredictRequest) -> v1.PredictResponse:
         model = PersonalModel.from_bytes(request.personal_model)
-        day = decode_day(request.summary, "summary", model.groups)
+        day = decode_day(request.summary, "summary", wanted=model.groups)
         return v1.PredictResponse(prediction=model.predict(day))
 
     def replay_stress(self, request: v1.ReplayStressRequest) -> v1.ReplayStressResponse:
-        learning = self._learning(_diary(request.history), request.history)
-        predictions = learning.replay()
-        return v1.ReplayStressResponse(predictions=predictions, explanation=learning.explanation)
+        history = _decode_history(request.history)
+        walk = self._walk_forward(history, self._settings_for(request.history))
+        predictions = walk.replay()
+        return v1.ReplayStressResponse(predictions=predictions, explanation=walk.explanation)
 
     def observe(self, request: Any, response: Any) -> dict[str, float]:
         if not isinstance(response, v1.PredictResponse):
@@ -93,30 +103,26 @@ class Stress(Servicer):
             "uses_behaviour": prediction.basis != v1.STRESS_BASIS_BASE_RATE,
         }
 
-    def _learning(self, diary: Diary, history: v1.StressHistory) -> Learning:
-        chosen: dict[str, Any] = {}
-        for field, enum in (("learner", v1.StressLearner), ("features", v1.StressFeatures)):
-            if (value := getattr(history, field)) not in enum.values():
-                raise InputError(f"history.{field} is not one that this server knows")
-            if value:
-                chosen[field] = enum.Name(value).lower().removeprefix(f"stress_{field}_")
-        settings = replace(self._settings, **chosen)
-        # The shared model may read features that the caller has ruled out.
-        permitted = self._shared and all(
-            settings.allows(feature.group) for feature in self._shared.scorer.features
+    def _settings_for(self, sent: v1.StressHistory) -> Settings:
+        """The model's settings, but for those that the caller chose."""
+        if sent.learner and sent.learner not in _LEARNERS:
+            raise InputError("history.learner is not one that this server knows")
+        if sent.features and sent.features not in _FEATURE_SETS:
+            raise InputError("history.features is not one that this server knows")
+        return replace(
+            self._settings,
+            learner=_LEARNERS.get(sent.learner, self._settings.learner),
+            features=_FEATURE_SETS.get(sent.features, self._settings.features),
         )
-        return Learning(diary, settings, self._shared if permitted else None)
+
+    def _walk_forward(self, history: History, settings: Settings) -> WalkForward:
+        shared = self._shared
+        # The shared model may read features that the caller has ruled out.
+        if shared and not all(settings.allows(each.group) for each in shared.scorer.features):
+            shared = None
+        return WalkForward(history, settings=settings, shared=shared)
 
 
-def _diary(history: v1.StressHistory) -> Diary:
-    stressed = stressed_days(history.reports, Scale.of(history.scale))
-    return Diary(decode_days(history.summaries), stressed)
-
-
-def _unsettled_from(timeline: Timeline) -> int:
-    """The start of the day on which the last session began: later events may still add to it."""
-    if not len(timeline.events):
-        return 0
-    starts, _ = timeline.calendar
-    last_session = timeline.sessions.start[-1:].tolist() or [timeline.first]
-    return int(starts[starts.searchsorted(last_session[0], "right") - 1])
+def _decode_history(sent: v1.StressHistory) -> History:
+    stressed = stressed_days(sent.reports, Scale.of(sent.scale))
+    return History(days=decode_days(sent.summaries), stressed=stressed)

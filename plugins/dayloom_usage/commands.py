@@ -13,8 +13,15 @@ from dayloom.plugin import Answer, Caller, each_person
 from dayloom.v1.usage_pb2 import CountUsageRequest, CountUsageResponse
 
 _DAY_COLUMNS = (
-    *("screen_seconds", "app_seconds", "opens", "sessions", "unlocks", "unlocked_seconds"),
-    *("events", "coverage", "length_seconds"),
+    "screen_seconds",
+    "app_seconds",
+    "opens",
+    "sessions",
+    "unlocks",
+    "unlocked_seconds",
+    "events",
+    "coverage",
+    "length_seconds",
 )
 
 
@@ -31,7 +38,7 @@ def usage(
     def count(person: Events) -> Answer:
         response = call(CountUsageRequest(events=encode(person)), CountUsageResponse)
         table = day_table(response) if by == "day" else app_table(response)
-        return Answer(table, _coverage_notes(response), response)
+        return Answer(table=table, notes=_coverage_notes(response), response=response)
 
     return each_person(data.log, count)
 
@@ -39,8 +46,11 @@ def usage(
 def _column(totals: Any, name: str) -> pl.Series:
     """Null throughout where the log cannot supply it."""
     values = pl.Series(name, np.asarray(getattr(totals, name)))
-    values = values.cast(pl.Int64) if values.dtype.is_integer() else values
-    return values if len(values) else values.clear(len(totals.days))
+    if values.dtype.is_integer():
+        values = values.cast(pl.Int64)
+    if values.is_empty():
+        return values.extend_constant(None, len(totals.days))
+    return values
 
 
 def app_table(response: CountUsageResponse) -> pl.DataFrame:

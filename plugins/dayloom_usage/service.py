@@ -6,7 +6,7 @@ from dayloom.events.timeline import Timeline
 from dayloom.events.wire import decode, encode, encode_cursor, encode_repairs, pack
 from dayloom.plugin import Servicer
 from dayloom.v1.usage_pb2 import CountUsageRequest, CountUsageResponse
-from dayloom_usage.totals import totals, unsettled_from
+from dayloom_usage.totals import daily_totals, unsettled_from
 
 
 class Usage(Servicer):
@@ -16,13 +16,13 @@ class Usage(Servicer):
     def count_usage(self, request: CountUsageRequest) -> CountUsageResponse:
         events = decode(request.events)
         timeline = Timeline(events)
-        by_day, by_app = totals(timeline, events.cursor.answer_from if events.cursor else 0)
-        unsettled = unsettled_from(timeline) if len(timeline.events) else 0
+        answer_from = events.cursor.answer_from if events.cursor else 0
+        by_day, by_app = daily_totals(timeline, since=answer_from)
         response = CountUsageResponse(
             apps=events.apps,
             categories=[category_label(app, events.categories) for app in events.apps],
             ongoing=timeline.ongoing,
-            cursor=encode_cursor(timeline.cursor(unsettled)),
+            cursor=encode_cursor(timeline.cursor(unsettled_from(timeline))),
             repairs=encode_repairs(timeline.repairs),
         )
         pack(response.by_day, **by_day._asdict())

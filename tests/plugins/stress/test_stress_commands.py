@@ -6,15 +6,16 @@ import polars as pl
 import pytest
 
 from dayloom import Local
-from dayloom.errors import InputError
+from dayloom.errors import InputError, ModelError
 from dayloom.events.data import Data
 from dayloom.events.frames import own_table
 from dayloom.learning.metrics import Evaluation
-from dayloom.plugin import Fitting
+from dayloom.plugin import Fitting, Model
 from dayloom.runtime import registry
 from dayloom.training.runs import Run
+from dayloom.v1 import stress_pb2 as v1
 from dayloom_stress.demo import demo, simulate_stress
-from dayloom_stress.model_file import read_model
+from dayloom_stress.model.files import read_model
 from support import events, rows, run
 
 local = Local()
@@ -66,6 +67,15 @@ def test_reports_as_people_save_them(tmp_path):
     assert answer.table["stressed"].to_list() == [True, None, False]
     assert "2 reports have no stress value" in answer.notes[0]
     assert "1 report(s) match no day" in answer.notes[1]
+
+
+@pytest.mark.parametrize("blank", ["#N/A", "n/a", "NA"])
+def test_a_spreadsheets_missing_value_is_a_blank_report(tmp_path, blank):
+    path = tmp_path / "reports.csv"
+    path.write_text(f"date,stress\n2024-05-06,4\n2024-05-07,{blank}\n2024-05-08,1\n")
+    answer = local.stress(THREE_DAYS, reports=path)
+    assert answer.table["stressed"].to_list() == [True, None, False]
+    assert "1 reports have no stress value" in answer.notes[0]
 
 
 def test_a_reports_time_falls_on_the_persons_own_day():
@@ -154,12 +164,31 @@ def test_folds_nest_forward_in_time(prepared):
         for name, person in tested.items():
             learned = training[name].before(training[name].stop).days
             assert learned[-1].date < person.date(person.start)
-            seen = max(day.date for _, diary in person.diaries() for day in diary.days)
+            seen = max(day.date for _, history in person.histories() for day in history.days)
             assert seen < held_out[name].date(held_out[name].start)
     outcomes = trainer.predict(prepared.fit(training, Fitting()), tested)
     assert outcomes.height == sum(person.stop - person.start for person in tested.values())
     assert trainer.score(outcomes).metrics[0].name == "Brier score"
-    assert trainer.search_space.keys() <= trainer.defaults.keys()
+    assert trainer.search_space.keys() <= trainer.defaults.keys() == trainer.valid.keys()
+
+
+def test_a_searched_learner_reaches_the_stored_model(prepared):
+    model = prepared.with_params({"learner": "xgboost", "trees": 5}).fit(prepared.people, Fitting())
+    stored = json.loads(model.files["stress.json"])
+    assert (stored["settings"]["learner"], stored["settings"]["trees"]) == ("xgboost", 5)
+    scorer = stored["shared"]["scorer"]
+    assert len(scorer["leaves"]) == 5 * 2 ** scorer["treeDepth"]
+
+
+@pytest.mark.parametrize("wrong", [{"learner": "svm"}, {"trees": 0}, {"sharpness": 2}])
+def test_a_setting_out_of_range_is_refused_when_set_and_when_stored(prepared, wrong):
+    (name,) = wrong
+    with pytest.raises(InputError, match=f"parameter {name} must be"):
+        prepared.with_params(wrong)
+    stored = json.dumps({"settings": wrong, "shared": None})
+    model = Model("stress", files={"stress.json": stored.encode()})
+    with pytest.raises(ModelError, match=f"damaged.*parameter {name} must be"):
+        Local({"stress": model}).call(v1.FitRequest(), v1.FitResponse)
 
 
 def test_a_proven_shared_model_stands_in_for_a_newcomer(prepared):

@@ -7,8 +7,9 @@ import pytest
 from dayloom import Client, Local
 from dayloom.errors import InputError, NotReadyError
 from dayloom.v1 import stress_pb2 as v1
+from dayloom_labeler.api import LabelerClient
 from dayloom_stress.demo import simulate_stress
-from dayloom_stress.periods import Summariser
+from dayloom_stress.features.periods import Summariser
 from support import serving
 
 DAYS = 60
@@ -21,7 +22,8 @@ def person():
     """Summaries and reports of someone whose chat time doubles under stress."""
     (log,), diary = simulate_stress(1, DAYS)
     reports = [v1.StressReport(date=str(date), stress=said) for _, date, said in diary.rows()]
-    return Summariser(local.call).whole(log).summaries[:DAYS], reports
+    summariser = Summariser(call=local.call, labeler=LabelerClient(local.call))
+    return summariser.whole(log).summaries[:DAYS], reports
 
 
 def fit(summaries, reports, client=local, **history):
@@ -100,10 +102,8 @@ def test_drivers_name_the_routine_in_plain_words(person):
 
 def test_a_callers_own_measure_is_learned(person):
     draw = random.Random(1)
-    summaries, answers = (
-        [changed(day) for day in person[0]],
-        [draw.choice((1, 5)) for _ in range(DAYS)],
-    )
+    summaries = [changed(day) for day in person[0]]
+    answers = [draw.choice((1, 5)) for _ in range(DAYS)]
     for day, said in zip(summaries, answers, strict=True):
         day.own_measures["sleep hours"] = draw.gauss(8 - said / 2, 0.4)
     model = fit(summaries, saying(summaries, *answers)).personal_model

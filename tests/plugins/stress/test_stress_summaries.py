@@ -10,17 +10,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dayloom import Local
-from dayloom.errors import InputError
+from dayloom.errors import InputError, LimitError
 from dayloom.events.events import HOUR
 from dayloom.events.wire import decode_cursor, encode
 from dayloom.simulation.people import simulate
 from dayloom.v1 import stress_pb2 as v1
 from dayloom.v1.labeler_pb2 import LabelledRoutine
-from dayloom_routines.sequence import ScreenSequence
-from dayloom_stress import days
-from dayloom_stress.measures import STATISTICS
-from dayloom_stress.occurrences import RoutineSet
-from dayloom_stress.statistics import statistics as fast_statistics
+from dayloom_routines.api import ScreenSequence
+from dayloom_stress.features import days
+from dayloom_stress.features.measures import STATISTICS
+from dayloom_stress.features.occurrences import RoutineSet
+from dayloom_stress.features.statistics import statistics_by_cell
 from support import events
 
 APP, MAIL = "com.whatsapp", "com.google.android.gm"
@@ -67,7 +67,7 @@ def measured(*lines):
     decoded = days.decode_days(summarize(events(*lines)).summaries)
     groups = days.group_names(decoded)
     names = [feature.name for feature in days.features_of(groups)]
-    return [dict(zip(names, row, strict=True)) for row in days.table(decoded, groups)]
+    return [dict(zip(names, row, strict=True)) for row in days.feature_matrix(decoded, groups)]
 
 
 @pytest.fixture(scope="module")
@@ -185,13 +185,23 @@ def test_a_bad_routine_is_named_by_position(routine):
     assert APP not in str(raised.value)
 
 
+def test_too_many_labels_are_refused():
+    routines = [
+        {"screens": [LIST, f"{APP}/{number}"], "label": f"Task {number}"} for number in range(101)
+    ]
+    with pytest.raises(LimitError, match="routines has more than the limit of 100 different"):
+        summarize(events(*LOG), routines)
+
+
 @given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 50) | st.just(NAN))))
 def test_the_statistics_kernel_equals_its_plain_twin(instances):
     cell, value = np.array(instances, float).reshape(-1, 2).T
-    found = fast_statistics(cell.astype(np.int64), value.copy(), 4)
+    found = statistics_by_cell(cell.astype(np.int64), value.copy(), 4)
     for each, row in enumerate(found):
-        own = [v for c, v in instances if c == each and not math.isnan(v)]
-        plain = [f(own) if own else NAN for f in (statistics.mean, statistics.median, min, max)]
+        own = [number for index, number in instances if index == each and not math.isnan(number)]
+        plain = [NAN] * 4
+        if own:
+            plain = [statistics.mean(own), statistics.median(own), min(own), max(own)]
         assert row.tolist() == pytest.approx([*plain, sum(own)], nan_ok=True)
 
 
@@ -203,7 +213,9 @@ def test_the_matching_kernel_equals_its_plain_twin(screens, label_of):
     screens += "|"
     routines = RoutineSet([LabelledRoutine(screens=list(p), label=x) for p, x in label_of.items()])
     token = np.array(["|abc".index(screen) for screen in screens], np.int32)
-    found = routines.find(ScreenSequence(token, token, token, ("", "a", "b", "c")))
+    found = routines.find(
+        ScreenSequence(token=token, view=token, day=token, names=("", "a", "b", "c"))
+    )
 
     plain = []
     for number, label in enumerate(routines.labels):
@@ -211,6 +223,7 @@ def test_the_matching_kernel_equals_its_plain_twin(screens, label_of):
         while at < len(screens):
             here = [len(p) for p, x in label_of.items() if x == label and screens.startswith(p, at)]
             step = max(here, default=2) - 1
-            plain += [(number, at, at + step)] * bool(here)
+            if here:
+                plain.append((number, at, at + step))
             at += step
     assert sorted(zip(*found, strict=True)) == plain

@@ -1,10 +1,24 @@
 """Features in plain words, for explanations and the data dictionary."""
 
-from dayloom_stress.measures import APPS, CATEGORY, LAYOUT, OWN, ROUTINE, SCREEN, UNLOCK, Feature
+from dayloom_stress.features.measures import (
+    APPS,
+    CATEGORY,
+    LAYOUT,
+    OWN,
+    ROUTINE,
+    SCREEN,
+    UNLOCK,
+    Feature,
+)
 
 _SUBJECTS = {SCREEN: "the phone", UNLOCK: "the lock screen", APPS: "apps"}
-# The paper's names for a group's count and for its duration.
-_PAPER = {SCREEN: ("SUF", "SUD"), UNLOCK: ("UKF", "UKT"), ROUTINE: ("TF", "TCT")}
+# The paper's names for the two measures that it names differently in each group.
+_PAPER_NAMES = {
+    SCREEN: {"count": "SUF", "seconds": "SUD"},
+    UNLOCK: {"count": "UKF", "seconds": "UKT"},
+    APPS: {"count": "AUF", "seconds": "AUD"},
+    ROUTINE: {"count": "TF", "seconds": "TCT"},
+}
 
 
 def _subject(group: str) -> str:
@@ -15,12 +29,14 @@ def _subject(group: str) -> str:
     return _SUBJECTS[group]
 
 
-def unusual(feature: Feature, high: bool) -> str:
+def describe_unusual(feature: Feature, *, high: bool) -> str:
     """Such as "more time than usual on email apps"."""
     if feature.group.startswith(OWN):
-        return f"{'higher' if high else 'lower'} {feature.group.removeprefix(OWN)} than usual"
+        direction = "higher" if high else "lower"
+        return f"{direction} {feature.group.removeprefix(OWN)} than usual"
     measure, _ = LAYOUT[feature.position]
-    return (measure.more if high else measure.less).format(_subject(feature.group))
+    template = measure.when_high if high else measure.when_low
+    return template.format(_subject(feature.group))
 
 
 def dictionary_entry(feature: Feature) -> dict[str, str | None]:
@@ -29,13 +45,13 @@ def dictionary_entry(feature: Feature) -> dict[str, str | None]:
         return entry | {"set": "own", "description": "a measure that you supplied"}
     measure, statistic = LAYOUT[feature.position]
     is_routine = feature.group.startswith(ROUTINE)
-    count, duration = _PAPER.get(ROUTINE if is_routine else feature.group, ("AUF", "AUD"))
+    paper_names = _PAPER_NAMES.get(ROUTINE if is_routine else feature.group, _PAPER_NAMES[APPS])
     over_the_day = f"; the day's {statistic}" if statistic else ""
     return entry | {
         "set": "routine" if is_routine else "comparison",
         "measure": measure.name,
         "statistic": statistic or None,
         "unit": measure.unit,
-        "paper": measure.paper or (duration if statistic else count),
+        "paper": measure.paper or paper_names[measure.name],
         "description": f"{_subject(feature.group)}: {measure.meaning}{over_the_day}",
     }

@@ -9,12 +9,21 @@ from itertools import pairwise
 import numpy as np
 
 from dayloom.arrays import Floats
-from dayloom.errors import InputError, LimitError
+from dayloom.errors import InputError
 from dayloom.events.wire import pack
+from dayloom.limits import check_limit
 from dayloom.v1.stress_pb2 import DaySummary
-from dayloom_stress.measures import APPS, CATEGORY, FORMAT_VERSION, IS_TOTAL, OWN, Feature, width
-from dayloom_stress.summaries import MAX_DAYS
+from dayloom_stress.features.measures import (
+    APPS,
+    CATEGORY,
+    FORMAT_VERSION,
+    IS_TOTAL,
+    OWN,
+    Feature,
+    width,
+)
 
+MAX_DAYS = 2_000
 MAX_GROUPS = 400
 MAX_NAME_LENGTH = 120
 MAX_VALUES = 10_000_000  # Days times features.
@@ -40,25 +49,31 @@ def check_date(text: str, field: str) -> str:
 
 @dataclass(frozen=True)
 class Day:
+    """One day's summary."""
+
     date: str
-    fingerprint: str
+    fingerprint: str  # Of the routines that it was made with.
     groups: Mapping[str, Floats]
-    partial: bool = False
+    partial: bool = False  # The day was not over, so its totals are too low.
 
     def values(self, group: str) -> Floats:
-        if (values := self.groups.get(group)) is not None:
-            return values
+        if group in self.groups:
+            return self.groups[group]
         if group.startswith(CATEGORY) and APPS in self.groups:
-            # It was not used, so each total that the log can supply is zero.
+            # It was not used, so each total that the log can supply is zero. NaN stays NaN.
             return np.where(IS_TOTAL[: width(APPS)], self.groups[APPS] * 0, np.nan)
         return np.full(width(group), np.nan, np.float32)
 
     def inputs(self, features: Sequence[Feature]) -> Floats:
         """What a model sees of these features."""
-        values = {group: self.values(group).tolist() for group in {each.group for each in features}}
+        groups = {feature.group for feature in features}
+        values = {group: self.values(group).tolist() for group in groups}
         row = np.array([values[group][position] for group, position in features], float)
         if self.partial:
-            row[[IS_TOTAL[at] and not group.startswith(OWN) for group, at in features]] = np.nan
+            unfinished = [
+                IS_TOTAL[position] and not group.startswith(OWN) for group, position in features
+            ]
+            row[unfinished] = np.nan
         return scaled(row)
 
 
@@ -75,18 +90,22 @@ def features_of(groups: Sequence[str]) -> list[Feature]:
     return [Feature(group, position) for group in groups for position in range(width(group))]
 
 
-def table(days: Sequence[Day], groups: Sequence[str]) -> Floats:
+def feature_matrix(days: Sequence[Day], groups: Sequence[str]) -> Floats:
     """A row for each day, and a column for each of the groups' features."""
     columns = sum(map(width, groups))
-    if len(days) * columns > MAX_VALUES:
-        raise LimitError(f"the summaries hold over {MAX_VALUES:,} values; send fewer days")
+    check_limit(
+        "summaries", len(days) * columns, most=MAX_VALUES, unit="values", advice="send fewer days"
+    )
     parts = [day.values(group) for day in days for group in groups]
     return np.concatenate(parts or [np.empty(0)]).reshape(len(days), columns)
 
 
 def encode_day(day: Day, summary: DaySummary) -> None:
-    summary.format_version, summary.date = FORMAT_VERSION, day.date
-    summary.routines_fingerprint, summary.partial = day.fingerprint, day.partial
+    """Fill an empty message in place, which spares a response a copy of every day."""
+    summary.format_version = FORMAT_VERSION
+    summary.date = day.date
+    summary.routines_fingerprint = day.fingerprint
+    summary.partial = day.partial
     for name, values in day.groups.items():
         if name.startswith(OWN):
             summary.own_measures[name.removeprefix(OWN)] = values[0]
@@ -100,10 +119,10 @@ def decode_day(summary: DaySummary, field: str, wanted: Container[str] | None = 
         raise InputError(f"{field} is of a newer format; upgrade Dayloom or summarise again")
     if not summary.format_version or not summary.routines_fingerprint:
         raise InputError(f"{field} is empty or damaged; send it as Summarize returned it")
-    if len(summary.groups) + len(summary.own_measures) > MAX_GROUPS:
-        raise LimitError(f"{field} has more than the limit of {MAX_GROUPS} groups and measures")
-    sent = dict(_groups(summary, field))
-    if len(sent) < len(summary.groups) + len(summary.own_measures):
+    group_count = len(summary.groups) + len(summary.own_measures)
+    check_limit(field, group_count, most=MAX_GROUPS, unit="groups and measures")
+    sent = dict(_checked_groups(summary, field))
+    if len(sent) < group_count:
         raise InputError(f"{field} has two groups of one name; summarise the day again")
     groups = {
         name: np.array(values, float)
@@ -112,36 +131,38 @@ def decode_day(summary: DaySummary, field: str, wanted: Container[str] | None = 
     }
     if groups and (np.abs(np.concatenate(list(groups.values()))) > _LARGEST).any():
         raise InputError(f"{field} has a value that is infinite or huge; NaN means missing")
-    when = check_date(summary.date, f"{field}.date")
-    return Day(when, summary.routines_fingerprint, groups, summary.partial)
+    return Day(
+        date=check_date(summary.date, f"{field}.date"),
+        fingerprint=summary.routines_fingerprint,
+        groups=groups,
+        partial=summary.partial,
+    )
 
 
-def _groups(summary: DaySummary, field: str) -> Iterator[tuple[str, Sequence[float]]]:
-    for at, group in enumerate(summary.groups):
+def _checked_groups(summary: DaySummary, field: str) -> Iterator[tuple[str, Sequence[float]]]:
+    for index, group in enumerate(summary.groups):
         name, values = group.name, group.values
         if not len(values) or len(values) != width(name) or len(name) > MAX_NAME_LENGTH:
-            raise InputError(f"{field}.groups[{at}] is damaged; summarise the day again")
+            raise InputError(f"{field}.groups[{index}] is damaged; summarise the day again")
         yield name, values
     for name, value in summary.own_measures.items():
         if not (0 < len(name) <= MAX_NAME_LENGTH and name.isprintable()):
-            limit = f"1 to {MAX_NAME_LENGTH} printable characters"
-            raise InputError(f"each name in {field}.own_measures must be {limit}")
+            rule = f"1 to {MAX_NAME_LENGTH} printable characters"
+            raise InputError(f"each name in {field}.own_measures must be {rule}")
         yield OWN + name, [value]
 
 
 def decode_days(summaries: Sequence[DaySummary]) -> list[Day]:
     """One person's summaries, in date order."""
-    if len(summaries) > MAX_DAYS:
-        raise LimitError(f"summaries has more than the limit of {MAX_DAYS:,} days")
-    days = [decode_day(each, f"summaries[{at}]") for at, each in enumerate(summaries)]
-    for at, day in enumerate(days):
+    check_limit("summaries", len(summaries), most=MAX_DAYS, unit="days")
+    days = [decode_day(each, f"summaries[{index}]") for index, each in enumerate(summaries)]
+    for index, day in enumerate(days):
         if day.fingerprint != days[0].fingerprint:
             raise InputError(
-                f"summaries[{at}] was made with other routines than summaries[0]; "
+                f"summaries[{index}] was made with other routines than summaries[0]; "
                 "summarise every day with the same labelled routines"
             )
-    if len(group_names(days)) > MAX_GROUPS:
-        raise LimitError(f"summaries name more than {MAX_GROUPS} groups and measures")
+    check_limit("summaries", len(group_names(days)), most=MAX_GROUPS, unit="groups and measures")
     days.sort(key=lambda day: day.date)
     if any(earlier.date == later.date for earlier, later in pairwise(days)):
         raise InputError("summaries has one date twice; send only the latest summary of each day")

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Self
 
-from dayloom.errors import InputError, LimitError
+from dayloom.errors import InputError
+from dayloom.limits import check_limit
 from dayloom.v1.stress_pb2 import StressReport, StressScale
-from dayloom_stress.days import check_date
+from dayloom_stress.features.days import check_date
 
 MAX_REPORTS = 200_000
 
@@ -27,7 +28,7 @@ class Scale:
         threshold = given.threshold if given.HasField("threshold") else (low + high) / 2
         if not (math.isfinite(high - low) and low < threshold <= high):
             raise InputError("the scale's threshold must be above its low end and at most its high")
-        return cls(low, high, threshold)
+        return cls(low=low, high=high, threshold=threshold)
 
     def __contains__(self, stress: float) -> bool:
         return self.low <= stress <= self.high
@@ -38,12 +39,19 @@ class Scale:
 
 def stressed_days(reports: Sequence[StressReport], scale: Scale) -> dict[str, bool]:
     """By date, whether that day's reports average at least the threshold."""
-    if len(reports) > MAX_REPORTS:
-        raise LimitError(f"reports has more than the limit of {MAX_REPORTS:,} values")
+    check_limit("reports", len(reports), most=MAX_REPORTS, unit="values")
     answers = defaultdict(list)
-    for at, report in enumerate(reports):
+    for index, report in enumerate(reports):
         if not report.HasField("stress") or report.stress not in scale:
-            raise InputError(f"reports[{at}].stress is unset or outside {scale}; fix it or `scale`")
-        answers[check_date(report.date, f"reports[{at}].date")].append(report.stress)
+            raise InputError(
+                f"reports[{index}].stress is unset or outside {scale}; fix it or `scale`"
+            )
+        answers[check_date(report.date, f"reports[{index}].date")].append(report.stress)
     # The margin keeps a mean of exactly the threshold from being rounded below it.
-    return {day: fmean(said) >= scale.threshold - 1e-9 for day, said in answers.items()}
+    return {date: fmean(levels) >= scale.threshold - 1e-9 for date, levels in answers.items()}
+
+
+def unmatched_notes(count: int) -> list[str]:
+    if not count:
+        return []
+    return [f"{count:,} report(s) match no day of the log and were left out"]

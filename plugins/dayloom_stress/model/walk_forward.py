@@ -1,0 +1,168 @@
+"""Goes through a person's days in order, testing on each before learning from it.
+
+So behaviour is judged only on days that it had not seen, and moves the probability away from the
+base rate only once that record is convincing.
+"""
+
+from collections.abc import Callable, Iterator
+
+from dayloom.arrays import Floats
+from dayloom.v1.stress_pb2 import STRESS_BASIS_PERSONAL, STRESS_BASIS_SHARED, StressPrediction
+from dayloom_stress.features.days import Day, feature_matrix, features_of, group_names, scaled
+from dayloom_stress.model.ensembles import learner_for
+from dayloom_stress.model.history import History
+from dayloom_stress.model.moments import Moments
+from dayloom_stress.model.personal import PersonalModel
+from dayloom_stress.model.scorer import Scorer
+from dayloom_stress.model.settings import Settings
+from dayloom_stress.model.shared import MIN_DAYS_FOR_A_NORM, SharedModel
+from dayloom_stress.model.track_record import CONVINCING, TrackRecord, laplace_rate
+
+MIN_REPORTED_DAYS = 14
+MIN_DAYS_OF_EACH_KIND = 3
+
+
+class WalkForward:
+    """One pass through a history: call `fit` or a replay once, then read how the pass went."""
+
+    def __init__(
+        self, history: History, *, settings: Settings | None, shared: SharedModel | None = None
+    ) -> None:
+        """With no settings, nothing personal is learned but the base rate."""
+        self.record = TrackRecord()
+        self.reported_days = 0
+        self._stressed_days = 0
+        self._history = history
+        self._groups: list[str] = []
+        if settings is not None:
+            self._groups = [group for group in group_names(history.days) if settings.allows(group)]
+        self._learner = learner_for(features_of(self._groups), settings or Settings())
+        self._shared = shared
+        self._shared_record = TrackRecord()
+        # The person's usual values of the features that the shared model reads.
+        self._norm = Moments(len(shared.scorer.features) if shared else 0)
+
+    def fit(self) -> PersonalModel:
+        """The model for the days after the history's."""
+        for day, values in self._days():
+            self._learn(day, values)
+        return self._model(fresh=True)
+
+    def replay(self, since: str = "") -> list[StressPrediction]:
+        """Each day's prediction, from earlier days only."""
+        return self._replay(self._model, since)
+
+    def replay_unguarded(self, since: str = "") -> list[StressPrediction]:
+        """The same with behaviour always trusted, as in the paper. It is for comparing features."""
+        return self._replay(self._unguarded_model, since)
+
+    @property
+    def reports_needed(self) -> int:
+        calm_days = self.reported_days - self._stressed_days
+        calm_needed = max(MIN_DAYS_OF_EACH_KIND - calm_days, 0)
+        stressed_needed = max(MIN_DAYS_OF_EACH_KIND - self._stressed_days, 0)
+        return max(MIN_REPORTED_DAYS - self.reported_days, calm_needed + stressed_needed)
+
+    @property
+    def beats_base_rate(self) -> bool:
+        return not self.reports_needed and self.record.log_evidence >= CONVINCING
+
+    @property
+    def explanation(self) -> str:
+        so_far = f"{self.reported_days} reported day(s), {self._stressed_days} of them stressed"
+        if self.beats_base_rate:
+            return f"behaviour has predicted better than the base rate over {so_far}"
+        stand_in = "the shared model" if self._uses_shared else "the base rate"
+        if not self.reports_needed:
+            return f"behaviour has not beaten the base rate over {so_far}, so {stand_in} answers"
+        return (
+            f"{stand_in} answers after {so_far}; judging behaviour takes at least "
+            f"{self.reports_needed} more, with {MIN_DAYS_OF_EACH_KIND} of each kind in all"
+        )
+
+    @property
+    def _base_rate(self) -> float:
+        return laplace_rate(stressed_days=self._stressed_days, reported_days=self.reported_days)
+
+    def _days(self) -> Iterator[tuple[Day, Floats]]:
+        """Each day, with its values of the features that the learner may read."""
+        days = self._history.days
+        return zip(days, feature_matrix(days, self._groups), strict=True)
+
+    def _replay(
+        self, model_so_far: Callable[[], PersonalModel], since: str
+    ) -> list[StressPrediction]:
+        predictions = []
+        for day, values in self._days():
+            if day.date >= since:
+                predictions.append(model_so_far().predict(day))
+            self._learn(day, values)
+        return predictions
+
+    def _learn(self, day: Day, values: Floats) -> None:
+        if day.partial:
+            return
+        stressed = self._history.stressed.get(day.date)
+        if stressed is not None:
+            self._test(self._learner.scorer(), self.record, day, stressed=stressed)
+            self._test(self._shared_scorer(), self._shared_record, day, stressed=stressed)
+            self._learner.add(scaled(values), stressed=stressed)
+            self.reported_days += 1
+            if stressed:
+                self._stressed_days += 1
+        if self._shared:
+            self._norm.add(day.inputs(self._shared.scorer.features))
+
+    def _test(
+        self, scorer: Scorer | None, record: TrackRecord, day: Day, *, stressed: bool
+    ) -> None:
+        if scorer is not None:
+            log_odds = scorer.log_odds_of_day(day.inputs(scorer.features))
+            record.add(base_rate=self._base_rate, log_odds=log_odds, stressed=stressed)
+
+    def _shared_scorer(self) -> Scorer | None:
+        if self._shared is None:
+            return None
+        return self._shared.scorer.for_person(
+            means=self._norm.means,
+            standard_deviations=self._norm.standard_deviations(min_count=MIN_DAYS_FOR_A_NORM),
+        )
+
+    @property
+    def _uses_shared(self) -> bool:
+        """It stands in unless this person's own days speak against it."""
+        one_sided = self.reported_days >= MIN_REPORTED_DAYS and self.reports_needed > 0
+        refuted = self._shared_record.log_evidence <= -CONVINCING / 2
+        return self._shared is not None and not one_sided and not refuted
+
+    def _model(self, *, fresh: bool = False) -> PersonalModel:
+        """The best that the days so far support: personal, shared, or the base rate alone."""
+        days = self._history.days
+        fingerprint = days[0].fingerprint if days else ""
+        scorer = self._learner.scorer(fresh=fresh) if self.beats_base_rate else None
+        if scorer is not None:
+            return PersonalModel(
+                fingerprint=fingerprint,
+                base_rate=self._base_rate,
+                basis=STRESS_BASIS_PERSONAL,
+                scorer=scorer,
+                inverse_temperature=self.record.inverse_temperature,
+            )
+        if self._shared and self._uses_shared:
+            return PersonalModel(
+                fingerprint=fingerprint,
+                base_rate=self._base_rate,
+                basis=STRESS_BASIS_SHARED,
+                scorer=self._shared_scorer(),
+                inverse_temperature=self._shared.inverse_temperature,
+            )
+        return PersonalModel(fingerprint=fingerprint, base_rate=self._base_rate)
+
+    def _unguarded_model(self) -> PersonalModel:
+        return PersonalModel(
+            fingerprint="",
+            base_rate=self._base_rate,
+            basis=STRESS_BASIS_PERSONAL,
+            scorer=self._learner.scorer(),
+            inverse_temperature=1.0,
+        )

@@ -1,0 +1,1 @@
+"""What `dayloom evaluate`, `train` and `tune` do for stress."""
