@@ -16,20 +16,22 @@ from plain_routines import count_ngrams
 from dayloom.events.events import DAY, Events, Kind
 from dayloom.events.timeline import Timeline
 from dayloom.simulation.people import live, random_person
-from dayloom_routines.miner import mine
-from dayloom_routines.sequence import END, screen_sequence
+from dayloom_routines.api import END, mine, screen_sequence
 
 DAYS = 120
+MIN_DAYS = DAYS // 2
+MAX_LENGTH = 8
 
 
 def heavy_user() -> Events:
     """200,000 screens in 120 days: simulated days, squeezed in time."""
     person = random_person(3, seed=21)
     needs = {name: need._replace(per_day=need.per_day * 3) for name, need in person.needs.items()}
-    log = live(replace(person, needs=needs), 600)
-    in_app = ~np.isin(log.app, [at for at, app in enumerate(log.apps) if "launcher" in app])
-    screen = np.isin(log.kind, [Kind.SCREEN_ON, Kind.SCREEN_OFF])
-    log = log.take((log.kind == Kind.APP_OPEN) & in_app | screen).take(slice(200_000))
+    log = live(replace(person, needs=needs), days=600)
+    launchers = [code for code, app in enumerate(log.apps) if "launcher" in app]
+    opens_app = (log.kind == Kind.APP_OPEN) & ~np.isin(log.app, launchers)
+    turns_screen = np.isin(log.kind, [Kind.SCREEN_ON, Kind.SCREEN_OFF])
+    log = log.take(opens_app | turns_screen).take(slice(200_000))
     elapsed = (log.time - log.time[0]) * ((DAYS * DAY - 1) / np.ptp(log.time))
     return replace(log, time=log.time[0] // DAY * DAY + elapsed.astype(np.int64), time_zone="")
 
@@ -44,12 +46,19 @@ def spmf(sessions: list, folder: Path) -> tuple[float, int]:
         "".join(" -1 ".join(map(str, day)) + " -1 -2\n" for day in days.values())
     )
     jar = next((RIVALS / "spmf").rglob("spmf.jar"))
-    said = command(
-        "java", "-jar", jar, "run", "CM-SPAM", folder / "in", folder / "out", 0.5, 2, 8, "", 1
+    parameters = {
+        "support": 0.5,
+        "min_length": 2,
+        "max_length": MAX_LENGTH,
+        "required": "",
+        "max_gap": 1,
+    }
+    printed = command(
+        "java", "-jar", jar, "run", "CM-SPAM", folder / "in", folder / "out", *parameters.values()
     )
-    return int(re.search(r"Total time ~ (\d+) ms", said)[1]) / 1e3, len(
-        (folder / "out").read_text().splitlines()
-    )
+    milliseconds = int(re.search(r"Total time ~ (\d+) ms", printed)[1])
+    patterns = (folder / "out").read_text().splitlines()
+    return milliseconds / 1e3, len(patterns)
 
 
 def kernels(folder: Path) -> None:
@@ -61,16 +70,23 @@ def kernels(folder: Path) -> None:
         (day, tuple(run[:-1].tolist()))
         for day, run in zip(sequence.day[ends].tolist(), runs, strict=False)
     ]
-    ours = mine(sequence, DAYS // 2, 8, closed=False)
-    theirs = count_ngrams(sessions, DAYS // 2)
+    ours = mine(sequence, min_days=MIN_DAYS, max_length=MAX_LENGTH, closed=False)
+    theirs = count_ngrams(sessions, MIN_DAYS, MAX_LENGTH)
     assert {each.screens: each.days for each in ours} == {
         tuple(sequence.names[token] for token in run): days for run, days in theirs.items()
     }
     seconds = medians(
         {
-            "kernel": lambda: mine(sequence, DAYS // 2, 8, closed=False),
-            "from events": lambda: mine(screen_sequence(Timeline(log)), DAYS // 2, 8, closed=False),
-            "counter": lambda: count_ngrams(sessions, DAYS // 2),
+            "kernel": lambda: mine(
+                sequence, min_days=MIN_DAYS, max_length=MAX_LENGTH, closed=False
+            ),
+            "from events": lambda: mine(
+                screen_sequence(Timeline(log)),
+                min_days=MIN_DAYS,
+                max_length=MAX_LENGTH,
+                closed=False,
+            ),
+            "counter": lambda: count_ngrams(sessions, MIN_DAYS, MAX_LENGTH),
         },
         9,
     )
@@ -96,7 +112,8 @@ def kernels(folder: Path) -> None:
 
 
 def whole_command(folder: Path) -> None:
-    pl.concat(crowd(2_000_000, events_each=200_000)).sink_csv(path := folder / "log.csv")
+    path = folder / "log.csv"
+    pl.concat(crowd(2_000_000, events_each=200_000)).sink_csv(path)
     runs = {
         "dayloom": lambda: command(DAYLOOM, "routines", path, "--all-patterns", "--format", "csv"),
         "script": lambda: command(sys.executable, HERE / "plain_routines.py", path),

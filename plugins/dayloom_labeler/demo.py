@@ -9,8 +9,9 @@ from dayloom.simulation.people import random_person
 
 
 def demo(folder: Path) -> Demo:
-    pairs = random_person(0).routines()
-    patterns = [" > ".join(run) for a, b in pairs for run in ((a, b), (b, a), (a, b, a))]
+    patterns = []
+    for home, inner in random_person(0).routines():
+        patterns += [f"{home} > {inner}", f"{inner} > {home}", f"{home} > {inner} > {home}"]
     path = folder / "simulated-patterns.csv"
     pl.DataFrame({"pattern": patterns}).write_csv(path)
     return Demo([path])

@@ -6,7 +6,7 @@ from functools import cache, cached_property
 from importlib.resources import files
 from typing import Any
 
-ANY = "any"
+ANY = "any"  # The section of screens that mean the same in every app.
 
 
 def _whole_words(alternatives: str) -> re.Pattern[str]:
@@ -24,16 +24,22 @@ class AppKind:
 
     @cached_property
     def screens(self) -> dict[str, re.Pattern[str]]:
-        return {task: _whole_words(w) for task, w in self._section.get("screens", {}).items()}
+        """For each task, the words that name its screens."""
+        words_by_task = self._section.get("screens", {})
+        return {task: _whole_words(words) for task, words in words_by_task.items()}
 
     @cached_property
     def cues(self) -> re.Pattern[str] | None:
+        """The words in an unlisted app's names that show it to be of this kind."""
         return _whole_words(self._section["cues"]) if "cues" in self._section else None
 
     def task_for(self, *phrases: str) -> str | None:
         """The task that the first telling phrase names."""
-        named = (task for each in phrases for task, w in self.screens.items() if w.search(each))
-        return next(named, None)
+        for phrase in phrases:
+            for task, words in self.screens.items():
+                if words.search(phrase):
+                    return task
+        return None
 
 
 @cache

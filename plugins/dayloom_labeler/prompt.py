@@ -59,6 +59,7 @@ _EXAMPLES = {
     ),
     ("com.qzx.a/.b.C", "com.qzx.a/.b.D"): ("The names say nothing.", "Unknown task"),
 }
+_EXAMPLE_ANSWERS = [{"reasoning": why, "label": label} for why, label in _EXAMPLES.values()]
 
 
 def _numbered(items: Sequence[Any]) -> str:
@@ -70,7 +71,7 @@ _PREAMBLE = [
     {"role": "user", "content": _numbered(list(_EXAMPLES))},
     {
         "role": "assistant",
-        "content": _numbered([{"reasoning": r, "label": label} for r, label in _EXAMPLES.values()]),
+        "content": _numbered(_EXAMPLE_ANSWERS),
     },
 ]
 # Any change of wording is a new version, so that no cached label outlives its prompt.
@@ -81,13 +82,20 @@ def messages(patterns: Sequence[Pattern]) -> list[Any]:
     return [*_PREAMBLE, {"role": "user", "content": _numbered(patterns)}]
 
 
-def response_format(count: int) -> Any:
-    def record(fields: dict[str, Any]) -> dict[str, Any]:
-        closed = {"required": list(fields), "additionalProperties": False}
-        return {"type": "object", "properties": fields, **closed}
+def _object_schema(properties: dict[str, Any]) -> dict[str, Any]:
+    """The JSON schema of an object with exactly these properties."""
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": list(properties),
+        "additionalProperties": False,
+    }
 
-    answer = record({"reasoning": {"type": "string"}, "label": {"type": "string"}})
-    schema = record({str(number): answer for number in range(1, count + 1)})
+
+def response_format(count: int) -> Any:
+    """Holds the reply to one reasoning and one label for each of `count` patterns."""
+    answer = _object_schema({"reasoning": {"type": "string"}, "label": {"type": "string"}})
+    schema = _object_schema({str(number): answer for number in range(1, count + 1)})
     return {
         "type": "json_schema",
         "json_schema": {"name": "labels", "strict": True, "schema": schema},
@@ -100,9 +108,11 @@ def read_reply(content: str, patterns: Sequence[Pattern]) -> dict[Pattern, str]:
         reply = json.loads(content)
     except (ValueError, RecursionError):
         return {}
+    if not isinstance(reply, dict):
+        return {}
     labels = {}
     for number, pattern in enumerate(patterns, 1):
-        match reply.get(str(number)) if isinstance(reply, dict) else None:
+        match reply.get(str(number)):
             case {"label": str(said)} if label := standardise(said):
                 labels[pattern] = label
     return labels

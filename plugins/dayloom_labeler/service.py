@@ -3,7 +3,8 @@
 import os
 from typing import TYPE_CHECKING
 
-from dayloom.errors import InputError, LimitError
+from dayloom.errors import InputError
+from dayloom.limits import check_limit
 from dayloom.plugin import Model, Servicer
 from dayloom.v1.labeler_pb2 import (
     LABEL_SOURCE_LLM,
@@ -14,7 +15,7 @@ from dayloom.v1.labeler_pb2 import (
     LabelRoutinesResponse,
 )
 from dayloom_labeler.rules import label_by_rules
-from dayloom_labeler.vocabulary import MAX_LABEL_LENGTH, UNKNOWN
+from dayloom_labeler.vocabulary import MAX_LABEL_LENGTH, UNKNOWN, Pattern
 
 if TYPE_CHECKING:
     from dayloom_labeler.llm import Llm
@@ -29,6 +30,7 @@ def _configured_llm() -> "Llm | None":
     """Only an endpoint switches the language model on; a key alone does not."""
     if not os.environ.get("DAYLOOM_LLM_URL"):
         return None
+    # Imported here, since the rules need neither openai nor pydantic, which load slowly.
     from dayloom_labeler.llm import Llm
     from dayloom_labeler.settings import LlmSettings
 
@@ -44,10 +46,13 @@ class Labeler(Servicer):
         label_by_rules(["com.whatsapp/.Conversation", "com.whatsapp/.HomeActivity"])
 
     def label_routines(self, request: LabelRoutinesRequest) -> LabelRoutinesResponse:
-        patterns = _patterns(request)
-        answers = _kept(request, patterns)
+        patterns = _checked_patterns(request)
+        answers = _sent_labels(request, patterns)
         new = [pattern for pattern in dict.fromkeys(patterns) if pattern not in answers]
-        by_llm, faults = self._llm.label(new) if self._llm else ({}, {})
+        by_llm: dict[Pattern, str] = {}
+        faults: dict[Pattern, str] = {}
+        if self._llm:
+            by_llm, faults = self._llm.label(new)
         categories = dict(request.categories)
         for pattern in new:
             answers[pattern] = LabelledRoutine(
@@ -70,39 +75,38 @@ class Labeler(Servicer):
         }
 
 
-def _patterns(request: LabelRoutinesRequest) -> list[tuple[str, ...]]:
-    if len(request.routines) > MAX_ROUTINES:
-        raise LimitError(f"routines has more than the limit of {MAX_ROUTINES:,} values")
-    if sum(len(each.screens) for each in request.routines) > MAX_SCREENS:
-        raise LimitError(f"routines hold more than the limit of {MAX_SCREENS:,} screens")
-    patterns = [tuple(each.screens[:]) for each in request.routines]
-    for at, pattern in enumerate(patterns):
+def _checked_patterns(request: LabelRoutinesRequest) -> list[Pattern]:
+    check_limit("routines", len(request.routines), most=MAX_ROUTINES, unit="values")
+    screen_count = sum(len(routine.screens) for routine in request.routines)
+    check_limit("routines", screen_count, most=MAX_SCREENS, unit="screens")
+    # Slicing copies a repeated field in one step, which is faster than iterating over it.
+    patterns = [tuple(routine.screens[:]) for routine in request.routines]
+    for index, pattern in enumerate(patterns):
         if not pattern or not all(pattern):
-            raise InputError(f"routines[{at}].screens is empty or has an empty name")
-    names = set().union(*patterns)
-    if len(names) > MAX_DISTINCT_SCREENS:
-        raise LimitError(f"routines name more than {MAX_DISTINCT_SCREENS:,} different screens")
-    if max(map(len, [*names, *request.categories.values()]), default=0) > MAX_NAME_LENGTH:
-        raise LimitError(f"a screen or category is over {MAX_NAME_LENGTH:,} characters long")
+            raise InputError(f"routines[{index}].screens is empty or has an empty name")
+    names = {name for pattern in patterns for name in pattern}
+    check_limit("routines", len(names), most=MAX_DISTINCT_SCREENS, unit="different screens")
+    longest = max(map(len, [*names, *request.categories.values()]), default=0)
+    check_limit("a screen or category", longest, most=MAX_NAME_LENGTH, unit="characters")
     return patterns
 
 
-def _kept(
-    request: LabelRoutinesRequest, patterns: list[tuple[str, ...]]
-) -> dict[tuple[str, ...], LabelledRoutine]:
-    """The labels that the caller sent, by pattern."""
-    earlier: dict[tuple[str, ...], LabelledRoutine] = {}
-    overrides: dict[tuple[str, ...], LabelledRoutine] = {}
-    for at, (pattern, sent) in enumerate(zip(patterns, request.routines, strict=True)):
+def _sent_labels(
+    request: LabelRoutinesRequest, patterns: list[Pattern]
+) -> dict[Pattern, LabelledRoutine]:
+    """The labels that the caller sent, by pattern. An override beats an earlier answer."""
+    earlier: dict[Pattern, LabelledRoutine] = {}
+    overrides: dict[Pattern, LabelledRoutine] = {}
+    for index, (pattern, sent) in enumerate(zip(patterns, request.routines, strict=True)):
         if not (label := sent.label.strip()):
             continue
         if len(label) > MAX_LABEL_LENGTH or not label.isprintable():
             limit = f"{MAX_LABEL_LENGTH} printable characters"
-            raise InputError(f"routines[{at}].label must be at most {limit}")
+            raise InputError(f"routines[{index}].label must be at most {limit}")
         if sent.source in (LABEL_SOURCE_RULES, LABEL_SOURCE_LLM):
             earlier.setdefault(pattern, sent)
             continue
         override = LabelledRoutine(screens=pattern, label=label, source=LABEL_SOURCE_OVERRIDE)
         if overrides.setdefault(pattern, override).label != label:
-            raise InputError(f"routines[{at}] overrides a pattern that has another override")
+            raise InputError(f"routines[{index}] overrides a pattern that has another override")
     return earlier | overrides

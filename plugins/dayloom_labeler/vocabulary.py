@@ -8,7 +8,7 @@ Pattern = tuple[str, ...]  # Screens, in the order that they were opened.
 UNKNOWN = "Unknown task"
 MAX_LABEL_LENGTH = 100
 
-_TASK = re.compile(r"([a-z]+ ){0,4}[a-z]+ing")
+_TASK = re.compile(r"([a-z]+ ){0,4}[a-z]+ing")  # A service, an object if any, and a gerund.
 _ACRONYMS = ("sms", "sns")
 _SYNONYMS = {
     r"^(msg|messaging|instant messaging|chat app|chat)(?= \w)": "messenger",
@@ -33,9 +33,13 @@ def spell(tasks: Sequence[str]) -> str:
     if not tasks:
         return UNKNOWN
     first, *others = (task.lower().split() for task in sorted(set(tasks), key=str.lower))
+    words = list(first)
     for other in others:
-        first += ["&", *(other[1:] if other[:-1] == first[:1] else other)]
-    text = " ".join(word.upper() if word in _ACRONYMS else word for word in first)
+        # "email writing" after "email reading" need not repeat the service.
+        same_service = len(other) == 2 and other[0] == first[0]
+        words.append("&")
+        words += other[1:] if same_service else other
+    text = " ".join(word.upper() if word in _ACRONYMS else word for word in words)
     return f"{text[0].upper()}{text[1:]} task"
 
 
@@ -48,7 +52,9 @@ def standardise(label: str) -> str | None:
         return None
     tasks: list[str] = []
     for task in text.removesuffix(" task").split(" & "):
-        if tasks and " " not in task and task != "shopping":  # As in "reading & writing".
+        # A lone gerund, as in "email reading & writing", has the first task's service.
+        # Only "shopping" is a whole task by itself.
+        if tasks and " " not in task and task != "shopping":
             task = f"{tasks[0].split()[0]} {task}"
         for synonym, standard in _SYNONYMS.items():
             task = re.sub(synonym, standard, task)

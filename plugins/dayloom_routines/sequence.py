@@ -1,6 +1,7 @@
 """A timeline as the sequence of screens that routines are made of."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from dayloom.events.timeline import Timeline
 from dayloom.kernels import kernel
 
 END = 0  # The token after each session.
-_DENSE_PAIRS = 1 << 20
+_MAX_COUNTED_PAIRS = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -26,48 +27,88 @@ class ScreenSequence:
 
     def span(self, timeline: Timeline, steps: Ints, length: int) -> tuple[Ints, Ints]:
         """When the runs of `length` screens from these steps began and ended."""
-        start = timeline.events.time[timeline.views.row[self.view[steps]]]
-        return start, timeline.view_end[self.view[steps + length] - 1]
+        first_view = self.view[steps]
+        last_view = self.view[steps + length] - 1
+        return timeline.events.time[timeline.views.row[first_view]], timeline.view_end[last_view]
+
+
+class _Views(NamedTuple):
+    """A timeline's views. The kernel follows these references, which saves copying columns."""
+
+    pair: Ints  # For each view, a code for its app and screen together.
+    use: Ints  # For each view.
+    token_of_pair: Ints
+    session_of_use: Ints
+    day_of_session: Ints
 
 
 def screen_name(app: str, screen: str) -> str:
-    return screen if screen.startswith(f"{app}/") else f"{app}/{screen}" if screen else app
+    if not screen:
+        return app
+    if screen.startswith(f"{app}/"):
+        return screen
+    return f"{app}/{screen}"
 
 
 def screen_sequence(timeline: Timeline) -> ScreenSequence:
-    events, views, uses = timeline.events, timeline.views, timeline.uses
-    width = len(events.screens)
-    pair = events.app.take(views.row).astype(np.int64) * width + events.screen.take(views.row)
-    if len(events.apps) * width <= _DENSE_PAIRS:  # Counting is ten times faster than sorting.
-        token_of = np.bincount(pair).astype(np.int32)
-        pairs = np.flatnonzero(token_of)
-    else:
-        pairs, pair = np.unique(pair, return_inverse=True)
-        token_of = np.ones(len(pairs), np.int32)
-    spelled = [
-        screen_name(events.apps[p // width], events.screens[p % width]) for p in pairs.tolist()
-    ]
-    names = ("", *sorted(set(spelled)))
-    position = {name: token for token, name in enumerate(names)}
-    token_of[token_of > 0] = [position[name] for name in spelled]
+    pair, name_of_pair = _named_pairs(timeline)
+    # Two pairs can be spelled alike, and then share a token.
+    names = ("", *sorted(set(name_of_pair.values())))
+    token_of_name = {name: token for token, name in enumerate(names)}
+    token_of_pair = np.zeros(max(name_of_pair, default=0) + 1, np.int32)
+    token_of_pair[list(name_of_pair)] = [token_of_name[name] for name in name_of_pair.values()]
 
-    session_day = timeline.day_of(uses.start[timeline.starts_session]).astype(np.int32)
-    return ScreenSequence(*_steps(pair, token_of, views.use, uses.session, session_day), names)
+    session_starts = timeline.uses.start[timeline.starts_session]
+    views = _Views(
+        pair=pair,
+        use=timeline.views.use,
+        token_of_pair=token_of_pair,
+        session_of_use=timeline.uses.session,
+        day_of_session=timeline.day_of(session_starts).astype(np.int32),
+    )
+    token, view, day = _steps(views)
+    return ScreenSequence(token=token, view=view, day=day, names=names)
+
+
+def _named_pairs(timeline: Timeline) -> tuple[Ints, dict[int, str]]:
+    """A code for each view's app and screen together, and the name of each code that occurs."""
+    events, rows = timeline.events, timeline.views.row
+    screen_count = len(events.screens)
+    pair = events.app.take(rows).astype(np.int64) * screen_count + events.screen.take(rows)
+    if len(events.apps) * screen_count <= _MAX_COUNTED_PAIRS:
+        distinct = np.flatnonzero(np.bincount(pair))  # Ten times faster than sorting.
+        codes = distinct.tolist()
+    else:
+        distinct, pair = np.unique(pair, return_inverse=True)
+        codes = list(range(len(distinct)))
+    apps, screens = np.divmod(distinct, screen_count)
+    names = {
+        code: screen_name(events.apps[app], events.screens[screen])
+        for code, app, screen in zip(codes, apps.tolist(), screens.tolist(), strict=True)
+    }
+    return pair, names
 
 
 @kernel
-def _steps(
-    pair: Ints, token_of: Ints, use: Ints, session: Ints, session_day: Ints
-) -> tuple[Ints, Ints, Ints]:
-    most = len(pair) + len(session_day)
-    token, view, day = np.empty(most, np.int32), np.empty(most, np.int32), np.empty(most, np.int32)
+def _steps(views: _Views) -> tuple[Ints, Ints, Ints]:
+    """The columns `token`, `view` and `day` of a `ScreenSequence`."""
+    view_count = len(views.pair)
+    most_steps = view_count + len(views.day_of_session)
+    token = np.empty(most_steps, np.int32)
+    first_view = np.empty(most_steps, np.int32)
+    day = np.empty(most_steps, np.int32)
     steps = 0
-    for at in range(len(pair)):
-        shown, here = token_of[pair[at]], session[use[at]]
+    for view in range(view_count):
+        shown = views.token_of_pair[views.pair[view]]
+        session = views.session_of_use[views.use[view]]
         if steps == 0 or token[steps - 1] != shown:
-            token[steps], view[steps], day[steps] = shown, at, session_day[here]
+            token[steps] = shown
+            first_view[steps] = view
+            day[steps] = views.day_of_session[session]
             steps += 1
-        if at + 1 == len(pair) or session[use[at + 1]] != here:
-            token[steps], view[steps], day[steps] = END, at + 1, session_day[here]
+        if view + 1 == view_count or views.session_of_use[views.use[view + 1]] != session:
+            token[steps] = END
+            first_view[steps] = view + 1
+            day[steps] = views.day_of_session[session]
             steps += 1
-    return token[:steps], view[:steps], day[:steps]
+    return token[:steps], first_view[:steps], day[:steps]

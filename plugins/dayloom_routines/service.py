@@ -2,18 +2,21 @@
 
 import math
 
-from dayloom.errors import InputError, LimitError
+from dayloom.errors import InputError
+from dayloom.events.events import HOUR
 from dayloom.events.example import example_events
 from dayloom.events.timeline import Timeline
 from dayloom.events.wire import decode, encode, encode_repairs, pack
+from dayloom.limits import MEGABYTE, check_limit
 from dayloom.plugin import Servicer
 from dayloom.v1.routines_pb2 import MineRoutinesRequest, MineRoutinesResponse
-from dayloom_routines.miner import mine
+from dayloom_routines import defaults
+from dayloom_routines.miner import Routine, mine
 from dayloom_routines.sequence import screen_sequence
 
 MAX_LENGTH = 1_000
 MAX_OCCURRENCES = 10_000_000
-MAX_NAME_BYTES = 128 << 20
+MAX_NAME_BYTES = 128 * MEGABYTE
 
 
 class Routines(Servicer):
@@ -21,49 +24,62 @@ class Routines(Servicer):
         self.mine_routines(MineRoutinesRequest(events=encode(example_events())))
 
     def mine_routines(self, request: MineRoutinesRequest) -> MineRoutinesResponse:
-        min_support = request.min_support if request.HasField("min_support") else 0.5
-        max_length = request.max_length if request.HasField("max_length") else 8
-        min_days = request.min_days if request.HasField("min_days") else 3
+        given = request.HasField
+        min_support = request.min_support if given("min_support") else defaults.MIN_SUPPORT
+        max_length = request.max_length if given("max_length") else defaults.MAX_LENGTH
+        min_days = max(request.min_days, 1) if given("min_days") else defaults.MIN_DAYS
         if not 0 < min_support <= 1:
             raise InputError("min_support must be above 0 and at most 1")
         if not 2 <= max_length <= MAX_LENGTH:
             raise InputError(f"max_length must be 2 to {MAX_LENGTH:,}")
 
         timeline = Timeline(decode(request.events))
-        observed = len(timeline.observed_days)
+        observed_days = len(timeline.observed_days)
         response = MineRoutinesResponse(
-            observed_days=observed, repairs=encode_repairs(timeline.repairs)
+            observed_days=observed_days, repairs=encode_repairs(timeline.repairs)
         )
-        if observed < max(min_days, 1):
-            hours = (timeline.now - timeline.first) / 3_600_000
+        if observed_days < min_days:
+            hours = (timeline.now - timeline.first) / HOUR
             response.explanation = (
-                f"too few days to find routines: the log has {observed} day(s) with data "
-                f"({hours:.0f} hours from first to last event) and {max(min_days, 1)} are needed; "
+                f"too few days to find routines: the log has {observed_days} day(s) with data "
+                f"({hours:.0f} hours from first to last event) and {min_days} are needed; "
                 "collect more, or lower min_days (--min-days)"
             )
             return response
 
         # The margin keeps 0.28 of 25 days at 7, though the product is a shade above it.
-        needed = max(math.ceil(min_support * observed - 1e-9), 1)
+        support_days = max(math.ceil(min_support * observed_days - 1e-9), 1)
         sequence = screen_sequence(timeline)
-        routines = mine(sequence, needed, max_length, closed=not request.all_patterns)
+        routines = mine(
+            sequence, min_days=support_days, max_length=max_length, closed=not request.all_patterns
+        )
         if not routines:
             response.explanation = (
-                f"no run of two or more screens recurs within a session on {needed} of the "
-                f"{observed} observed days; lower min_support (--min-support)"
+                f"no run of two or more screens recurs within a session on {support_days} of the "
+                f"{observed_days} observed days; lower min_support (--min-support)"
             )
-        if sum(sum(map(len, each.screens)) for each in routines) > MAX_NAME_BYTES:
-            raise LimitError(
-                f"the routines' names pass {MAX_NAME_BYTES >> 20} MB; lower max_length"
-            )
-        if request.with_occurrences and sum(len(each.steps) for each in routines) > MAX_OCCURRENCES:
-            raise LimitError(f"there are over {MAX_OCCURRENCES:,} occurrences; send fewer days")
+        _check_size(routines, with_occurrences=request.with_occurrences)
         for screens, days, steps in routines:
             routine = response.routines.add(screens=screens, days=days, count=len(steps))
             if request.with_occurrences:
-                starts, ends = sequence.span(timeline, steps, len(screens))
+                starts, ends = sequence.span(timeline, steps, length=len(screens))
                 pack(routine, starts_unix_ms=starts, ends_unix_ms=ends)
         return response
 
     def observe(self, request: object, response: MineRoutinesResponse) -> dict[str, float]:
         return {"routines": len(response.routines)}
+
+
+def _check_size(routines: list[Routine], *, with_occurrences: bool) -> None:
+    name_bytes = sum(sum(map(len, routine.screens)) for routine in routines)
+    check_limit(
+        "the answer", name_bytes, most=MAX_NAME_BYTES, unit="bytes", advice="lower max_length"
+    )
+    if with_occurrences:
+        check_limit(
+            "the answer",
+            sum(len(routine.steps) for routine in routines),
+            most=MAX_OCCURRENCES,
+            unit="occurrences",
+            advice="send fewer days",
+        )

@@ -45,7 +45,7 @@ def test_the_demo_has_only_known_tasks(tmp_path):
         ([{"screens": []}], InputError, r"routines\[0\].screens"),
         ([{"screens": ["a"], "label": "x\ny"}], InputError, r"routines\[0\].label"),
         ([{"screens": ["a"], "label": each} for each in "xy"], InputError, "another override"),
-        ([{"screens": ["a" * 3_000]}], LimitError, "characters long"),
+        ([{"screens": ["a" * 3_000]}], LimitError, "2,001 characters"),
         ([{"screens": ["a"]}] * 10_001, LimitError, "10,000"),
     ],
 )

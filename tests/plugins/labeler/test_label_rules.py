@@ -123,8 +123,8 @@ def test_any_names_get_a_well_formed_label(pattern):
 
 def test_the_rules_need_no_heavy_library():
     code = (
-        "import sys; from dayloom.plugin import Model; from dayloom_labeler.service import Labeler;"
-        "Labeler(Model('labeler')).warm_up();"
+        "import sys; from dayloom_labeler.api import LabelerClient, in_process_caller;"
+        "LabelerClient(in_process_caller()).label([('com.whatsapp/.Conversation', 'Gmail')]);"
         "print({'openai', 'pydantic', 'polars', 'numba'} & set(sys.modules))"
     )
     printed = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
