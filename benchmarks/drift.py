@@ -1,5 +1,7 @@
 """False alarms and catches over 100 windows of fresh simulated people."""
 
+from collections import Counter
+
 import numpy as np
 import polars as pl
 from common import report
@@ -7,7 +9,8 @@ from common import report
 from dayloom.events.data import Data
 from dayloom.models import store
 from dayloom.monitoring import windows
-from dayloom.monitoring.drift import compare, measured
+from dayloom.monitoring.drift import compare
+from dayloom.monitoring.observation import measured
 from dayloom.monitoring.reference import GROUP
 from dayloom.runtime import registry
 from dayloom.simulation.people import simulate
@@ -17,7 +20,9 @@ PLUGIN = registry.plugin("segmentation")
 
 
 def observed(people: int, seed: int) -> pl.DataFrame:
-    return windows.of_log(PLUGIN, store.bundled(PLUGIN), Data(simulate(people, DAYS, seed)))
+    return windows.of_log(
+        PLUGIN, store.bundled(PLUGIN), Data(simulate(people, days=DAYS, seed=seed))
+    )
 
 
 def shifted(window: pl.DataFrame, reference: pl.DataFrame, seed: int) -> pl.DataFrame:
@@ -27,18 +32,22 @@ def shifted(window: pl.DataFrame, reference: pl.DataFrame, seed: int) -> pl.Data
     return window.with_columns(pl.col(varying[at].name) + varying[at].std() / 2 for at in chosen)
 
 
+def alarms(reference: pl.DataFrame, window: pl.DataFrame) -> bool:
+    return compare(PLUGIN.name, reference, window, joint=False).status == "drift"
+
+
 if __name__ == "__main__":
     references = [observed(200, seed) for seed in range(1_000, 1_005)]
-    alarms = np.zeros((2, 2))
+    false_alarms, caught = Counter(), Counter()
     for seed in range(WINDOWS):
-        window, reference = observed(PEOPLE, seed + 1), references[seed % len(references)]
-        for row, rows in enumerate((window, window.drop(GROUP))):
-            for column, current in enumerate((rows, shifted(rows, reference, seed))):
-                alarms[row, column] += (
-                    compare("", reference, current, joint=False).status == "drift"
-                )
-    for source, (false, caught) in zip(
-        ("a log", "traffic, with no person ids"), alarms, strict=True
-    ):
-        report(f"False alarms on {source}", false, f"of {WINDOWS}", most=5)
-        report(f"Shifts caught on {source}", caught, f"of {WINDOWS}", least=95)
+        reference = references[seed % len(references)]
+        log = observed(PEOPLE, seed + 1)
+        for source, window in {
+            "a log": log,
+            "traffic, with no person ids": log.drop(GROUP),
+        }.items():
+            false_alarms[source] += alarms(reference, window)
+            caught[source] += alarms(reference, shifted(window, reference, seed))
+    for source in caught:
+        report(f"False alarms on {source}", false_alarms[source], f"of {WINDOWS}", most=5)
+        report(f"Shifts caught on {source}", caught[source], f"of {WINDOWS}", least=95)

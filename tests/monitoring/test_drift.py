@@ -11,7 +11,8 @@ from dayloom.events.data import Data
 from dayloom.events.wire import encode
 from dayloom.models import store
 from dayloom.monitoring import measures, windows
-from dayloom.monitoring.drift import compare, measured
+from dayloom.monitoring.drift import compare
+from dayloom.monitoring.observation import SCREENS, measured
 from dayloom.monitoring.reference import GROUP
 from dayloom.monitoring.sampling import Sampler
 from dayloom.runtime import registry
@@ -74,6 +75,33 @@ def test_empty_columns_and_thin_windows_are_reported(population):
     assert drift.empty_columns == drift.schema["features_gone"] == ["input.apps"]
     assert compare("p", before, after.head(3)).status == "too little data"
     assert compare("p", before, pl.DataFrame()).status == "too little data"
+
+
+def before_email_was_a_category(rows):
+    return rows.with_columns(
+        pl.col("input.other_share") + pl.col("input.email_share"),
+        pl.col(SCREENS).list.eval(pl.element().str.replace("^email:", "other:")),
+    ).drop("input.email_share")
+
+
+@pytest.mark.parametrize("older", ["reference", "window", "half of the window"])
+def test_a_category_that_stored_rows_predate_is_no_drift(population, older):
+    before, after = two_groups(population, 0)
+    if older == "reference":
+        before = before_email_was_a_category(before)
+    elif older == "window":
+        after = before_email_was_a_category(after)
+    else:
+        halves = [before_email_was_a_category(after.head(100)), after.slice(100)]
+        after = pl.concat(halves, how="diagonal_relaxed")
+    drift = compare("p", before, after, joint=False)
+    assert drift.status == "stable"
+    assert drift.schema["features"]["jaccard"] == 1
+    assert not drift.empty_columns
+
+    # A share that is not a category's is still missed.
+    drift = compare("p", before, after.drop("input.night_share"), joint=False)
+    assert drift.schema["features_gone"] == ["input.night_share"]
 
 
 def test_measures_by_hand():

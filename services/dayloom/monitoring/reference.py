@@ -16,7 +16,7 @@ from dayloom.runtime.hosting import Host
 REFERENCE_FILE = "drift-reference.parquet"
 GROUP = "group"  # Rows of one person share a number: they are not independent.
 MAX_ROWS = 1_500
-_ROWS_OF_EACH = 3
+_MIN_ROWS_PER_PERSON = 3
 
 
 def requests_by_person(trainer: Trainer[Any], people: dict[str, Any]) -> list[Iterable[Message]]:
@@ -26,7 +26,9 @@ def requests_by_person(trainer: Trainer[Any], people: dict[str, Any]) -> list[It
 def observations(plugin: Plugin, model: Model, people: Sequence[Iterable[Message]]) -> pl.DataFrame:
     """A bounded number of rows, shared evenly among the people."""
     host = Host(plugin, model)
-    people = people[:: len(people) * _ROWS_OF_EACH // MAX_ROWS + 1]
+    # In a large study, take only every so many people, so that each still has a few rows.
+    stride = len(people) * _MIN_ROWS_PER_PERSON // MAX_ROWS + 1
+    people = people[::stride]
     rows: list[dict[str, Any]] = []
     for group, requests in enumerate(people):
         for request in islice(requests, MAX_ROWS // len(people)):
@@ -39,8 +41,10 @@ def observations(plugin: Plugin, model: Model, people: Sequence[Iterable[Message
 
 
 def reference_of(plugin: Plugin, model: Model, people: Sequence[Iterable[Message]]) -> bytes | None:
+    """The contents of a model's REFERENCE_FILE; None if there is nothing to observe."""
     rows = observations(plugin, model, people)
     if rows.is_empty():
         return None
-    rows.write_parquet(buffer := io.BytesIO(), statistics=False)
+    buffer = io.BytesIO()
+    rows.write_parquet(buffer, statistics=False)
     return buffer.getvalue()

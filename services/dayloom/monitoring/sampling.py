@@ -10,7 +10,7 @@ import threading
 import time
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
 from dayloom.locations import open_location, write_whole
 from dayloom.monitoring.observation import SCREENS, observe
@@ -25,44 +25,50 @@ _HELD_CALLS = 32
 log = logging.getLogger(__name__)
 
 
+class _Call(NamedTuple):
+    servicer: Servicer
+    request: Any
+    response: Any
+
+
 class Sampler:
     """Writes LOCATION/PLUGIN/DATE/*.parquet from a thread of its own."""
 
     def __init__(
         self, location: str, plugin: str, *, rows_per_hour: int, retention_days: float
     ) -> None:
-        self._location, self._plugin = location, plugin
-        self._interval = 3600 / rows_per_hour
+        self._location = location
+        self._plugin = plugin
         self._retention = timedelta(days=retention_days)
-        self._burst = min(_BURST, rows_per_hour) - 1
+        # A leaky bucket: each sample makes the next one due an interval later, and a burst may
+        # run a little ahead of that.
+        self._interval_seconds = 3600 / rows_per_hour
+        self._burst_seconds = (min(_BURST, rows_per_hour) - 1) * self._interval_seconds
         self._due = time.monotonic()
-        self._calls: queue.Queue[tuple[Servicer, Any, Any] | None] = queue.Queue(_HELD_CALLS)
+        self._calls: queue.Queue[_Call | None] = queue.Queue(_HELD_CALLS)  # None means close.
         self._thread = threading.Thread(target=self._run, name="drift", daemon=True)
         self._thread.start()
         atexit.register(self.close)
 
     def offer(self, servicer: Servicer, request: Any, response: Any) -> None:
+        """Sample this call, unless that would pass the rate or the thread is behind."""
         now = time.monotonic()
-        if now >= self._due - self._burst * self._interval:
+        if now >= self._due - self._burst_seconds:
             with suppress(queue.Full):
-                self._calls.put_nowait((servicer, request, response))
-                self._due = max(self._due, now) + self._interval
+                self._calls.put_nowait(_Call(servicer=servicer, request=request, response=response))
+                self._due = max(self._due, now) + self._interval_seconds
 
     def close(self) -> None:
         """Write what is held, waiting a few seconds at most."""
         if self._thread.is_alive():
             with suppress(queue.Full):
                 self._calls.put(None, timeout=2)
-            self._thread.join(5)
+            self._thread.join(timeout=5)
 
     def _run(self) -> None:
         closing = False
         while not closing:
-            rows: list[dict[str, Any]] = []
-            flush_at = time.monotonic() + FLUSH_SECONDS
-            while not closing and (wait := flush_at - time.monotonic()) > 0:
-                with suppress(queue.Empty):
-                    closing = self._add(rows, self._calls.get(timeout=wait))
+            rows, closing = self._collect()
             try:
                 self._expire()  # First, since that may be what frees the disk.
                 if rows:
@@ -70,30 +76,45 @@ class Sampler:
             except Exception as error:
                 log.warning("dropped %d drift samples: %s", len(rows), error)
 
-    def _add(self, rows: list[dict[str, Any]], call: tuple[Servicer, Any, Any] | None) -> bool:
-        if call is None:
-            return True
+    def _collect(self) -> tuple[list[dict[str, Any]], bool]:
+        """The rows until the next flush, and whether the sampler was closed meanwhile."""
+        rows: list[dict[str, Any]] = []
+        flush_at = time.monotonic() + FLUSH_SECONDS
+        while (seconds_left := flush_at - time.monotonic()) > 0:
+            try:
+                call = self._calls.get(timeout=seconds_left)
+            except queue.Empty:
+                break
+            if call is None:
+                return rows, True
+            if row := self._row_of(call):
+                rows.append(row)
+        return rows, False
+
+    def _row_of(self, call: _Call) -> dict[str, Any] | None:
         try:
-            if row := observe(*call):
-                # To the hour: an exact time could be matched with a partner's own logs.
-                hour = datetime.now(UTC).replace(minute=0, second=0, microsecond=0)
-                rows.append(
-                    {"format": FORMAT, "hour": hour, "version": call[0].model.version} | row
-                )
+            observed = observe(call.servicer, call.request, call.response)
+            if not observed:
+                return None
+            # To the hour: an exact time could be matched with a partner's own logs.
+            hour = datetime.now(UTC).replace(minute=0, second=0, microsecond=0)
+            version = call.servicer.model.version
+            return {"format": FORMAT, "hour": hour, "version": version} | observed
         except Exception as error:
             log_crash(error, plugin=self._plugin)
-        return False
+            return None
 
     def _write(self, rows: list[dict[str, Any]]) -> None:
         import polars as pl
 
-        # Pooled over the file, since one person's set of screens would be a fingerprint.
+        # All go in the first row, since one person's own set of screens would be a fingerprint.
         screens = sorted(screen for row in rows for screen in row.pop(SCREENS, ()))
         random.shuffle(rows)
         table = pl.DataFrame(rows, infer_schema_length=None).with_columns(
             pl.Series(SCREENS, [screens] + [[]] * (len(rows) - 1), pl.List(pl.String))
         )
-        table.write_parquet(buffer := io.BytesIO())
+        buffer = io.BytesIO()
+        table.write_parquet(buffer)
         name = f"{self._plugin}/{datetime.now(UTC):%Y-%m-%d}/{secrets.token_hex(8)}.parquet"
         write_whole(self._location, name, buffer.getvalue())
 
@@ -113,6 +134,8 @@ def sampled_days(location: str, plugin: str) -> tuple[Any, dict[date, str]]:
     days = {}
     for entry in filesystem.get_file_info(FileSelector(f"{root}/{plugin}", allow_not_found=True)):
         with suppress(ValueError):
-            if entry.base_name == (day := date.fromisoformat(entry.base_name)).isoformat():
+            day = date.fromisoformat(entry.base_name)
+            # Folders are deleted by this date, so one spelled otherwise, as 20250106, is not ours.
+            if entry.base_name == day.isoformat():
                 days[day] = entry.path
     return filesystem, days

@@ -4,6 +4,7 @@ import io
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
+from typing import Any
 
 import polars as pl
 from google.protobuf.message import Message
@@ -23,6 +24,7 @@ MAX_SAMPLED_ROWS = 20_000
 
 
 def of_model(model: Model) -> pl.DataFrame | None:
+    """The reference that was stored with the model, if any."""
     stored = model.files.get(REFERENCE_FILE)
     return pl.read_parquet(io.BytesIO(stored)) if stored else None
 
@@ -36,10 +38,10 @@ def of_log(plugin: Plugin, model: Model, data: Data) -> pl.DataFrame:
             rows = observations(plugin, model, requests_by_person(trainer, people))
             if rows.height:
                 return rows
-    request = request_for_events(plugin)
+    request_type = request_for_events(plugin)
 
     def days(person: Events) -> Iterator[Message]:
-        return (request(events=encode(day)) for day in daily_uploads([person]))
+        return (request_type(events=encode(day)) for day in daily_uploads([person]))
 
     return observations(plugin, model, [days(person) for person in data.log])
 
@@ -48,27 +50,40 @@ def of_traffic(location: str, plugin: str, since: datetime, until: datetime) -> 
     """The calls sampled in the hours that start within the window."""
     from pyarrow.fs import FileSelector
 
-    filesystem, days = sampled_days(location, plugin)
+    filesystem, folders = sampled_days(location, plugin)
     files = [
         entry
-        for day, folder in sorted(days.items())
+        for day, folder in sorted(folders.items())
+        # Calls just before midnight may be written in the next day's folder.
         if since.date() <= day and (day - until.date()).days <= 1
         for entry in filesystem.get_file_info(FileSelector(folder))
         if entry.extension == "parquet"
     ]
-    # Whole files, whose names are random: a file's screens are pooled over its rows.
-    tables, rows = [], 0
+    # Names are random, so the first files by name are a fair sample. Each is taken whole, since
+    # its screens are pooled over its rows.
+    samples = []
+    row_count = 0
     for entry in sorted(files, key=lambda entry: entry.base_name):
-        try:
-            with filesystem.open_input_stream(entry.path) as stream:
-                table = pl.read_parquet(io.BytesIO(stream.read()))
-            newer, hour = table["format"][0] > FORMAT, table["hour"][0]
-        except (OSError, pl.exceptions.PolarsError) as error:
-            raise InputError(f"the sample {entry.path} is damaged; remove it") from error
-        if newer:
-            raise InputError(f"{entry.path} has a newer format than this Dayloom reads; upgrade")
+        sample, hour = _read_sample(filesystem, entry.path)
         if since <= hour < until:
-            tables.append(table)
-            if (rows := rows + table.height) >= MAX_SAMPLED_ROWS:
+            samples.append(sample)
+            row_count += sample.height
+            if row_count >= MAX_SAMPLED_ROWS:
                 break
-    return pl.concat(tables, how="diagonal_relaxed") if tables else pl.DataFrame()
+    if not samples:
+        return pl.DataFrame()
+    return pl.concat(samples, how="diagonal_relaxed")
+
+
+def _read_sample(filesystem: Any, path: str) -> tuple[pl.DataFrame, datetime]:
+    """A file's rows, and the hour in which they were sampled."""
+    try:
+        with filesystem.open_input_stream(path) as stream:
+            sample = pl.read_parquet(io.BytesIO(stream.read()))
+        sample_format = sample["format"][0]
+        hour = sample["hour"][0]
+    except (OSError, pl.exceptions.PolarsError) as error:
+        raise InputError(f"the sample {path} is damaged; remove it") from error
+    if sample_format > FORMAT:
+        raise InputError(f"{path} has a newer format than this Dayloom reads; upgrade")
+    return sample, hour
