@@ -1,7 +1,9 @@
 """Next-app speed on simulated people, in CPU time: `python benchmarks/next_app.py`."""
 
+import runpy
 import time
 from dataclasses import replace
+from pathlib import Path
 from statistics import median
 
 import dayloom
@@ -14,7 +16,9 @@ from dayloom.v1.next_app_pb2 import (
     ReplayNextAppRequest,
     ReplayNextAppResponse,
 )
-from dayloom_next_app.simulation import simulate_person
+
+SIMULATOR = Path(__file__).parents[1] / "scripts/simulate_next_app_people.py"
+simulate_person = runpy.run_path(str(SIMULATOR))["simulate_person"]
 
 local = dayloom.Local()
 
@@ -55,7 +59,7 @@ def replay(history):
 
 def main():
     (everything,) = simulate(days=30)
-    busy = simulate_person(7, 100_000)
+    busy = simulate_person(7, uses=100_000)
     opens = busy.take((busy.kind == Kind.APP_OPEN) & (busy.app != busy.apps.index("home screen")))
 
     for name, log in (("all kinds of event", everything), ("app opens alone", opens)):

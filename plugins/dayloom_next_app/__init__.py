@@ -8,8 +8,8 @@ PLUGIN = Plugin(
     service="dayloom.v1.NextAppService",
     protocol="dayloom.v1.next_app_pb2",
     servicer="dayloom_next_app.service:NextApp",
-    trainer="dayloom_next_app.training:NextAppTrainer",
+    trainer="dayloom_next_app.training.trainer:NextAppTrainer",
     commands={"next-app": Command("dayloom_next_app.commands:next_app", "Predict the next app.")},
-    bundled="dayloom_next_app",
+    bundled="dayloom_next_app.bundled",
     needs_model=True,
 )

@@ -9,18 +9,20 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dayloom.events.categories import CATEGORIES
 from dayloom.events.events import DAY, HOUR, SECOND, UNKNOWN_DURATION, Events
-from dayloom_next_app import baselines
-from dayloom_next_app.census import take_census
-from dayloom_next_app.cohorts import CATEGORY_SLOTS, FIRST_TOP_CATEGORY, MEASURES
-from dayloom_next_app.descent import Choices, forward, gradients, log_loss
-from dayloom_next_app.features import describe_options
-from dayloom_next_app.history import RECENT, Cue, Way
-from dayloom_next_app.levels import BINS, bin_of, find_levels
-from dayloom_next_app.network import Network, chances, shapes
-from dayloom_next_app.person import Member, Person
-from dayloom_next_app.simulation import simulate_person
+from dayloom_next_app.features.app_switches import AppSwitches
+from dayloom_next_app.features.cohorts import FIRST_TOP_CATEGORY
+from dayloom_next_app.features.columns import BY_APP, COLUMNS_PER_CUE
+from dayloom_next_app.features.cues import Cue
+from dayloom_next_app.features.habits import MEASURE_LABELS
+from dayloom_next_app.features.history import RECENT, Way
+from dayloom_next_app.features.levels import LENGTH_BINS, find_levels, length_bin
+from dayloom_next_app.features.options import describe_options
+from dayloom_next_app.model.network import Network, option_probabilities, shapes
+from dayloom_next_app.model.placement import Placement
+from dayloom_next_app.training import baselines
+from dayloom_next_app.training.census import take_census
+from dayloom_next_app.training.descent import Choices, forward, gradients, log_loss
 from support import events
 
 MONDAY = 20_094 * DAY
@@ -29,13 +31,15 @@ sequences = st.lists(st.integers(1, 4) | st.integers(1, 45), max_size=120)
 
 def opens(apps, times=None, duration=UNKNOWN_DURATION):
     count = len(apps)
+    if times is None:
+        times = np.arange(count) * 1_000 * SECOND
     return Events(
-        MONDAY + np.array(np.arange(count) * 1_000 * SECOND if times is None else times, np.int64),
-        np.ones(count, np.uint8),
-        np.array(apps, np.int32),
-        np.zeros(count, np.int32),
-        np.full(count, duration, np.int32),
-        ("", *(f"app {number}" for number in range(1, 46))),
+        time=MONDAY + np.array(times, np.int64),
+        kind=np.ones(count, np.uint8),
+        app=np.array(apps, np.int32),
+        screen=np.zeros(count, np.int32),
+        duration=np.full(count, duration, np.int32),
+        apps=("", *(f"app {number}" for number in range(1, 46))),
     )
 
 
@@ -49,7 +53,7 @@ def by_recency(apps):
 
 @given(sequences)
 def test_history_has_each_switch_with_its_recent_apps_and_like_switches(apps):
-    switches, recent, alike, _ = Person(opens(apps)).history
+    switches, recent, alike, _ = AppSwitches(opens(apps)).history
     visits = without_repeats(apps)
     assert switches["app"].tolist() == [*visits, 0]
     for row, switch in enumerate(switches):
@@ -77,19 +81,20 @@ def test_the_way_to_a_switch(between, way):
     apps = {"home": "com.android.launcher3", "WhatsApp": "WhatsApp", "Gmail": "Gmail"}
     steps = ["unlock", "WhatsApp", *between, "Gmail"]
     rows = [("app_open", apps[step]) if step in apps else (step,) for step in steps]
-    person = Person(events(*((10 * at, *row) for at, row in enumerate(rows))))
+    person = AppSwitches(events(*((10 * at, *row) for at, row in enumerate(rows))))
     assert person.history.switches["way"][1] == way
 
 
 @given(sequences.filter(bool))
 def test_features_count_what_followed_the_current_app(apps):
-    person, visits = Person(opens(apps)), without_repeats(apps)
+    person, visits = AppSwitches(opens(apps)), without_repeats(apps)
     population = take_census([person], name_apps=False, seed=0)
-    room = np.zeros(len(person.categories), np.int32)
-    features = describe_options(
-        *(person.history, person.last_row, True, person.categories),
-        *(Member(person, population).cohorts, population.shares, population.follows, room),
+    # Another row is described first, and must leave no trace in the last.
+    rows = np.array([person.last_row // 2, person.last_row])
+    described = describe_options(
+        person.history, Placement(person, population).cohorts, rows, moment_known=True
     )
+    features = described.features[described.starts[1] :]
     options = [None, *by_recency(visits)[1:RECENT]]
 
     def weights(followers, kept):
@@ -103,25 +108,30 @@ def test_features_count_what_followed_the_current_app(apps):
     share = (overall + 0.3) / (overall + 0.3).sum()
     after = weights([b for a, b in pairwise(visits) if a == visits[-1]], 0.99)
     lift = (after + 2 * share) / (after.sum() + 2) / share
-    assert features[:, 3 * Cue.ANY] == pytest.approx(np.log(share) / 2 + 1.5, abs=1e-4)
-    assert features[:, 3 * Cue.CURRENT_APP] == pytest.approx(np.log(lift) / 2, abs=1e-4)
-    assert not room.any()
+    by_app = features[:, BY_APP::COLUMNS_PER_CUE]
+    assert by_app[:, Cue.ANY] == pytest.approx(np.log(share) / 2 + 1.5, abs=1e-4)
+    assert by_app[:, Cue.CURRENT_APP] == pytest.approx(np.log(lift) / 2, abs=1e-4)
 
 
 @given(st.lists(st.tuples(st.integers(0, 1), st.integers(0, 600)), max_size=60))
 def test_levels_are_thirds_of_the_earlier_uses_of_a_category(uses):
     # This population's uses are half instant and half endless.
-    lengths = np.tile(np.array([0, *[0.5] * (BINS - 1), 1], np.float32), (2, 1))
+    lengths = np.tile(np.array([0, *[0.5] * (LENGTH_BINS - 1), 1], np.float32), (2, 1))
     app, seconds = np.array(uses, np.int64).reshape(-1, 2).T.copy()
 
     def level(category, length, earlier):
-        bins = [0] * 3 + [BINS - 1] * 3 + [bin_of(s * SECOND) for c, s in earlier if c == category]
-        own = bin_of(length)
+        bins = (
+            [0] * 3
+            + [LENGTH_BINS - 1] * 3
+            + [length_bin(s * SECOND) for c, s in earlier if c == category]
+        )
+        own = length_bin(length)
         middle = sum(each < own for each in bins) + bins.count(own) / 2
         return (3 * middle > len(bins)) + (3 * middle > 2 * len(bins))
 
-    app, categories = app.astype(np.int32), np.arange(2, dtype=np.int32)
-    found, cuts = find_levels(app, seconds * 0, seconds * SECOND, categories, lengths)
+    found, cuts = find_levels(
+        category=app.astype(np.int32), length=seconds * SECOND, population_lengths=lengths
+    )
     assert found.tolist() == [level(c, s * SECOND, uses[:at]) for at, (c, s) in enumerate(uses)]
     for length in (500, 5_500, 55_500, 555_500):
         assert (length / SECOND >= cuts[0]).sum() == level(0, length, uses)
@@ -129,7 +139,9 @@ def test_levels_are_thirds_of_the_earlier_uses_of_a_category(uses):
 
 def random_choices(features, dtype):
     random = np.random.default_rng(features)
-    network = Network(*(random.normal(0, 0.4, s).astype(dtype) for s in shapes(features, 7, 5)))
+    network = Network(
+        *(random.normal(0, 0.4, s).astype(dtype) for s in shapes(features, first=7, second=5))
+    )
     offered = np.arange(6) < np.array([[1], [4], [6]])
     rows = random.normal(size=(3, 6, features)).astype(dtype)
     return network, Choices(rows, offered, np.array([0, 3, 2]))
@@ -138,18 +150,20 @@ def random_choices(features, dtype):
 @pytest.mark.parametrize("features", [1, 4, 13, 82])
 def test_the_served_network_is_the_trained_one(features):
     network, choices = random_choices(features, np.float32)
-    for rows, offered, expected in zip(*choices[:2], forward(network, choices)[-1], strict=True):
-        assert chances(network, rows[offered]) == pytest.approx(expected[offered], abs=1e-5)
+    starts = np.append(0, choices.offered.sum(axis=1).cumsum())
+    served = option_probabilities(network, choices.features[choices.offered], starts)
+    trained = forward(network, choices).probabilities[choices.offered]
+    assert served == pytest.approx(trained, abs=1e-5)
 
 
-def test_gradients_are_the_slopes_of_the_loss():
+def test_gradients_match_finite_differences():
     network, choices = random_choices(5, np.float64)
     before = log_loss(network, choices)
-    for values, slopes in zip(network, gradients(network, choices), strict=True):
+    for values, gradient in zip(network, gradients(network, choices), strict=True):
         for at in np.ndindex(values.shape):
             values[at] += 1e-6
             assert (log_loss(network, choices) - before) / 1e-6 == pytest.approx(
-                slopes[at], abs=1e-4
+                gradient[at], abs=1e-4
             )
             values[at] -= 1e-6
 
@@ -183,8 +197,8 @@ def test_baselines_for_app_and_level():
 def test_habits_of_someone_who_keeps_regular_hours():
     hours = [day * 24 + hour for day in range(10) for hour in (7, 10, 13, 16, 19, 22, 25)]
     log = opens([1, 2] * 35, np.array(hours) * HOUR, duration=60 * SECOND)
-    measures, revisits = Person(log).habits()
-    assert dict(zip(MEASURES, measures, strict=True)) == pytest.approx(
+    habits = AppSwitches(log).habits()
+    assert {name: getattr(habits, name) for name in MEASURE_LABELS} == pytest.approx(
         {
             "get_up": 7,
             "bedtime": 1 + 1 / 60,
@@ -194,23 +208,21 @@ def test_habits_of_someone_who_keeps_regular_hours():
         },
         rel=0.03,
     )
-    assert np.flatnonzero(revisits).tolist() == [9, 10]  # Six and nine hours.
-    assert np.isnan(Person(log.take(slice(5))).habits().measures).all()
+    assert np.flatnonzero(habits.revisits).tolist() == [9, 10]  # Six and nine hours.
+    under_a_day = AppSwitches(log.take(slice(5))).habits()
+    assert all(math.isnan(getattr(under_a_day, name)) for name in MEASURE_LABELS)
 
 
-def test_cohorts_follow_the_switches_so_far():
-    people = [Person(simulate_person(number, 100)) for number in range(12)]
+def test_cohorts_follow_the_switches_so_far(simulate_person):
+    people = [AppSwitches(simulate_person(number, uses=100)) for number in range(12)]
     population = take_census(people, name_apps=False, seed=0)
-    switches, cohorts = people[0].history.switches, Member(people[0], population).cohorts
+    switches, cohorts = people[0].history.switches, Placement(people[0], population).cohorts
     assert len(population.community_names) == 2
-    assert not cohorts[:6].any()
+    assert not cohorts.top_category[:6].any()
+    assert not cohorts.community[:6].any()
     for row in range(6, len(switches)):
-        category = people[0].categories[switches["app"][:row]]
+        category = cohorts.app_categories[switches["app"][:row]]
         counts = np.bincount(category)
-        assert counts[cohorts[row, 0] - FIRST_TOP_CATEGORY] == counts.max()
+        assert counts[cohorts.top_category[row] - FIRST_TOP_CATEGORY] == counts.max()
         likeness = population.communities[switches["period"][:row], category].sum(axis=0)
-        assert cohorts[row, 1] == 1 + CATEGORY_SLOTS + likeness.argmax()
-
-
-def test_models_have_room_for_every_category():
-    assert len(CATEGORIES) <= CATEGORY_SLOTS
+        assert cohorts.community[row] == population.first_community + likeness.argmax()

@@ -16,9 +16,9 @@ from dayloom.models import store
 from dayloom.simulation.people import simulate
 from dayloom.v1.next_app_pb2 import PredictNextAppRequest, PredictNextAppResponse
 from dayloom_next_app import PLUGIN
-from dayloom_next_app.person import Member, Person
-from dayloom_next_app.predictor import Predictor
-from dayloom_next_app.simulation import simulate_person
+from dayloom_next_app.features.app_switches import AppSwitches
+from dayloom_next_app.model.placement import Placement
+from dayloom_next_app.model.predictor import Predictor
 
 local = dayloom.Local()
 APPS = ("", "com.android.launcher3", "com.android.systemui", "Gmail", "Maps", "WhatsApp", "Zed")
@@ -39,15 +39,21 @@ steps = st.lists(
 
 def log_of(steps):
     gap, kind, app, duration = np.array(steps).T
-    columns = (kind.astype(np.uint8), *(c.astype(np.int32) for c in (app, app * 0, duration)))
-    return Events(20_000 * DAY + gap.cumsum(), *columns, APPS)
+    return Events(
+        time=20_000 * DAY + gap.cumsum(),
+        kind=kind.astype(np.uint8),
+        app=app.astype(np.int32),
+        screen=np.zeros(len(app), np.int32),
+        duration=duration.astype(np.int32),
+        apps=APPS,
+    )
 
 
 def assert_served_alike(log, every=1, *, levels=False):
-    person, replayed = Person(log), local.next_app(log, replay=True).table
+    person, replayed = AppSwitches(log), local.next_app(log, replay=True).table
     assert len(replayed) == max(person.last_row - 1, 0)
     for row in range(1, person.last_row, every):
-        request = PredictNextAppRequest(events=encode(person.before(row)))
+        request = PredictNextAppRequest(events=encode(person.events_before(row)))
         served = local.call(request, PredictNextAppResponse).apps
         expected = replayed.row(row - 1, named=True)
         assert [each.app for each in served] == expected["predicted"]
@@ -62,17 +68,17 @@ def test_a_replay_says_what_serving_would_have_for_any_log(steps):
     assert_served_alike(log_of(steps))
 
 
-def test_a_replay_says_what_serving_would_have_for_whole_lives():
+def test_a_replay_says_what_serving_would_have_for_whole_lives(simulate_person):
     assert_served_alike(simulate(days=4)[0], every=7, levels=True)
     for number in range(4):
-        assert_served_alike(simulate_person(number, 400), every=13)
+        assert_served_alike(simulate_person(number, uses=400), every=13)
 
 
 @settings(max_examples=60)
 @given(steps, steps, steps)
 def test_no_future_changes_a_prediction(past, one_future, another):
     past = [(1, Kind.APP_OPEN, 3, -1), *past, (SECOND, Kind.APP_OPEN, 3, -1)]
-    switches = Person(log_of(past)).last_row
+    switches = AppSwitches(log_of(past)).last_row
     one, other = (
         local.next_app(
             log_of([*past, (SECOND, Kind.APP_OPEN, app, duration), *future]), replay=True
@@ -89,7 +95,7 @@ def test_no_future_changes_a_prediction(past, one_future, another):
 @pytest.mark.parametrize("switch", [3, 150])
 def test_changing_a_row_and_all_after_it_leaves_its_prediction(tmp_path, switch):
     (log,) = simulate(days=4)
-    row = len(Person(log).before(switch))
+    row = len(AppSwitches(log).events_before(switch))
     table = own_table(replace(log, task=None))
     future = table[row:].with_columns(app=pl.format("another.{}", "app"))
     table.write_csv(tmp_path / "true.csv")
@@ -105,9 +111,11 @@ def test_changing_a_row_and_all_after_it_leaves_its_prediction(tmp_path, switch)
 
 @given(steps)
 def test_the_score_for_an_unknown_moment_is_that_of_a_request_without_as_of(steps):
-    person, predictor = Person(log_of(steps)), Predictor(store.bundled(PLUGIN))
-    member, rows = Member(person, predictor.population), np.arange(1, person.last_row)
-    scored = predictor.rank(member, rows, predictor.strangers(person), 5, foreseen=False)
+    person, predictor = AppSwitches(log_of(steps)), Predictor(store.bundled(PLUGIN))
+    placement, rows = Placement(person, predictor.population), np.arange(1, person.last_row)
+    scored = predictor.rank(
+        placement, predictor.candidates(person), rows=rows, limit=5, moment_known=False
+    )
     for row, probabilities in zip(rows, scored.probability, strict=True):
         opened = person.timeline.uses.row[person.history.switches["use"][row - 1]]
         request = PredictNextAppRequest(

@@ -12,7 +12,7 @@ from dayloom.models import store
 from dayloom.simulation.people import simulate
 from dayloom.v1 import next_app_pb2 as pb
 from dayloom_next_app import PLUGIN
-from dayloom_next_app.predictor import ARRAYS_FILE
+from dayloom_next_app.model.predictor import ARRAYS_FILE
 from dayloom_next_app.service import NextApp
 from support import events, rows, run, serving
 
@@ -31,10 +31,10 @@ def opens(apps, **options):
 
 def test_a_week_gives_ranked_apps_with_levels_and_every_cohort():
     response = predict(WEEK, limit=8)
-    chances = [each.probability for each in response.apps]
+    probabilities = [each.probability for each in response.apps]
     assert len({each.app for each in response.apps} - {response.current_app}) == 8
-    assert chances == sorted(chances, reverse=True)
-    assert 0.5 < sum(chances) < 1
+    assert probabilities == sorted(probabilities, reverse=True)
+    assert 0.5 < sum(probabilities) < 1
     for each in response.apps:
         assert sum(each.level_probabilities) == pytest.approx(1)
         assert each.level == 1 + np.argmax(each.level_probabilities)
@@ -56,9 +56,8 @@ def test_the_time_of_the_request_matters():
     for day in range(40):
         for hour, app in habits:
             start = ((day - 0.5) * 24 + hour) * 3600
-            log += [(start, "app_open", app), (start + 60, "app_open", "WhatsApp")] * (
-                random.random() < 0.6
-            )
+            if random.random() < 0.6:
+                log += [(start, "app_open", app), (start + 60, "app_open", "WhatsApp")]
     log = events(*log)
     midnight = (int(log.time[-1]) // 86_400_000 + 1) * 86_400_000
     for hour, app in (habits[0], habits[3]):
@@ -120,7 +119,7 @@ def test_bad_requests_name_the_field():
         predict(WEEK, limit=31)
     with pytest.raises(LimitError, match="installed_apps has more than"):
         predict(WEEK, installed_apps=["a"] * 2_001)
-    with pytest.raises(LimitError, match="installed_apps has a name over"):
+    with pytest.raises(LimitError, match="a name in installed_apps has more than"):
         predict(WEEK, installed_apps=["a" * 1_001])
     many = replace(opens("AB").take(np.arange(500_001) % 2), time=WEEK.time[0] + np.arange(500_001))
     with pytest.raises(LimitError, match="500,000 app uses"):

@@ -13,9 +13,9 @@ from dayloom.plugin import Fitting
 from dayloom.simulation.people import simulate
 from dayloom.training.runs import Run
 from dayloom_next_app import PLUGIN
-from dayloom_next_app.baselines import MARKOV, MOST_FREQUENT, MOST_RECENT
-from dayloom_next_app.person import Person
-from dayloom_next_app.predictor import POPULATION_FILE
+from dayloom_next_app.features.app_switches import AppSwitches
+from dayloom_next_app.model.predictor import POPULATION_FILE
+from dayloom_next_app.training.baselines import MARKOV, MOST_FREQUENT, MOST_RECENT
 from support import events, rows
 
 QUICK = {"epochs": 2, "hidden_units": 16}
@@ -32,7 +32,7 @@ def test_one_person_is_split_forward_in_time_even_twice():
     for _ in range(2):  # A search splits the training side again.
         ((people, tested),) = run.trainer.folds(people)
         (earlier,), (whole,) = people.values(), tested.values()
-        first_tested = Person(whole.events).history.switches[whole.first_row]
+        first_tested = AppSwitches(whole.events).history.switches[whole.first_row]
         assert earlier.events.time.max() <= first_tested["time"]
         assert earlier.switches == whole.first_row - 1
         assert earlier.switches == pytest.approx(0.8 * whole.switches, abs=2)

@@ -1,0 +1,1 @@
+"""The default model, in `model/`. `scripts/bundle-next-app` rebuilds it."""

@@ -1,0 +1,1 @@
+"""From a log to the numbers that describe each app switch and its candidates."""

@@ -1,0 +1,1 @@
+"""Learning a model from logs, and scoring it beside the baselines."""
