@@ -88,6 +88,7 @@ def as_metrics(drifts: Iterable[Drift]) -> CollectorRegistry:
         for name, value in overall(drift).items():
             measure.labels(drift.plugin, name).set(value)
         for each in drift.features:
-            for name in ("ks", "psi", "js"):
-                feature.labels(drift.plugin, each["name"], name).set(each[name])
+            feature.labels(drift.plugin, each["name"], "ks").set(each["ks"])
+            feature.labels(drift.plugin, each["name"], "psi").set(each["psi"])
+            feature.labels(drift.plugin, each["name"], "js").set(each["js"])
     return metrics
