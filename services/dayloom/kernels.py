@@ -1,4 +1,9 @@
-"""The one way that Dayloom compiles a function."""
+"""The one way that Dayloom compiles a function.
+
+Numba's public `cache=True` would add a quarter of a second to every command, and would keep stale
+code when a kernel's neighbour changes. So this extends its private cache, and pyproject.toml caps
+its version.
+"""
 
 from collections.abc import Callable
 from functools import cache
@@ -26,7 +31,7 @@ class _Cache(FunctionCache):  # type: ignore[misc]
         self._cache_file._source_stamp = _last_change(Path(function.__code__.co_filename).parent)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        # Numba would first import its whole compiler and SciPy: half a second, and not needed.
+        # Numba would first import its whole compiler and SciPy, which cached code does not need.
         rtsys.initialize(context)
         with self._guard_against_spurious_io_errors():
             return self._load_overload(signature, context)
