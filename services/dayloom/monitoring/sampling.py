@@ -12,6 +12,7 @@ from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 from typing import Any, NamedTuple
 
+from dayloom.extras import require
 from dayloom.locations import open_location, write_whole
 from dayloom.monitoring.observation import SCREENS, observe
 from dayloom.plugin import Servicer
@@ -37,6 +38,7 @@ class Sampler:
     def __init__(
         self, location: str, plugin: str, *, rows_per_hour: int, retention_days: float
     ) -> None:
+        require("pyarrow")  # Now, since a failed write only loses its samples.
         self._location = location
         self._plugin = plugin
         self._retention = timedelta(days=retention_days)
