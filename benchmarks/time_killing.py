@@ -34,10 +34,13 @@ from dayloom.v1.time_killing_pb2 import (
     DetectTimeKillingResponse,
     PhoneSample,
 )
-from dayloom_time_killing import PLUGIN, screenshots, simulated
-from dayloom_time_killing.detector import FUSION, SENSORS, TREES, Detector
-from dayloom_time_killing.networks import ENCODED, Encoder, Networks, Projection, Shape
-from dayloom_time_killing.samples import SLOTS, STEP
+from dayloom_time_killing import PLUGIN, simulated
+from dayloom_time_killing.features.samples import SLOTS, STEP
+from dayloom_time_killing.model import screenshots
+from dayloom_time_killing.model.detector import Detector
+from dayloom_time_killing.model.expert import FUSION, SENSORS, TREES, BestSystems
+from dayloom_time_killing.model.groups import GENERAL
+from dayloom_time_killing.model.networks import ENCODED, Encoder, Networks, Projection, Shape
 
 START = 1_736_150_400 * SECOND
 NOW = START + HOUR
@@ -55,12 +58,13 @@ def trained_model():
 
 def serving(model, system, hidden=None):
     """The model made to serve this system, whichever validated best."""
-    detector = Detector.from_files(model.files)
-    general = detector.experts[0]
-    general.best = [system, FUSION]
+    detector = Detector.load(model)
+    best = BestSystems(without_frames=system, with_frames=FUSION)
+    general = replace(detector.experts[GENERAL], best=best)
     if hidden:
-        general.shape = general.shape._replace(hidden=hidden)
-        general.networks = Networks(general.shape)
+        shape = general.shape._replace(hidden=hidden)
+        general = replace(general, shape=shape, networks=Networks(shape))
+    detector = replace(detector, experts={GENERAL: general})
     return replace(model, files={**model.files, **detector.to_files()})
 
 
@@ -72,7 +76,14 @@ def busy_hour():
     app = draw.integers(1, 21, len(times), np.int32)
     unknown = np.full(len(times), UNKNOWN_DURATION, np.int32)
     apps = ("", *(f"org.example.app{number}" for number in range(20)))
-    return Events(times, kinds.astype(np.uint8), app, app * 0, unknown, apps)
+    return Events(
+        time=times,
+        kind=kinds.astype(np.uint8),
+        app=app,
+        screen=np.zeros_like(app),
+        duration=unknown,
+        apps=apps,
+    )
 
 
 def sample(at, screenshot=b""):
@@ -147,10 +158,10 @@ def topics(model, folder):
     backbone = screenshots.Backbone(screenshots.BackboneFiles.of(model.files, ""))
     images = (screenshots.pixels(file.read_bytes(), file.name)[None] for file in files)
     frames = np.vstack([screenshots.frames_of(backbone.maps(image)) for image in images])
-    said = np.zeros_like(topic)
+    predicted = np.zeros_like(topic)
     for known, tested in StratifiedKFold(5, shuffle=True, random_state=0).split(frames, topic):
-        said[tested] = classified(frames, topic, known, tested)
-    right = metrics.mean("accuracy", "encoder", said == topic, np.arange(len(topic)))
+        predicted[tested] = classified(frames, topic, known, tested)
+    right = metrics.mean("accuracy", "encoder", predicted == topic, np.arange(len(topic)))
     majority = np.bincount(topic).max() / len(topic)
     print(
         f"{len(names)} topics in {len(files)} screenshots: accuracy {right.value:.3f} "
@@ -160,7 +171,9 @@ def topics(model, folder):
 
 def classified(frames, topic, known, tested):
     training, check = train_test_split(known, test_size=0.15, stratify=topic[known], random_state=0)
-    shape = Shape((), frames.shape[1], width=128, hidden=128, dropout=0.2)
+    shape = Shape(
+        numbers=0, values=(), frame_width=frames.shape[1], width=128, hidden=128, dropout=0.2
+    )
     with seeded(0):
         encoder = Encoder(Projection(shape), shape)
         encoder.verdict = torch.nn.Linear(ENCODED, topic.max() + 1)
@@ -178,7 +191,11 @@ def classified(frames, topic, known, tested):
         Schedule(epochs=30, patience=3, batch_size=32, learning_rate=0.001, device="cpu"), Fitting()
     )
     loop.train(
-        "topics", encoder, len(training), lambda b: loss(training[b]), lambda: -float(loss(check))
+        stage="topics",
+        network=encoder,
+        examples=len(training),
+        loss=lambda batch: loss(training[batch]),
+        validate=lambda: -float(loss(check)),
     )
     return logits(tested).argmax(1).numpy()
 

@@ -8,7 +8,7 @@ PLUGIN = Plugin(
     service="dayloom.v1.TimeKillingService",
     protocol="dayloom.v1.time_killing_pb2",
     servicer="dayloom_time_killing.service:TimeKilling",
-    trainer="dayloom_time_killing.training:TimeKillingTrainer",
+    trainer="dayloom_time_killing.training.trainer:TimeKillingTrainer",
     commands={
         "time-killing": Command(
             "dayloom_time_killing.commands:time_killing", "Score each moment for killing time."

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -14,15 +15,16 @@ from dayloom.events.events import Events
 from dayloom.events.frames import local_times
 from dayloom.events.timeline import Timeline
 from dayloom.events.wire import decode_cursor, encode, encode_repairs
+from dayloom.limits import MEGABYTE
 from dayloom.plugin import Answer, Caller, each_person
 from dayloom.v1.time_killing_pb2 import DetectTimeKillingRequest, DetectTimeKillingResponse
-from dayloom_time_killing.heatmaps import draw
-from dayloom_time_killing.samples import encode_samples
-from dayloom_time_killing.tables import Recording, read_recordings, read_screenshot
+from dayloom_time_killing.features.recordings import Recording, read_recordings, read_screenshot
+from dayloom_time_killing.features.samples import encode_samples
+from dayloom_time_killing.model.heatmaps import draw
 
 _SAMPLES_A_CALL = 4_000
 _SCREENSHOTS_A_CALL = 16
-_BYTES_A_CALL = 4 << 20
+_BYTES_A_CALL = 4 * MEGABYTE
 
 
 def time_killing(
@@ -40,52 +42,69 @@ def time_killing(
     # Hear of a missing model, or a bad option, before reading anything.
     call(DetectTimeKillingRequest(precision=precision), DetectTimeKillingResponse)
     log, recordings = read_recordings(data)
-    names = {id(events): name for name, events in log.people.items()}
+    # `each_person` hands over only the events, so they must say whose recording to take.
+    named = {name: replace(events, user=name) for name, events in log.people.items()}
 
     def detect(person: Events) -> Answer:
-        name = names[id(person)]
-        recording, whole, drawn = recordings[name], DetectTimeKillingResponse(), 0
-        for first, response in _responses(call, person, recording, precision, explain is not None):
-            whole.moments.MergeFrom(response.moments)
-            for field in ("model", "window", "cursor"):
-                getattr(whole, field).CopyFrom(getattr(response, field))
-            for heatmap in response.heatmaps if explain else ():
-                at = first + heatmap.sample_index
-                time = int(recording.samples.time[at])
-                draw(heatmap, recording.screenshots[at] or "", Path(explain or ""), name, time)
-                drawn += 1
-        whole.repairs.extend(encode_repairs(Timeline(person).repairs))
-        table, notes = _table(person, whole), []
-        if any(recording.screenshots) and not table["used_screenshots"].any():
-            notes.append("the model does not use screenshots, so it answered from sensors alone")
-        if explain:
-            notes.append(f"drew {drawn:,} Grad-CAM image(s) in {explain}")
-        return Answer(table, notes, whole)
+        return _detect(call, person, recordings[person.user], precision=precision, explain=explain)
 
-    return each_person(log, detect)
+    return each_person(replace(log, people=named), detect)
+
+
+def _detect(
+    call: Caller,
+    person: Events,
+    recording: Recording,
+    *,
+    precision: float | None,
+    explain: Path | None,
+) -> Answer:
+    """One person's responses, joined into one."""
+    whole = DetectTimeKillingResponse(repairs=encode_repairs(Timeline(person).repairs))
+    drawn = 0
+    responses = _responses(
+        call, person, recording, precision=precision, explain=explain is not None
+    )
+    for first, response in responses:
+        whole.moments.MergeFrom(response.moments)
+        whole.model.CopyFrom(response.model)
+        whole.window.CopyFrom(response.window)
+        whole.cursor.CopyFrom(response.cursor)
+        if explain is None:
+            continue
+        for heatmap in response.heatmaps:
+            row = first + heatmap.sample_index
+            draw(
+                heatmap,
+                screenshot=recording.screenshots[row] or "",
+                folder=Path(explain),
+                person=person.user,
+                time=int(recording.samples.time[row]),
+            )
+            drawn += 1
+
+    table = _table(person, whole)
+    notes = []
+    if any(recording.screenshots) and not table["used_screenshots"].any():
+        notes.append("the model does not use screenshots, so it answered from sensors alone")
+    if explain:
+        notes.append(f"drew {drawn:,} Grad-CAM image(s) in {explain}")
+    return Answer(table=table, notes=notes, response=whole)
 
 
 def _responses(
-    call: Caller, person: Events, recording: Recording, precision: float | None, explain: bool
+    call: Caller, person: Events, recording: Recording, *, precision: float | None, explain: bool
 ) -> Iterator[tuple[int, DetectTimeKillingResponse]]:
     """Stream the recording as a phone would, many samples a call. Yields each call's first row."""
     samples, paths = recording.samples, recording.screenshots
-    first, window, cursor = 0, None, person.cursor
-    if cursor:
-        first = int(samples.time.searchsorted(cursor.answer_from))
+    window, cursor = None, person.cursor
+    first = int(samples.time.searchsorted(cursor.answer_from)) if cursor else 0
     while first < len(paths):
-        images: dict[int, bytes] = {}
-        stop = min(first + _SAMPLES_A_CALL, len(paths))
-        for at in range(first, stop):
-            if path := paths[at]:
-                images[at - first] = read_screenshot(path)
-                size = sum(map(len, images.values()))
-                if len(images) == _SCREENSHOTS_A_CALL or size >= _BYTES_A_CALL:
-                    stop = at + 1
-                    break
+        count, images = _fill_call(paths[first : first + _SAMPLES_A_CALL])
+        sent = samples.take(slice(first, first + count))
         request = DetectTimeKillingRequest(
-            events=encode(person.upload(int(samples.time[stop - 1]), cursor)),
-            samples=encode_samples(samples.take(slice(first, stop))),
+            events=encode(person.upload(int(sent.time[-1]), cursor)),
+            samples=encode_samples(sent),
             window=window,
             precision=precision,
             explain=explain,
@@ -95,11 +114,27 @@ def _responses(
         try:
             response = call(request, DetectTimeKillingResponse)
         except (InputError, LimitError) as error:
-            if named := re.match(r"samples\[(\d+)\]\.screenshot (.*)", str(error)):
-                raise type(error)(f"screenshot {paths[first + int(named[1])]} {named[2]}") from None
+            # The server names a field of the request, but the user knows the screenshot by its file.
+            if named := re.match(r"samples\[(?P<at>\d+)\]\.screenshot (?P<fault>.*)", str(error)):
+                path = paths[first + int(named["at"])]
+                raise type(error)(f"screenshot {path} {named['fault']}") from None
             raise
         yield first, response
-        first, window, cursor = stop, response.window, decode_cursor(response.cursor)
+        first += count
+        window = response.window
+        cursor = decode_cursor(response.cursor)
+
+
+def _fill_call(paths: list[str | None]) -> tuple[int, dict[int, bytes]]:
+    """How many of these samples fit into one call, and their screenshots by position."""
+    images = {}
+    for at, path in enumerate(paths):
+        if path:
+            images[at] = read_screenshot(path)
+            size = sum(map(len, images.values()))
+            if len(images) == _SCREENSHOTS_A_CALL or size >= _BYTES_A_CALL:
+                return at + 1, images
+    return len(paths), images
 
 
 def _table(person: Events, response: DetectTimeKillingResponse) -> pl.DataFrame:

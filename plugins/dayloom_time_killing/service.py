@@ -1,28 +1,27 @@
 """TimeKillingService."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 from torch import Tensor
 
-from dayloom.arrays import Floats, Ints
-from dayloom.errors import InputError, LimitError
+from dayloom.arrays import Ints
+from dayloom.errors import InputError
 from dayloom.events.events import Cursor
 from dayloom.events.example import example_events
 from dayloom.events.timeline import Timeline
 from dayloom.events.wire import decode, encode, encode_cursor, encode_repairs, pack
 from dayloom.learning.torch_weights import one_thread, pin_to_one_thread
+from dayloom.limits import check_limit
 from dayloom.plugin import Model, Servicer
 from dayloom.v1.time_killing_pb2 import (
     DetectTimeKillingRequest,
     DetectTimeKillingResponse,
+    Heatmap,
     PhoneSample,
 )
-from dayloom_time_killing.detector import Detector
-from dayloom_time_killing.features import LOOK_BACK, features
-from dayloom_time_killing.moments import Moments
-from dayloom_time_killing.samples import (
+from dayloom_time_killing.features.samples import (
     COLUMNS,
     MAX_SAMPLES,
     MAX_SCREENSHOTS,
@@ -30,16 +29,19 @@ from dayloom_time_killing.samples import (
     Samples,
     decode_samples,
 )
-from dayloom_time_killing.screenshots import SIDE, Backbone, BackboneFiles, frames_of, pixels
-from dayloom_time_killing.sessions import Activity, times_in_use
-from dayloom_time_killing.window import Window, decode_window, encode_window, still_needed
+from dayloom_time_killing.features.sensors import LOOK_BACK, features
+from dayloom_time_killing.features.sessions import Activity, times_in_use
+from dayloom_time_killing.features.window import Window, decode_window, encode_window, still_needed
+from dayloom_time_killing.model.detector import Detector, Verdicts
+from dayloom_time_killing.model.moments import Moments
+from dayloom_time_killing.model.screenshots import SIDE, Backbone, BackboneFiles, frames_of, pixels
 
 
 class TimeKilling(Servicer):
     def __init__(self, model: Model) -> None:
         super().__init__(model)
-        self._detector = detector = Detector.from_files(model.files)
-        self._origin = detector.origin()
+        self._detector = Detector.load(model)
+        self._origin = self._detector.origin()
         self._backbone: Backbone | None = None
 
     def warm_up(self) -> None:
@@ -49,12 +51,12 @@ class TimeKilling(Servicer):
             self._maps(np.zeros((SIDE, SIDE, 3), np.uint8))
 
     def detect_time_killing(self, request: DetectTimeKillingRequest) -> DetectTimeKillingResponse:
-        if len(request.samples) > MAX_SAMPLES:
-            raise LimitError(f"samples has more than the limit of {MAX_SAMPLES:,}")
+        check_limit("samples", len(request.samples), most=MAX_SAMPLES, unit="samples")
         if not 0 <= request.precision <= 1:
             raise InputError("precision must be from 0 to 1")
         events = decode(request.events)
-        window, new = decode_window(request.window, self._origin), decode_samples(request.samples)
+        window = decode_window(request.window, self._origin)
+        new = decode_samples(request.samples)
         answered = int(window.samples.time.max(initial=0))
         if len(new.time) and new.time[0] <= answered:
             raise InputError("samples[0].time must be later than the samples in window")
@@ -64,41 +66,49 @@ class TimeKilling(Servicer):
         timeline, sent = Timeline(events), events.cursor or Cursor()
         if not len(new.time):
             since = max(answered + 1, sent.answer_from)
-            new = Samples.blank(times_in_use(timeline, since, MAX_SAMPLES))
+            new = Samples.blank(times_in_use(timeline, since, most=MAX_SAMPLES))
 
-        response = DetectTimeKillingResponse(repairs=encode_repairs(timeline.repairs))
-        if len(new.time):
-            with one_thread():
-                self._answer(request, timeline, window, new, response)
-        else:
-            response.window.CopyFrom(encode_window(window, self._origin))
-            response.cursor.CopyFrom(encode_cursor(sent))
-        return response
+        if not len(new.time):
+            return DetectTimeKillingResponse(
+                window=encode_window(window, self._origin),
+                cursor=encode_cursor(sent),
+                repairs=encode_repairs(timeline.repairs),
+            )
+        with one_thread():
+            return self._answer(request, timeline=timeline, window=window, new=new)
 
     def _answer(
-        self,
-        request: DetectTimeKillingRequest,
-        timeline: Timeline,
-        window: Window,
-        new: Samples,
-        response: DetectTimeKillingResponse,
-    ) -> None:
-        detector, samples = self._detector, window.samples.then(new)
-        maps = self._encode(request.samples)
-        frame_time = np.append(window.frame_time, new.time[list(maps)])
-        frames = np.vstack([window.frames, *map(frames_of, maps.values())])
-
-        activity = Activity(timeline, samples.time)
-        moments = self._moments(activity, samples, len(new.time), frame_time, frames)
-        starts, session = activity.sessions.start, activity.session[-len(new.time) :]
-        uncounted = min(int(starts.searchsorted(window.counted_until)), int(session[0]))
-        counts = window.session_counts[None]
-        if uncounted < session[-1]:
-            finished = activity.traits(slice(uncounted, session[-1]))
-            counts = detector.grouping.running_counts(finished, window.session_counts)
-        group = detector.grouping.place(counts)[session - uncounted]
+        self, request: DetectTimeKillingRequest, *, timeline: Timeline, window: Window, new: Samples
+    ) -> DetectTimeKillingResponse:
+        maps = self._screenshot_maps(request.samples)
+        window = window._replace(
+            samples=window.samples.then(new),
+            frame_time=np.append(window.frame_time, new.time[list(maps)]),
+            frames=np.vstack([window.frames, *map(frames_of, maps.values())]),
+        )
+        activity = Activity(timeline, window.samples.time)
+        session = activity.session[-len(new.time) :]
+        group, session_counts = self._groups(activity, session, window)
+        moments = self._moments(activity, window, count=len(new.time))
         precision = request.precision if request.HasField("precision") else None
-        verdicts = detector.judge(moments, group, precision)
+        verdicts = self._detector.judge(moments, group, precision)
+
+        now = int(new.time[-1])
+        session_start = int(activity.sessions.start[session[-1]])
+        recent = window.frame_time > now - REACH
+        next_window = Window(
+            samples=window.samples.take(still_needed(window.samples, activity.session)),
+            frame_time=window.frame_time[recent],
+            frames=window.frames[recent],
+            session_counts=session_counts,
+            counted_until=session_start,
+        )
+        cursor = _cursor(timeline, needed_from=session_start - LOOK_BACK, answer_from=now + 1)
+        response = DetectTimeKillingResponse(
+            window=encode_window(next_window, self._origin),
+            cursor=encode_cursor(cursor),
+            repairs=encode_repairs(timeline.repairs),
+        )
         pack(
             response.moments,
             times_unix_ms=new.time,
@@ -107,38 +117,55 @@ class TimeKilling(Servicer):
             used_screenshots=verdicts.used_frames,
             groups=verdicts.expert,
         )
-        for at in maps if request.explain else ():
-            if verdicts.used_frames[at]:
-                expert = detector.experts[verdicts.expert[at]]
-                heat = expert.grad_cam(moments.take(slice(at, at + 1)), maps[at][0])
-                pack(response.heatmaps.add(sample_index=at, side=len(heat)), values=heat.ravel())
+        if request.explain:
+            response.heatmaps.extend(self._heatmaps(moments, verdicts, maps))
+        return response
 
-        last, began = int(new.time[-1]), int(starts[session[-1]])
-        kept, recent = still_needed(samples, activity.session), frame_time > last - REACH
-        window = Window(samples.take(kept), frame_time[recent], frames[recent], counts[-1], began)
-        response.window.CopyFrom(encode_window(window, self._origin))
-        response.cursor.CopyFrom(encode_cursor(_cursor(timeline, began - LOOK_BACK, last + 1)))
+    def _groups(self, activity: Activity, session: Ints, window: Window) -> tuple[Ints, Ints]:
+        """The group of each moment in these sessions, and the counts of all finished sessions."""
+        grouping = self._detector.grouping
+        after_window = int(activity.sessions.start.searchsorted(window.counted_until))
+        first_uncounted = min(after_window, int(session[0]))
+        counts = window.session_counts[None]
+        if first_uncounted < session[-1]:
+            finished = activity.traits(slice(first_uncounted, session[-1]))
+            counts = grouping.running_counts(finished, earlier=window.session_counts)
+        return grouping.place(counts)[session - first_uncounted], counts[-1]
 
-    def _moments(
-        self, activity: Activity, samples: Samples, count: int, frame_time: Ints, frames: Floats
-    ) -> Moments:
-        """Those that end at the last `count` samples."""
+    def _moments(self, activity: Activity, window: Window, count: int) -> Moments:
+        """Those that end at the window's last `count` samples."""
+        samples = window.samples
         first = int(samples.time.searchsorted(samples.time[-count] - REACH))
-        found, recent = features(activity, samples, first), samples.take(slice(first, None))
-        slots = recent.slots(np.arange(-count, 0))
-        frame = np.full(len(samples.time) + 1, -1)  # The last is for padding.
-        frame[samples.time.searchsorted(frame_time)] = np.arange(len(frame_time))
-        codes = self._detector.vocabulary.codes(found)
-        return Moments(found.numbers, codes, frames, slots, frame[first:][slots])
+        found = features(activity, samples, categories=self.model.categories, first=first)
+        slots = samples.take(slice(first, None)).slots(np.arange(-count, 0))
+        frame = np.full(len(samples.time) + 1, -1)  # Each sample's; the last is for padding.
+        frame[samples.time.searchsorted(window.frame_time)] = np.arange(len(window.frame_time))
+        return Moments(
+            numbers=found.numbers,
+            codes=self._detector.vocabulary.codes(found),
+            frames=window.frames,
+            slots=slots,
+            frame_slots=frame[first:][slots],
+        )
 
-    def _encode(self, samples: Sequence[PhoneSample]) -> dict[int, Tensor]:
+    def _heatmaps(
+        self, moments: Moments, verdicts: Verdicts, maps: dict[int, Tensor]
+    ) -> Iterator[Heatmap]:
+        for at, own_maps in maps.items():
+            if verdicts.used_frames[at]:
+                expert = self._detector.experts[verdicts.expert[at]]
+                heat = expert.grad_cam(moments.take(slice(at, at + 1)), own_maps[0])
+                yield pack(Heatmap(sample_index=at, side=len(heat)), values=heat.ravel())
+
+    def _screenshot_maps(self, samples: Sequence[PhoneSample]) -> dict[int, Tensor]:
         """The feature maps of each screenshot, by its sample's position."""
         shown = [at for at, sample in enumerate(samples) if sample.screenshot]
-        if len(shown) > MAX_SCREENSHOTS:
-            raise LimitError(f"samples has more than the limit of {MAX_SCREENSHOTS} screenshots")
+        check_limit("samples", len(shown), most=MAX_SCREENSHOTS, unit="screenshots")
+        # A bad image is refused whichever model serves, so a new model breaks no caller.
         images = {at: pixels(samples[at].screenshot, f"samples[{at}].screenshot") for at in shown}
-        wanted = images if self._detector.uses_screenshots else {}
-        return {at: self._maps(image) for at, image in wanted.items()}
+        if not self._detector.uses_screenshots:
+            return {}
+        return {at: self._maps(image) for at, image in images.items()}
 
     def _maps(self, image: Ints) -> Tensor:
         if self._backbone is None:  # Loading takes seconds, which a log without images is spared.
@@ -166,4 +193,4 @@ def _cursor(timeline: Timeline, needed_from: int, answer_from: int) -> Cursor:
     # A log of samples alone has no sessions of its own to cut between.
     restarts = timeline.restarts if len(timeline.sessions.start) else np.array([needed_from])
     resend_from = restarts[restarts <= needed_from].max(initial=sent.resend_from)
-    return Cursor(int(resend_from), answer_from, signals)
+    return Cursor(resend_from=int(resend_from), answer_from=answer_from, signals=signals)

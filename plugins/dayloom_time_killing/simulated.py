@@ -3,6 +3,7 @@
 import math
 import random
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,7 +14,7 @@ from dayloom.events.events import HOUR, SECOND
 from dayloom.plugin import Demo
 from dayloom.simulation import SIMULATED_PREFIX
 from dayloom.simulation.apps import KINDS
-from dayloom_time_killing.samples import STEP
+from dayloom_time_killing.features.samples import STEP
 
 _START = 1_736_150_400 * SECOND
 _APPS = [kind.packages[0] for kind in KINDS.values()]
@@ -49,33 +50,40 @@ def write(file: Path, people: range, sessions: int, signal: Signal) -> Path:
     """A labelled table in the training layout, with a `screenshots` folder beside it."""
     folder = file.parent / "screenshots"
     folder.mkdir(parents=True, exist_ok=True)
-    for design in range(_DESIGNS if signal.screens else 0):
-        for kind in ("feed", "form"):
+    if signal.screens:
+        for design, kind in product(range(_DESIGNS), ("feed", "form")):
             screen(kind, random.Random(design)).save(folder / f"{kind}-{design}.jpg")
-    rows = [row for number in people for row in _person(number, sessions, signal)]
+    rows = [row for number in people for row in _rows(number, sessions, signal)]
     table = pl.DataFrame(rows, infer_schema_length=None)
     stamp = pl.from_epoch("time", "ms").dt.strftime("%FT%T+00:00")
     table.with_columns(stamp).write_csv(file)
     return file
 
 
-def _person(number: int, sessions: int, signal: Signal) -> Iterator[dict[str, Any]]:
-    draw, typist, now = random.Random(number), number % 2 == 1, _START
+def _rows(number: int, sessions: int, signal: Signal) -> Iterator[dict[str, Any]]:
+    draw = random.Random(number)
+    typist = number % 2 == 1
+    now = _START
     user = f"{SIMULATED_PREFIX}-{number + 1:03}"
     for _ in range(sessions):
         # Sessions are over an hour apart, so no one moment's features give the habit away.
         now += HOUR + draw.randint(60, 3_600) * SECOND
-        app, idle, feed = draw.choice(_APPS), draw.random() < 0.5, draw.random() < 0.5
-        touch = "key" if typist == (draw.random() < _HABIT) else "scroll"
-        sign = -1 if signal.opposed and typist else 1
-        odds = sign * signal.sensors * (2 * idle - 1) + signal.screens * (2 * feed - 1)
+        app = draw.choice(_APPS)
+        idle = draw.random() < 0.5
+        feed = draw.random() < 0.5
+        as_usual = draw.random() < _HABIT
+        touch = "key" if typist == as_usual else "scroll"
+        from_sensors = signal.sensors if idle else -signal.sensors
+        if signal.opposed and typist:
+            from_sensors = -from_sensors
+        log_odds = from_sensors + (signal.screens if feed else -signal.screens)
         state = {
             "battery": draw.randint(5, 100),
             "volume_music": draw.choice((0, 0.25, 0.5)),
             "network": draw.choice(("wifi", "mobile")),
             "ringer": "silent" if idle else "normal",
             "movement": "still" if idle else draw.choice(("on_foot", "in_vehicle")),
-            "killing_time": int(draw.random() < 1 / (1 + math.exp(-odds))),
+            "killing_time": int(draw.random() < 1 / (1 + math.exp(-log_odds))),
         }
         yield {"user": user, "time": now, "event": "screen_on", "app": None}
         yield {"user": user, "time": now, "event": "app_open", "app": app}

@@ -5,11 +5,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from dayloom.events.categories import CATEGORIES
 from dayloom.events.timeline import Timeline
-from dayloom_time_killing.features import FIELDS, NUMBERS, features
-from dayloom_time_killing.samples import CHOICES, COLUMNS, Samples
-from dayloom_time_killing.sessions import Activity, times_in_use
-from dayloom_time_killing.window import still_needed
+from dayloom_time_killing.features.names import FIELDS, number_names
+from dayloom_time_killing.features.samples import CHOICES, COLUMNS, Samples
+from dayloom_time_killing.features.sensors import features
+from dayloom_time_killing.features.sessions import Activity, times_in_use
+from dayloom_time_killing.features.window import still_needed
 from support import NOON, events
 
 START = int(NOON.timestamp()) * 1000
@@ -23,31 +25,60 @@ def samples_at(seconds, **columns):
     return samples
 
 
-def found(log, samples):
-    result = features(Activity(Timeline(log), samples.time), samples)
+def found(log, samples, categories=CATEGORIES):
+    result = features(Activity(Timeline(log), samples.time), samples, categories=categories)
     columns = np.hstack([result.numbers, result.fields]).T
-    return dict(zip((*NUMBERS, *FIELDS), columns, strict=True))
+    return dict(zip((*number_names(categories), *FIELDS), columns, strict=True))
 
 
 def test_a_session_worked_by_hand():
     log = events(
-        *((-200, "screen_on"), (-190, "scroll", "YouTube"), (-100, "screen_off")),
-        *((0, "screen_on"), (0, "app_open", "WhatsApp"), (3, "key", "WhatsApp")),
-        *((10, "screen_off"), (30, "screen_on"), (30, "app_open", "YouTube")),
-        *((35, "scroll", "YouTube"), (45, "scroll", "YouTube"), (70, "screen_off")),
+        (-200, "screen_on"),
+        (-190, "scroll", "YouTube"),
+        (-100, "screen_off"),
+        (0, "screen_on"),
+        (0, "app_open", "WhatsApp"),
+        (3, "key", "WhatsApp"),
+        (10, "screen_off"),
+        (30, "screen_on"),
+        (30, "app_open", "YouTube"),
+        (35, "scroll", "YouTube"),
+        (45, "scroll", "YouTube"),
+        (70, "screen_off"),
         (300, "scroll", "YouTube"),
     )
     samples = samples_at([10, 40, 60], battery=[80, 70, None], movement=[1, 2, 1])
     last = {name: column[-1] for name, column in found(log, samples).items()}
     expected = {
-        **{"session_seconds": 60, "seconds_since_last_session": 100, "screen_ons_in_session": 2},
-        **{"scrolls_30s": 2, "scrolls_180s": 2, "scrolls_300s": 3, "scrolls_in_session": 2},
-        **{"text_changes_30s": 0, "text_changes_60s": 1, "screen_ons_300s": 3},
-        **{"screen_seconds_sum": 40, "screen_seconds_median": 20, "screen_seconds_max": 30},
-        **{"messaging_seconds": 10, "video_seconds": 30, "app_switches": 1, "apps_used": 2},
-        **{"battery_mean": 72.5, "battery_median": 70, "battery_max": 80, "battery_adjusted": 1},
-        **{"movement_still_seconds": 30, "movement_on_foot_seconds": 30, "movement_changes": 2},
-        **{"hour": 12, "meal_time": 1, "weekday": 0, "weekend": 0, "ringer": -1},
+        "session_seconds": 60,
+        "seconds_since_last_session": 100,
+        "screen_ons_in_session": 2,
+        "scrolls_30s": 2,
+        "scrolls_180s": 2,
+        "scrolls_300s": 3,
+        "scrolls_in_session": 2,
+        "text_changes_30s": 0,
+        "text_changes_60s": 1,
+        "screen_ons_300s": 3,
+        "screen_seconds_sum": 40,
+        "screen_seconds_median": 20,
+        "screen_seconds_max": 30,
+        "messaging_seconds": 10,
+        "video_seconds": 30,
+        "app_switches": 1,
+        "apps_used": 2,
+        "battery_mean": 72.5,
+        "battery_median": 70,
+        "battery_max": 80,
+        "battery_adjusted": 1,
+        "movement_still_seconds": 30,
+        "movement_on_foot_seconds": 30,
+        "movement_changes": 2,
+        "hour": 12,
+        "meal_time": 1,
+        "weekday": 0,
+        "weekend": 0,
+        "ringer": -1,
     }
     assert {name: last[name] for name in expected} == pytest.approx(expected, abs=0.01)
     assert np.isnan([last["battery"], last["volume_ring_mean"], last["ringer_changes"]]).all()
@@ -56,6 +87,13 @@ def test_a_session_worked_by_hand():
 def test_interactions_that_a_phone_does_not_record_are_missing():
     row = found(events((0, "app_open", "YouTube", None, 60)), samples_at([30]))
     assert np.isnan(row["scrolls_30s"]) and row["video_seconds"] == 30
+
+
+def test_apps_count_in_the_models_own_categories():
+    log = events((0, "app_open", "YouTube", None, 20), (20, "app_open", "WhatsApp", None, 20))
+    row = found(log, samples_at([10, 25]), categories=("video", "other"))
+    assert row["category"].tolist() == [0, 1]
+    assert (row["video_seconds"][-1], row["other_seconds"][-1]) == (20, 5)
 
 
 def test_a_moment_is_seven_samples_five_seconds_apart_with_padding():

@@ -37,6 +37,13 @@ def test_groups_beat_the_general_model_on_opposed_habits(opposed):
     assert "backbone.safetensors" not in model.files
 
 
+def test_a_model_is_tested_in_its_own_categories(opposed):
+    run, model, tested = opposed
+    grown = ("podcasts", *CATEGORIES)
+    loaded_later = {name: person.in_categories(grown) for name, person in tested.items()}
+    assert run.trainer.predict(model, loaded_later).equals(run.trainer.predict(model, tested))
+
+
 def test_shuffled_labels_score_at_chance(demo):
     run, draw = Run.prepare(PLUGIN, Data(demo.training), demo.params), np.random.default_rng(0)
     shuffled = {n: p._replace(killing=draw.permutation(p.killing)) for n, p in run.people.items()}
@@ -46,7 +53,7 @@ def test_shuffled_labels_score_at_chance(demo):
 
 
 def test_the_threshold_is_the_lowest_that_reaches_each_precision(simulated):
-    from dayloom_time_killing.fitting import NEVER, thresholds_for
+    from dayloom_time_killing.training.fitting import NEVER, thresholds_for
 
     probability = np.repeat([0.9, 0.6, 0.3], 20)
     killing = np.concatenate([np.arange(20) < right for right in (18, 10, 2)])
@@ -64,6 +71,8 @@ def test_training_says_what_it_lacks(demo, tmp_path):
     (tmp_path / "labels.csv").write_text(labels)
     with pytest.raises(InputError, match="some killing time and some not"):
         Run.prepare(PLUGIN, Data(tmp_path)).train()
+    (tmp_path / "log.csv").write_text(log + "c,2024-05-06T12:00:00Z,x,99\n")
+    assert "left out 1 of 3 people, who have no label" in Run.prepare(PLUGIN, Data(tmp_path)).notes
     with pytest.raises(InputError, match="precision must be at least 0 and at most 1"):
         Run.prepare(PLUGIN, Data(tmp_path), {"precision": 90})
     with pytest.raises((InputError, NotReadyError), match="backbone"):
@@ -75,7 +84,7 @@ def test_the_pretrained_backbone_tells_design_topics_apart(simulated, public_dat
     from sklearn.linear_model import LogisticRegression
     from sklearn.model_selection import cross_val_score
 
-    from dayloom_time_killing import screenshots
+    from dayloom_time_killing.model import screenshots
 
     name = screenshots.PRETRAINED
     cached = huggingface_hub.try_to_load_from_cache(name, "model.safetensors")

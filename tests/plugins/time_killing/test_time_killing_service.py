@@ -22,8 +22,8 @@ from dayloom.v1.time_killing_pb2 import (
     DetectTimeKillingResponse,
     PhoneSample,
 )
-from dayloom_time_killing.samples import encode_samples
-from dayloom_time_killing.tables import read_recordings, read_screenshot
+from dayloom_time_killing.features.recordings import read_recordings, read_screenshot
+from dayloom_time_killing.features.samples import encode_samples
 from support import events, rows, serving
 
 NOW = 1_714_996_800_000

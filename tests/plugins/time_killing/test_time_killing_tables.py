@@ -3,8 +3,8 @@ import pytest
 
 from dayloom.errors import InputError
 from dayloom.events.data import Data
-from dayloom_time_killing.samples import COLUMNS
-from dayloom_time_killing.tables import read_recordings
+from dayloom_time_killing.features.recordings import read_recordings
+from dayloom_time_killing.features.samples import COLUMNS
 
 CLEAN = """user,time,event,app,battery,volume_music,movement,wifi_available,screenshot,killing_time
 a,2024-05-06T12:00:00Z,app_open,YouTube,,,,,,

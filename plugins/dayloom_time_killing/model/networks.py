@@ -1,4 +1,7 @@
-"""The paper's networks (section 4): two encoders, and attention that fuses them."""
+"""The paper's networks (section 4): two encoders, and attention that fuses them.
+
+The names of layers and buffers are the names of stored weights, so they must not change.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -8,14 +11,14 @@ import torch
 from torch import Tensor, nn
 
 from dayloom.arrays import Floats
-from dayloom_time_killing.features import NUMBERS
 
-ENCODED = 256
-_FACTORS = 8
+ENCODED = 256  # The width of an encoder's output.
+_FACTORS = 8  # Of the factorisation machine.
 _OUTLIER = 5.0  # Standard deviations.
 
 
 class Shape(NamedTuple):
+    numbers: int  # How many numeric features a sample has.
     values: Sequence[int]  # How many each field has, "unknown" included.
     frame_width: int  # 0 without screenshots.
     width: int  # Of a sample's vector.
@@ -25,7 +28,7 @@ class Shape(NamedTuple):
 
 class Standardise(nn.Module):
     mean: Tensor
-    spread: Tensor
+    spread: Tensor  # The standard deviation.
 
     def __init__(self, width: int) -> None:
         super().__init__()
@@ -34,10 +37,10 @@ class Standardise(nn.Module):
 
     def fit(self, rows: Floats) -> None:
         known = np.ma.masked_invalid(rows.astype(np.float32))
-        spread = known.std(axis=0).filled(0)
+        deviation = known.std(axis=0).filled(0)
         self.mean.copy_(torch.from_numpy(known.mean(axis=0).filled(0)))
         # What never varied in training has untrained weights, so it must stay at zero.
-        self.spread.copy_(torch.from_numpy(np.where(spread > 1e-4, spread, np.inf)))
+        self.spread.copy_(torch.from_numpy(np.where(deviation > 1e-4, deviation, np.inf)))
 
     def forward(self, rows: Tensor) -> Tensor:
         return ((rows - self.mean) / self.spread).nan_to_num().clamp(-_OUTLIER, _OUTLIER)
@@ -50,7 +53,7 @@ class DeepFM(nn.Module):
 
     def __init__(self, shape: Shape) -> None:
         super().__init__()
-        numbers, fields = len(NUMBERS), len(shape.values)
+        numbers, fields = shape.numbers, len(shape.values)
         self.register_buffer("offsets", torch.tensor([0, *shape.values[:-1]]).cumsum(0))
         self.standardise = Standardise(numbers)
         self.field_factors = nn.Embedding(sum(shape.values), _FACTORS)
@@ -66,6 +69,7 @@ class DeepFM(nn.Module):
     def forward(self, numbers: Tensor, codes: Tensor) -> Tensor:
         scaled = self.standardise(numbers.log1p())
         factors = self.field_factors(codes + self.offsets)
+        # All pairwise products at once: half of the square of the sum less the sum of the squares.
         summed = factors.sum(1) + scaled @ self.number_factors
         squared = factors.square().sum(1) + scaled.square() @ self.number_factors.square()
         pairs = (summed.square() - squared) / (2 * codes.shape[1])
@@ -99,21 +103,27 @@ class Encoder(nn.Module):
 
     def forward(self, slots: Tensor, *rows: Tensor) -> Tensor:
         """`slots` point into `rows`; -1 is padding."""
-        steps = nn.functional.pad(self.each(*rows), (0, 0, 0, 1))[slots]
+        vectors = nn.functional.pad(self.each(*rows), (0, 0, 0, 1))  # Slot -1 finds a row of zeros.
+        steps = vectors[slots]
         mean = steps.sum(1) / (slots >= 0).sum(1, keepdim=True).clamp(min=1)
+        states, _ = self.lstm(steps)
         # The path around the LSTM lets it learn in a few epochs, not dozens.
-        return self.out(torch.cat([self.lstm(steps)[0][:, -1], steps[:, -1], mean], 1)).relu()
+        return self.out(torch.cat([states[:, -1], steps[:, -1], mean], 1)).relu()
 
 
 class Fusion(nn.Module):
     def __init__(self, shape: Shape) -> None:
         super().__init__()
         self.attention = nn.Sequential(
-            *(nn.Linear(2 * ENCODED, shape.width), nn.ReLU()),
-            *(nn.Linear(shape.width, 2 * ENCODED), nn.Sigmoid()),
+            nn.Linear(2 * ENCODED, shape.width),
+            nn.ReLU(),
+            nn.Linear(shape.width, 2 * ENCODED),
+            nn.Sigmoid(),
         )
         self.verdict = nn.Sequential(
-            *(nn.Linear(4 * ENCODED, shape.width), nn.ReLU(), nn.Dropout(shape.dropout)),
+            nn.Linear(4 * ENCODED, shape.width),
+            nn.ReLU(),
+            nn.Dropout(shape.dropout),
             nn.Linear(shape.width, 1),
         )
 

@@ -1,17 +1,18 @@
 """The paper's sessions: use of the phone with no break longer than 45 s (section 3.6)."""
 
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from dayloom.arrays import Floats, Ints
-from dayloom.errors import LimitError
 from dayloom.events.catalogue import Role
 from dayloom.events.events import MINUTE, SECOND, Kind
 from dayloom.events.timeline import SESSION_GAP, Periods, Timeline
-from dayloom_time_killing.samples import STEP
+from dayloom.limits import check_limit
+from dayloom_time_killing.features.samples import STEP
 
-TRAITS = 9  # Of a session, in `Activity.traits`.
+# Each interaction, with the one or two kinds of event that count as it.
 INTERACTIONS = {
     "clicks": (Kind.CLICK,),
     "long_clicks": (Kind.LONG_CLICK,),
@@ -23,17 +24,24 @@ INTERACTIONS = {
 }
 
 
-def times_in_use(timeline: Timeline, since: int = 0, limit: float = np.inf) -> Ints:
+class Foreground(NamedTuple):
+    """When each app came to the front, and which."""
+
+    time: Ints
+    app: Ints
+
+
+def times_in_use(timeline: Timeline, since: int = 0, *, most: int | None = None) -> Ints:
     """For a log without samples: when they would have been taken, from `since` on."""
     start, end = timeline.sessions
-    first = start + np.maximum(-((start - since) // STEP), 0) * STEP
+    steps_before = np.maximum((since - start + STEP - 1) // STEP, 0)
+    first = start + steps_before * STEP
     counts = np.maximum((end - first) // STEP + 1, 0)
-    if counts.sum() > limit:
-        raise LimitError(
-            f"events hold over the limit of {limit:,} moments; send fewer hours at once"
-        )
-    within = np.arange(counts.sum()) - np.repeat(counts.cumsum() - counts, counts)
-    return np.unique(np.repeat(first, counts) + within * STEP)
+    total = int(counts.sum())
+    if most is not None:
+        check_limit("events", total, most=most, unit="moments", advice="send fewer hours at once")
+    step_in_session = np.arange(total) - np.repeat(counts.cumsum() - counts, counts)
+    return np.unique(np.repeat(first, counts) + step_in_session * STEP)
 
 
 class Activity:
@@ -41,11 +49,13 @@ class Activity:
 
     def __init__(self, timeline: Timeline, sample_time: Ints) -> None:
         self.timeline = timeline
-        start, end = (np.concatenate([edge, sample_time]) for edge in timeline.sessions)
+        # Each sample is a period of no length. Periods with only a short break between them merge.
+        start = np.concatenate([timeline.sessions.start, sample_time])
+        end = np.concatenate([timeline.sessions.end, sample_time])
         order = np.argsort(start, kind="stable")
         start, end = start[order], np.maximum.accumulate(end[order])
         first = np.append(True, start[1:] - end[:-1] > SESSION_GAP)
-        self.sessions = Periods(start[first], end[np.roll(first, -1)])
+        self.sessions = Periods(start=start[first], end=end[np.roll(first, -1)])
         self.session = self.sessions.start.searchsorted(sample_time, "right") - 1  # Each sample's.
 
         time, kind = timeline.events.time, timeline.events.kind
@@ -56,13 +66,15 @@ class Activity:
         }
 
     @cached_property
-    def foreground(self) -> tuple[Ints, Ints]:
-        """When each app came to the front, and which. Here the launcher counts, as in the paper."""
+    def foreground(self) -> Foreground:
+        """Here the launcher counts as an app, as in the paper."""
         events = self.timeline.events
         shown = (events.kind == Kind.APP_OPEN) | (events.kind == Kind.SAMPLE)
         shown &= self.timeline.catalogued.roles[events.app] != Role.OVERLAY
-        # An empty name at the dawn of time stands for "not known yet".
-        return np.append(0, events.time[shown]), np.append(0, events.app[shown])
+        # App 0 at time 0 stands for "not known yet".
+        return Foreground(
+            time=np.append(0, events.time[shown]), app=np.append(0, events.app[shown])
+        )
 
     def traits(self, sessions: slice) -> Floats:
         """The nine measures by which sessions are clustered (section 6.1.1), on a log scale."""
@@ -71,16 +83,19 @@ class Activity:
         switches = shown[1:][app[1:] != app[:-1]]
         scrolls, typed = self.interactions["scrolls"], self.interactions["text_changes"]
         minutes = (end - start + STEP) / MINUTE
-        columns: list[Floats] = [minutes]
-        for times, since in (
-            (self.screen_ons, start),
-            (switches, start + 1),
-            (scrolls, start),
-            (typed, start),
-        ):
-            columns.append((times.searchsorted(end, "right") - times.searchsorted(since)) / minutes)
-        for times in (scrolls, typed):
-            columns += _extreme_gaps(times, start, end)
+
+        def per_minute(times: Ints, since: Ints) -> Floats:
+            return (times.searchsorted(end, "right") - times.searchsorted(since)) / minutes
+
+        columns = [
+            minutes,
+            per_minute(self.screen_ons, since=start),
+            per_minute(switches, since=start + 1),  # A session's first app is no switch.
+            per_minute(scrolls, since=start),
+            per_minute(typed, since=start),
+            *_extreme_gaps(scrolls, start, end),
+            *_extreme_gaps(typed, start, end),
+        ]
         return np.log1p(np.column_stack(columns))
 
 

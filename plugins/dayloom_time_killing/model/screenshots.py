@@ -13,20 +13,26 @@ from PIL.Image import Image, Resampling
 from torch import Tensor, nn
 
 from dayloom.arrays import Floats, Ints
-from dayloom.errors import InputError, LimitError, NotReadyError
+from dayloom.errors import InputError, NotReadyError
 from dayloom.learning.torch_loop import device_of, seeded
 from dayloom.learning.torch_weights import load_weights, save_weights
-from dayloom_time_killing.samples import MAX_SCREENSHOT_BYTES
+from dayloom.limits import check_limit
+from dayloom_time_killing.features.samples import MAX_SCREENSHOT_BYTES
 
 PRETRAINED = "microsoft/resnet-50"
 UNTRAINED = "untrained"  # A tiny ResNet with random weights, for trying things without a download.
 SIDE = 224
-MAX_PIXELS = 16_000_000
+MAX_MEGAPIXELS = 16
 
 _CONFIG_FILE, _WEIGHTS_FILE = "backbone.json", "backbone.safetensors"
-_SHAPE = (
-    *("embedding_size", "hidden_sizes", "depths", "layer_type", "hidden_act"),
-    *("downsample_in_first_stage", "downsample_in_bottleneck"),
+_CONFIG_KEYS = (
+    "embedding_size",
+    "hidden_sizes",
+    "depths",
+    "layer_type",
+    "hidden_act",
+    "downsample_in_first_stage",
+    "downsample_in_bottleneck",
 )
 _IMAGENET_MEAN = torch.tensor([0.485, 0.456, 0.406]).view(3, 1, 1)
 _IMAGENET_STD = torch.tensor([0.229, 0.224, 0.225]).view(3, 1, 1)
@@ -40,14 +46,13 @@ _FORMATS: dict[bytes, Callable[[IO[bytes]], Image]] = {
 
 def pixels(content: bytes, name: str) -> Ints:
     """The screenshot at 224 x 224, whichever way up it is. Its size is checked from its header."""
-    if len(content) > MAX_SCREENSHOT_BYTES:
-        raise LimitError(f"{name} is over the limit of {MAX_SCREENSHOT_BYTES >> 20} MB")
+    check_limit(name, len(content), most=MAX_SCREENSHOT_BYTES, unit="bytes")
     try:
-        image = _FORMATS[content[:2]](io.BytesIO(content))
-        if image.width * image.height > MAX_PIXELS:
-            raise LimitError(f"{name} is over the limit of {MAX_PIXELS // 10**6} megapixels")
+        open_image = _FORMATS[content[:2]]
+        image = open_image(io.BytesIO(content))
+        check_limit(name, image.width * image.height / 1e6, most=MAX_MEGAPIXELS, unit="megapixels")
         image.verify()
-        image = _FORMATS[content[:2]](io.BytesIO(content))
+        image = open_image(io.BytesIO(content))  # Pillow cannot decode an image that it verified.
         image.draft("RGB", (SIDE, SIDE))  # A JPEG is then decoded at a fraction of its size.
         return np.array(image.convert("RGB").resize((SIDE, SIDE), Resampling.BILINEAR))
     except (KeyError, OSError, SyntaxError, ValueError, IndexError, EOFError):
@@ -67,9 +72,11 @@ class BackboneFiles(NamedTuple):
         from transformers import ResNetConfig, ResNetModel, logging
 
         if name == UNTRAINED:
-            small = {"embedding_size": 8, "hidden_sizes": [8, 16, 32, 64], "depths": [1] * 4}
+            tiny = ResNetConfig(
+                layer_type="basic", embedding_size=8, hidden_sizes=[8, 16, 32, 64], depths=[1] * 4
+            )
             with seeded(0):
-                network = ResNetModel(ResNetConfig(layer_type="basic", **small))
+                network = ResNetModel(tiny)
         else:
             logging.set_verbosity_error()  # It would report the unused ImageNet classifier.
             logging.disable_progress_bar()
@@ -82,13 +89,15 @@ class BackboneFiles(NamedTuple):
                 raise NotReadyError(f"backbone {name} cannot be loaded; {advice}") from error
             if loading["missing_keys"]:
                 raise InputError(f"backbone {name} is not a ResNet in transformers' format")
-        config = json.dumps({key: getattr(network.config, key) for key in _SHAPE}).encode()
+        config = json.dumps({key: getattr(network.config, key) for key in _CONFIG_KEYS}).encode()
         weights = save_weights(network.half())
-        return cls(config, weights, hashlib.sha256(config + weights).hexdigest()[:16])
+        return cls(
+            config=config, weights=weights, id=hashlib.sha256(config + weights).hexdigest()[:16]
+        )
 
     @classmethod
     def of(cls, files: Mapping[str, bytes], id: str) -> Self:
-        return cls(files[_CONFIG_FILE], files[_WEIGHTS_FILE], id)
+        return cls(config=files[_CONFIG_FILE], weights=files[_WEIGHTS_FILE], id=id)
 
     def files(self) -> dict[str, bytes]:
         return {_CONFIG_FILE: self.config, _WEIGHTS_FILE: self.weights}
@@ -103,6 +112,7 @@ class Backbone(nn.Module):
         with torch.device("meta"):  # Drawing random weights would take longer than loading.
             empty = ResNetModel(config)
         self.resnet: Any = load_weights(empty.to_empty(device="cpu"), files.weights)
+        # The network is frozen, so each batch norm folds into its convolution, which is faster.
         for layer in list(self.resnet.modules()):
             if hasattr(layer, "convolution"):
                 layer.convolution = nn.utils.fuse_conv_bn_eval(
@@ -114,9 +124,8 @@ class Backbone(nn.Module):
     @torch.no_grad()
     def maps(self, images: Ints) -> Tensor:
         """The last feature maps of images from `pixels`: image, channel, row, column."""
-        scaled = (
-            torch.from_numpy(images).permute(0, 3, 1, 2) / 255 - _IMAGENET_MEAN
-        ) / _IMAGENET_STD
+        channels_first = torch.from_numpy(images).permute(0, 3, 1, 2)
+        scaled = (channels_first / 255 - _IMAGENET_MEAN) / _IMAGENET_STD
         return self.resnet(scaled.to(device_of(self))).last_hidden_state.cpu()
 
 

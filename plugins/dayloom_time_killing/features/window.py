@@ -5,11 +5,18 @@ from typing import NamedTuple
 import numpy as np
 
 from dayloom.arrays import Bools, Floats, Ints
-from dayloom.errors import InputError, LimitError
+from dayloom.errors import InputError
 from dayloom.events.timeline import SESSION_GAP
 from dayloom.events.wire import pack
+from dayloom.limits import check_limit
 from dayloom.v1.time_killing_pb2 import MomentWindow
-from dayloom_time_killing.samples import COLUMNS, MAX_SCREENSHOTS, REACH, Samples, out_of_range
+from dayloom_time_killing.features.samples import (
+    COLUMNS,
+    MAX_SCREENSHOTS,
+    REACH,
+    Samples,
+    out_of_range,
+)
 
 FORMAT = 1
 MAX_KEPT = 10_000
@@ -19,29 +26,35 @@ _LAST_TIME = 2**42  # In the year 2109.
 class Origin(NamedTuple):
     """The parts of a model that a window depends on."""
 
-    backbone: str
+    backbone: str  # The id of what encoded its frames.
     frame_width: int
-    clusters: str
+    clusters: str  # A checksum of the kinds of session that it counts.
     session_kinds: int
 
 
 class Window(NamedTuple):
     samples: Samples
     frame_time: Ints
-    frames: Floats  # float16
-    session_counts: Ints
-    counted_until: int
+    frames: Floats  # Recent screenshots, encoded; float16.
+    session_counts: Ints  # Finished sessions of each kind.
+    counted_until: int  # Sessions that start before this are in those counts.
 
 
 def still_needed(samples: Samples, session: Ints) -> Bools:
     """The samples from which later ones get the same features as they would from all."""
     time, state = samples
     stretch = time // SESSION_GAP
-    # A run's last sample stands for it. The ends of each stretch hold the session together.
-    differs = (state[:-1] != state[1:]) & ~(np.isnan(state[:-1]) & np.isnan(state[1:]))
-    new_stretch = stretch[:-1] != stretch[1:]
-    keep = np.append(differs.any(axis=1) | new_stretch, True) | np.append(True, new_stretch)
-    keep |= time > time[-1] - REACH
+    both_missing = np.isnan(state[:-1]) & np.isnan(state[1:])
+    state_changes = ((state[:-1] != state[1:]) & ~both_missing).any(axis=1)
+    stretch_changes = stretch[:-1] != stretch[1:]
+
+    keep = time > time[-1] - REACH  # The next moments hold these.
+    keep[0] = True
+    keep[:-1] |= state_changes  # The last of a run of equal samples stands for the run.
+    # Both ends of each 45 s stretch stay, so that no gap opens that would split the session.
+    keep[:-1] |= stretch_changes
+    keep[1:] |= stretch_changes
+
     first = int(session.searchsorted(session[-1]))
     keep[:first] = False
     keep[max(first - 1, 0) : first + 1] = True  # These two show the break before the session.
@@ -70,8 +83,16 @@ def decode_window(message: MomentWindow, origin: Origin) -> Window:
     """A returned window, checked. Frames and counts that another model made are left out."""
     if message.format > FORMAT:
         raise InputError("window has a newer format than this server reads; leave it out")
-    if len(message.times_unix_ms) > MAX_KEPT or len(message.frame_times_unix_ms) > MAX_SCREENSHOTS:
-        raise LimitError("window is larger than any that Dayloom returns; leave it out")
+    advice = "Dayloom returns none so large, so leave it out"
+    check_limit("window", len(message.times_unix_ms), most=MAX_KEPT, unit="samples", advice=advice)
+    check_limit(
+        "window",
+        len(message.frame_times_unix_ms),
+        most=MAX_SCREENSHOTS,
+        unit="frames",
+        advice=advice,
+    )
+
     time = np.array(message.times_unix_ms, np.int64)
     _require(message.format == FORMAT or not message.ByteSize(), "format")
     _require(_rising(time), "times_unix_ms")
@@ -81,21 +102,26 @@ def decode_window(message: MomentWindow, origin: Origin) -> Window:
 
     frame_time, frames = time[:0], np.zeros((0, origin.frame_width), np.float16)
     if message.backbone == origin.backbone:
-        frame_time, encoded = np.array(message.frame_times_unix_ms, np.int64), message.frames
+        frame_time = np.array(message.frame_times_unix_ms, np.int64)
+        encoded = message.frames
         _require(_rising(frame_time) and np.isin(frame_time, time).all(), "frame_times_unix_ms")
-        _require(len(encoded) == len(frame_time) * origin.frame_width * 2, "frames")
+        _require(len(encoded) == len(frame_time) * origin.frame_width * frames.itemsize, "frames")
         frames = np.frombuffer(encoded, "<f2").reshape(len(frame_time), origin.frame_width)
         _require(np.isfinite(frames).all(), "frames")
 
     counts, counted_until = np.zeros(origin.session_kinds, np.int64), 0
     if message.clusters == origin.clusters:
         _require(len(message.session_counts) == origin.session_kinds, "session_counts")
-        counts, counted_until = (
-            np.array(message.session_counts, np.int64),
-            message.counted_until_unix_ms,
-        )
+        counts = np.array(message.session_counts, np.int64)
+        counted_until = message.counted_until_unix_ms
         _require(0 <= counted_until <= time.max(initial=0), "counted_until_unix_ms")
-    return Window(Samples(time, state), frame_time, frames, counts, counted_until)
+    return Window(
+        samples=Samples(time=time, state=state),
+        frame_time=frame_time,
+        frames=frames,
+        session_counts=counts,
+        counted_until=counted_until,
+    )
 
 
 def _rising(time: Ints) -> bool:

@@ -1,5 +1,6 @@
 """Samples of a phone's state, as columns and as messages."""
 
+import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Self
 
@@ -9,15 +10,16 @@ from dayloom.arrays import Bools, Floats, Ints
 from dayloom.errors import InputError
 from dayloom.events.events import SECOND
 from dayloom.events.wire import milliseconds, timestamp
+from dayloom.limits import MEGABYTE
 from dayloom.v1.time_killing_pb2 import PhoneSample
 
-STEP = 5 * SECOND
-SLOTS = 7
+STEP = 5 * SECOND  # Between samples.
+SLOTS = 7  # The samples in a moment.
 REACH = (SLOTS - 1) * STEP + STEP // 2  # A moment holds nothing this old.
 
 MAX_SAMPLES = 20_000
 MAX_SCREENSHOTS = 64
-MAX_SCREENSHOT_BYTES = 8 << 20
+MAX_SCREENSHOT_BYTES = 8 * MEGABYTE
 
 # Each level with its highest value.
 LEVELS = {
@@ -44,6 +46,11 @@ RANGES = {
 }
 COLUMNS = tuple(RANGES)
 _POSITION = {name: index for index, name in enumerate(COLUMNS)}
+_TYPES: dict[str, Any] = {
+    **dict.fromkeys(COLUMNS, int),
+    **dict.fromkeys(LEVELS, float),
+    **dict.fromkeys(FLAGS, bool),
+}
 _LOW, _HIGH = np.array(list(RANGES.values()), np.float32).T
 
 
@@ -55,13 +62,15 @@ class Samples(NamedTuple):
 
     @classmethod
     def blank(cls, time: Ints) -> Self:
-        return cls(time, np.full((len(time), len(COLUMNS)), np.nan, np.float32))
+        return cls(time=time, state=np.full((len(time), len(COLUMNS)), np.nan, np.float32))
 
     def take(self, rows: Ints | Bools | slice) -> "Samples":
-        return Samples(self.time[rows], self.state[rows])
+        return Samples(time=self.time[rows], state=self.state[rows])
 
     def then(self, later: "Samples") -> "Samples":
-        return Samples(np.append(self.time, later.time), np.vstack([self.state, later.state]))
+        return Samples(
+            time=np.append(self.time, later.time), state=np.vstack([self.state, later.state])
+        )
 
     def slots(self, rows: Ints) -> Ints:
         """The moment that ends at each row: seven rows 5 s apart, oldest first, -1 where none."""
@@ -76,16 +85,15 @@ def out_of_range(state: Floats) -> Bools:
 
 
 def encode_samples(samples: Samples) -> list[PhoneSample]:
-    kinds: list[Any] = [
-        float if name in LEVELS else bool if name in FLAGS else int for name in COLUMNS
-    ]
-    return [
-        PhoneSample(
-            time=timestamp(time),
-            **{name: kind(v) for name, kind, v in zip(COLUMNS, kinds, row, strict=True) if v == v},
-        )
-        for time, row in zip(samples.time.tolist(), samples.state.tolist(), strict=True)
-    ]
+    messages = []
+    for time, row in zip(samples.time.tolist(), samples.state.tolist(), strict=True):
+        known = {
+            name: _TYPES[name](value)
+            for name, value in zip(COLUMNS, row, strict=True)
+            if not math.isnan(value)
+        }
+        messages.append(PhoneSample(time=timestamp(time), **known))
+    return messages
 
 
 def decode_samples(messages: Sequence[PhoneSample]) -> Samples:
@@ -96,9 +104,14 @@ def decode_samples(messages: Sequence[PhoneSample]) -> Samples:
         for field, value in message.ListFields():
             if field.name in _POSITION:
                 row[_POSITION[field.name]] = value
-    for at in np.flatnonzero(np.diff(samples.time, prepend=0) <= 0)[:1]:
+
+    out_of_order = np.diff(samples.time, prepend=0) <= 0
+    if out_of_order.any():
+        at = out_of_order.argmax()
         raise InputError(f"samples[{at}].time must be set, and later than the sample before")
-    for at, column in np.argwhere(out_of_range(samples.state))[:1]:
+    outside = out_of_range(samples.state)
+    if outside.any():
+        at, column = np.argwhere(outside)[0]
         low, high = RANGES[COLUMNS[column]]
         raise InputError(f"samples[{at}].{COLUMNS[column]} is outside {low} to {high}")
     return samples

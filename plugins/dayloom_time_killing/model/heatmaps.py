@@ -11,13 +11,13 @@ from dayloom.errors import NotReadyError
 from dayloom.events.events import SECOND
 from dayloom.files import replacing
 from dayloom.v1.time_killing_pb2 import Heatmap
-from dayloom_time_killing.tables import read_screenshot
+from dayloom_time_killing.features.recordings import read_screenshot
 
 _RED = (230, 30, 20)
 _OPACITY = 170
 
 
-def draw(heatmap: Heatmap, screenshot: str, folder: Path, person: str, time: int) -> None:
+def draw(heatmap: Heatmap, *, screenshot: str, folder: Path, person: str, time: int) -> None:
     """Write the screenshot, reddened where it spoke for killing time."""
     try:
         from PIL import Image

@@ -8,13 +8,14 @@ import numpy as np
 import polars as pl
 
 from dayloom.arrays import Floats, Ints
-from dayloom.errors import InputError, LimitError
+from dayloom.errors import InputError
 from dayloom.events.data import Data, Log, match_people, real_times
 from dayloom.events.events import Events, Kind
 from dayloom.events.timeline import Timeline, clean
+from dayloom.limits import check_limit
 from dayloom.tables import TIME, USER, Column, DateOrder, Rows, Table, plain_name, read_number
-from dayloom_time_killing import study
-from dayloom_time_killing.samples import (
+from dayloom_time_killing.features import study
+from dayloom_time_killing.features.samples import (
     CHOICES,
     COLUMNS,
     FLAGS,
@@ -24,9 +25,10 @@ from dayloom_time_killing.samples import (
     STEP,
     Samples,
 )
-from dayloom_time_killing.sessions import times_in_use
+from dayloom_time_killing.features.sessions import times_in_use
 
-LABEL = ("killing_time", "kill_time", "time_killing")
+KILLING_TIME = "killing_time"
+LABEL = (KILLING_TIME, "kill_time", "time_killing")
 _IMAGES = (".jpg", ".jpeg", ".png", ".webp")
 _MISSING = -9999  # In the study's own tables.
 _YES_NO = {"true": 1, "yes": 1, "y": 1, "false": 0, "no": 0, "n": 0}
@@ -47,8 +49,7 @@ def read_screenshot(path: str) -> bytes:
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", error)
         raise InputError(f"screenshot {path} cannot be read: {cause}") from None
-    if len(content) > MAX_SCREENSHOT_BYTES:
-        raise LimitError(f"screenshot {path} is over the limit of {MAX_SCREENSHOT_BYTES >> 20} MB")
+    check_limit(f"screenshot {path}", len(content), most=MAX_SCREENSHOT_BYTES, unit="bytes")
     if not content:
         raise InputError(f"screenshot {path} is empty")
     return content
@@ -56,25 +57,37 @@ def read_screenshot(path: str) -> bytes:
 
 def read_recordings(data: Data) -> tuple[Log, dict[str, Recording]]:
     """The log and each person's recording. A bad cell fails its own person, and no one else."""
-    tables = [t for t in data.tables if "".join(t.suffixes[-1:]).lower() not in _IMAGES]
-    tables = [study.as_own_table(t) if t.looks_like(*study.COLUMNS) else t for t in tables]
-    aside = [t for t in tables if t.looks_like(LABEL) and not t.looks_like(TIME, "app")]
-    if tables != list(data.tables) or aside:
-        data = data.with_tables(table for table in tables if table not in aside)
+    tables = [
+        study.as_own_table(table) if table.looks_like(*study.COLUMNS) else table
+        for table in data.tables
+        if not _is_image(table)
+    ]
+    label_tables = [table for table in tables if _holds_only_labels(table)]
+    log_tables = [table for table in tables if table not in label_tables]
+    if log_tables != list(data.tables):
+        data = data.with_tables(log_tables)
     log = data.log
     samples = _sample_rows(data, log)
-    labels = match_people(map(_label_rows, aside), log, what="labels")
+    labels = match_people(map(_label_rows, label_tables), log, what="labels")
 
     recordings, failures = {}, {}
     for name, person in log.people.items():
         try:
             recording = _recording(person, samples[name])
             for rows in labels.people[name]:
-                _label(recording, rows, person, data.options.get("date_order"))
+                _write_labels(recording, rows, person, data.options.get("date_order"))
             recordings[name] = recording
         except InputError as error:
             failures[name] = str(error)
     return log.with_notes(labels.notes).without(failures), recordings
+
+
+def _is_image(table: Table) -> bool:
+    return bool(table.suffixes) and table.suffixes[-1].lower() in _IMAGES
+
+
+def _holds_only_labels(table: Table) -> bool:
+    return table.looks_like(LABEL) and not table.looks_like(TIME, "app")
 
 
 def _sample_rows(data: Data, log: Log) -> dict[str, list[Rows]]:
@@ -95,7 +108,7 @@ def _label_rows(table: Table) -> Rows:
     if table.has(LABEL, TIME) and not table.has(LABEL, "start"):
         when = [TIME]
     rows = Rows(table, table.read([LABEL, *when], [USER]))
-    for column in rows.frame.drop(LABEL[0]):
+    for column in rows.frame.drop(KILLING_TIME):
         rows.refuse(column.is_null(), f"the {column.name} is empty")
     return rows
 
@@ -104,22 +117,36 @@ def _recording(person: Events, rows: list[Rows]) -> Recording:
     # The log keeps the order of its files' rows, so its samples are these rows.
     sampled = person.take(person.kind == Kind.SAMPLE)
     if not rows:
-        time = np.unique(clean(sampled)[0].time) if len(sampled) else times_in_use(Timeline(person))
-        return Recording(Samples.blank(time), [None] * len(time), np.full(len(time), np.nan))
-    cells = np.vstack(
-        [np.column_stack([_numbers(part, name) for name in (*COLUMNS, LABEL[0])]) for part in rows]
+        time = _possible_times(sampled) if len(sampled) else times_in_use(Timeline(person))
+        return Recording(
+            samples=Samples.blank(time),
+            screenshots=[None] * len(time),
+            labels=np.full(len(time), np.nan),
+        )
+
+    state = np.vstack(
+        [np.column_stack([_numbers(part, name) for name in COLUMNS]) for part in rows]
     )
-    if len(cells) != len(sampled):
+    labels = np.concatenate([_numbers(part, KILLING_TIME) for part in rows])
+    paths = [path for part in rows for path in _paths(part)]
+    if len(state) != len(sampled):
         raise InputError(
             f"the sample rows of {rows[0].table} can only be read as Dayloom's own table"
         )
-    paths = [path for part in rows for path in _paths(part)]
-    time, first = np.unique(sampled.time, return_index=True)
-    possible = np.isin(time, clean(sampled)[0].time)
-    time, first = time[possible], first[possible]
+    # Of several rows with one time, the first counts.
+    time, first_row = np.unique(sampled.time, return_index=True)
+    possible = np.isin(time, _possible_times(sampled))
+    kept = first_row[possible]
     return Recording(
-        Samples(time, cells[first, :-1]), [paths[at] for at in first], cells[first, -1]
+        samples=Samples(time=time[possible], state=state[kept]),
+        screenshots=[paths[row] for row in kept],
+        labels=labels[kept],
     )
+
+
+def _possible_times(events: Events) -> Ints:
+    cleaned, _ = clean(events)
+    return np.unique(cleaned.time)
 
 
 def _paths(rows: Rows) -> list[str | None]:
@@ -140,7 +167,8 @@ def _numbers(rows: Rows, column: str) -> Floats:
     if column in CHOICES:
         allowed = f"one of {', '.join(CHOICES[column])}"
     elif column in RANGES and column not in FLAGS:
-        allowed = "a number from {} to {}".format(*RANGES[column])
+        low, high = RANGES[column]
+        allowed = f"a number from {low} to {high}"
     rows.refuse(numbers.is_null(), lambda index: f"{column} {cells[index]!r:.40} is not {allowed}")
     return numbers.to_numpy().astype(np.float32)
 
@@ -163,10 +191,14 @@ def _meaning(cell: str, column: str) -> float | None:
         return None
     if is_percent:
         amount *= high / 100
-    return amount if low <= amount <= high and (column in LEVELS or amount.is_integer()) else None
+    if column not in LEVELS and not amount.is_integer():
+        return None
+    return amount if low <= amount <= high else None
 
 
-def _label(recording: Recording, rows: Rows, person: Events, order: DateOrder | None) -> None:
+def _write_labels(
+    recording: Recording, rows: Rows, person: Events, order: DateOrder | None
+) -> None:
     """Label the samples within each row's span, or within 2.5 s of its time."""
     start: Ints
     if "start" in rows.frame:
@@ -178,6 +210,6 @@ def _label(recording: Recording, rows: Rows, person: Events, order: DateOrder | 
         end = start + STEP - 1
     time = recording.samples.time
     spans = zip(time.searchsorted(start), time.searchsorted(end, "right"), strict=True)
-    for (first, stop), label in zip(spans, _numbers(rows, LABEL[0]), strict=True):
+    for (first, stop), label in zip(spans, _numbers(rows, KILLING_TIME), strict=True):
         if not np.isnan(label):
             recording.labels[first:stop] = label

@@ -9,48 +9,55 @@ import torch
 from torch import Tensor
 
 from dayloom.arrays import Bools, Floats, Ints
-from dayloom_time_killing.features import FIELDS, Features
+from dayloom_time_killing.features.names import FIELDS
+from dayloom_time_killing.features.sensors import Features
 
+APP_CODE = len(FIELDS)  # The column of codes that follows the fields.
 _MOST_VALUES = 2_000
 _MOST_COLUMNS = 64  # For each field, in the trees' one-hot form.
+# A field and its value make one key, so that a single search looks up every field.
+_FIELD_KEYS = np.arange(len(FIELDS), dtype=np.int64) << 32
+_PAST_EVERY_KEY = 2**62
 
 
 class Vocabulary:
     """Numbers the values of each field, and the apps. 0 is for the missing and the unseen."""
 
     def __init__(self, values: Sequence[Sequence[Any]]) -> None:
+        """`values` has a list for each of FIELDS, and then one of apps."""
         self.values = values
         self.sizes = [len(each) + 1 for each in values]
-        self._apps = {app: code for code, app in enumerate(values[-1], 1)}
-        keys = [field << 32 | value for field, each in enumerate(values[:-1]) for value in each]
-        codes = [code for each in values[:-1] for code in range(1, len(each) + 1)]
-        order = np.argsort(keys)
-        self._keys, self._codes = (
-            np.append(np.take(keys, order), 2**62),
-            np.append(np.take(codes, order), 0),
-        )
+        self._app_codes = {app: code for code, app in enumerate(values[APP_CODE], 1)}
+
+        code_of_key = {_PAST_EVERY_KEY: 0}
+        for field, field_key in enumerate(_FIELD_KEYS.tolist()):
+            for code, value in enumerate(values[field], 1):
+                code_of_key[field_key + value] = code
+        self._keys, self._codes = np.array(sorted(code_of_key.items())).T.copy()
 
     @classmethod
     def fit(cls, people: Sequence[Features]) -> Self:
         """Commonest first. An app that only one person uses could point at them: it is left out."""
-
-        def commonest(used: list[list[Any]], least: int) -> list[Any]:
-            users = Counter(value for values in used for value in values)
-            return [value for value, n in users.most_common(_MOST_VALUES) if n >= least]
-
-        fields = [
-            [np.unique(column[column >= 0]).tolist() for column in each.fields.T] for each in people
-        ]
-        apps = [[each.apps[app] for app in np.unique(each.app) if app] for each in people]
-        by_field = (commonest([own[field] for own in fields], 1) for field in range(len(FIELDS)))
-        return cls([*by_field, commonest(apps, min(2, len(people)))])
+        values = []
+        for field in range(len(FIELDS)):
+            columns = (person.fields[:, field] for person in people)
+            used = [np.unique(column[column >= 0]).tolist() for column in columns]
+            values.append(_commonest(used, fewest_users=1))
+        apps = [[person.apps[app] for app in np.unique(person.app) if app] for person in people]
+        values.append(_commonest(apps, fewest_users=min(2, len(people))))
+        return cls(values)
 
     def codes(self, features: Features) -> Ints:
-        keys = (np.arange(len(FIELDS), dtype=np.int64) << 32) + features.fields
-        at = self._keys.searchsorted(keys)
-        apps = np.array([self._apps.get(app, 0) for app in features.apps])[features.app]
-        fields = np.where(self._keys[at] == keys, self._codes[at], 0)
-        return np.column_stack([fields, apps]).astype(np.int32)
+        keys = _FIELD_KEYS + features.fields
+        found = self._keys.searchsorted(keys)
+        fields = np.where(self._keys[found] == keys, self._codes[found], 0)
+        app_codes = np.array([self._app_codes.get(app, 0) for app in features.apps])
+        return np.column_stack([fields, app_codes[features.app]]).astype(np.int32)
+
+
+def _commonest(used_by_each: list[list[Any]], *, fewest_users: int) -> list[Any]:
+    users = Counter(value for used in used_by_each for value in used)
+    return [value for value, count in users.most_common(_MOST_VALUES) if count >= fewest_users]
 
 
 class Moments(NamedTuple):
@@ -69,13 +76,17 @@ class Moments(NamedTuple):
     def take(self, moments: Ints | Bools | slice) -> "Moments":
         return self._replace(slots=self.slots[moments], frame_slots=self.frame_slots[moments])
 
+    def without_frames(self) -> "Moments":
+        return self._replace(frame_slots=np.full_like(self.slots, -1))
+
     def for_trees(self, sizes: Sequence[int]) -> Floats:
         """Each moment's last sample, with its fields one-hot."""
         rows = self.slots[:, -1]
         widths = np.minimum(sizes, _MOST_COLUMNS)
         codes = self.codes[rows]
         one_hot = np.zeros((len(rows), widths.sum()), np.float32)
-        columns = widths.cumsum() - widths + np.where(codes < widths, codes, 0)
+        first_columns = widths.cumsum() - widths
+        columns = first_columns + np.where(codes < widths, codes, 0)  # Rare values count as unseen.
         np.put_along_axis(one_hot, columns, 1, axis=1)
         return np.hstack([self.numbers[rows], one_hot])
 

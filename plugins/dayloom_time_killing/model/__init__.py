@@ -1,0 +1,1 @@
+"""What scores a moment: the networks, the groups of people, and the detector that joins them."""
