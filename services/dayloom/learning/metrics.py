@@ -56,28 +56,39 @@ def from_sums(
     with np.errstate(invalid="ignore", divide="ignore"):
         value = float(np.nan_to_num(formula(*sums.sum(axis=1))))
         if count < 2:
-            return Metric(name, system, value)
+            return Metric(name=name, system=system, value=value)
         random = np.random.default_rng(0)
         drawn = [sums[:, random.integers(count, size=count)].sum(axis=1) for _ in range(_RESAMPLES)]
-        low, high = np.quantile(np.nan_to_num(formula(*np.array(drawn).T)), [0.025, 0.975])
-    return Metric(name, system, value, float(low), float(high))
+        # The formula gets each sum as an array, with an entry for each resample.
+        resampled = np.nan_to_num(formula(*np.array(drawn).T))
+        low, high = np.quantile(resampled, [0.025, 0.975])
+    return Metric(name=name, system=system, value=value, low=float(low), high=float(high))
 
 
 def mean(name: str, system: str, values: ArrayLike, groups: ArrayLike) -> Metric:
     """Accuracy, a Brier score, or any other mean over cases."""
     values = np.asarray(values, np.float64)
-    return from_sums(name, system, [values, np.ones_like(values)], groups, np.divide)
+    return from_sums(
+        name, system, terms=[values, np.ones_like(values)], groups=groups, formula=np.divide
+    )
 
 
 def f1(name: str, system: str, said: ArrayLike, truth: ArrayLike, groups: ArrayLike) -> Metric:
-    said, truth = np.asarray(said, np.float64), np.asarray(truth, np.float64)
-    return from_sums(name, system, [2 * said * truth, said + truth], groups, np.divide)
+    """Twice the true positives, over the predicted and the actual positives together."""
+    predicted, actual = np.asarray(said, np.float64), np.asarray(truth, np.float64)
+    terms = [2 * predicted * actual, predicted + actual]
+    return from_sums(name, system, terms=terms, groups=groups, formula=np.divide)
 
 
 def calibration(probability: ArrayLike, came_true: ArrayLike, bins: int = 10) -> list[Bin]:
+    """A reliability diagram: equally wide bins of probability, without the empty ones."""
     predicted, observed = np.asarray(probability, np.float64), np.asarray(came_true, np.float64)
     which = np.minimum(predicted * bins, bins - 1).astype(int)
     return [
-        Bin(float(predicted[here].mean()), float(observed[here].mean()), int(here.sum()))
+        Bin(
+            predicted=float(predicted[here].mean()),
+            observed=float(observed[here].mean()),
+            count=int(here.sum()),
+        )
         for here in (which == index for index in np.unique(which))
     ]

@@ -1,29 +1,23 @@
 """The training loop of every PyTorch model: devices, early stopping, checkpoints and reporting."""
 
-import json
 import math
 import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, fields
-from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 import torch
-from safetensors import SafetensorError, safe_open
-from safetensors.torch import save_file
 from torch import Tensor, nn
 
 from dayloom.arrays import Ints
 from dayloom.errors import InputError
-from dayloom.files import replacing
 from dayloom.learning.fitting import Fitting
 from dayloom.learning.parameters import Bounds
-from dayloom.learning.torch_weights import snapshot
+from dayloom.learning.torch_checkpoint import Checkpoint
 
 _MAX_GRADIENT_NORM = 5.0
-_LEAST_GAIN = 1e-4
 
 
 def choose_device(name: str = "auto") -> torch.device:
@@ -99,10 +93,14 @@ class Loop:
         schedule, device = self.schedule, choose_device(self.schedule.device)
         network.to(device)
         optimizer = torch.optim.AdamW(
-            network.parameters(), schedule.learning_rate, weight_decay=schedule.weight_decay
+            network.parameters(), lr=schedule.learning_rate, weight_decay=schedule.weight_decay
         )
-        scaler = torch.amp.GradScaler(device.type, enabled=_autocast_type(device) is torch.float16)
-        state = _State(network, optimizer, self.fitting.checkpoints, stage)
+        # A GPU trains in half precision. Gradients need scaling only where that is float16.
+        on_gpu, half = device.type == "cuda", _autocast_type(device)
+        scaler = torch.amp.GradScaler(device.type, enabled=half is torch.float16)
+        state = Checkpoint(
+            network=network, optimizer=optimizer, folder=self.fitting.checkpoints, stage=stage
+        )
         state.resume()
         while len(state.scores) < schedule.epochs and state.epochs_since_best < schedule.patience:
             # A seed for each epoch makes a resumed run the same as an unbroken one.
@@ -111,10 +109,10 @@ class Loop:
             network.train()
             with seeded(seed):
                 for batch in np.array_split(order, math.ceil(examples / schedule.batch_size)):
-                    with torch.autocast(device.type, _autocast_type(device), device.type == "cuda"):
-                        error = loss(batch)
+                    with torch.autocast(device.type, dtype=half, enabled=on_gpu):
+                        batch_loss = loss(batch)
                     optimizer.zero_grad()
-                    scaler.scale(error).backward()
+                    scaler.scale(batch_loss).backward()
                     scaler.unscale_(optimizer)
                     nn.utils.clip_grad_norm_(network.parameters(), _MAX_GRADIENT_NORM)
                     scaler.step(optimizer)
@@ -124,7 +122,7 @@ class Loop:
                 score = validate()
             if not math.isfinite(score):
                 if state.scores:
-                    break
+                    break  # It diverged late, so keep the best epoch so far.
                 raise InputError(f"training the {stage} diverged; lower learning_rate")
             state.record(score)
             self.fitting.progress(f"{stage}, epoch {len(state.scores)}, validation {score:.3f}")
@@ -139,62 +137,3 @@ class Loop:
 def _autocast_type(device: torch.device) -> torch.dtype:
     older_gpu = device.type == "cuda" and not torch.cuda.is_bf16_supported(False)
     return torch.float16 if older_gpu else torch.bfloat16
-
-
-class _State:
-    """How far one stage has come. With a folder, it survives the process."""
-
-    def __init__(
-        self, network: nn.Module, optimizer: torch.optim.Optimizer, folder: Path | None, stage: str
-    ) -> None:
-        self._network, self._optimizer = network, optimizer
-        self._file = folder / f"{stage}.safetensors" if folder else None
-        self.scores: list[float] = []
-        self.best: dict[str, Tensor] = {}
-        self._best_epoch = 0
-
-    @property
-    def best_score(self) -> float:
-        return self.scores[self._best_epoch]
-
-    @property
-    def epochs_since_best(self) -> int:
-        return len(self.scores) - 1 - self._best_epoch
-
-    def record(self, score: float) -> None:
-        latest = snapshot(self._network)
-        if not self.scores or score > self.best_score + _LEAST_GAIN:
-            self.best, self._best_epoch = snapshot(self._network), len(self.scores)
-        self.scores.append(score)
-        if self._file:
-            parts = {"latest": latest, "best": self.best, **self._optimizer.state_dict()["state"]}
-            tensors = {
-                f"{part}/{name}": t.cpu() for part in parts for name, t in parts[part].items()
-            }
-            with replacing(self._file) as scratch:
-                save_file(tensors, scratch, {"epochs": json.dumps([self._best_epoch, self.scores])})
-
-    def resume(self) -> None:
-        """Go on from the checkpoint. One that is damaged or does not fit is passed over."""
-        if not self._file or not self._file.exists():
-            return
-        parts: dict[str, dict[str, Tensor]] = {}
-        try:
-            with safe_open(self._file, "pt") as saved:
-                best_epoch, scores = json.loads(saved.metadata()["epochs"])
-                for key in saved.keys():  # noqa: SIM118 (it is not a mapping)
-                    part, _, name = key.partition("/")
-                    parts.setdefault(part, {})[name] = saved.get_tensor(key).clone()
-        except SafetensorError:
-            return
-        latest, best = parts.pop("latest"), parts.pop("best")
-        if _shapes(latest) != _shapes(self._network.state_dict()):
-            return
-        self._network.load_state_dict(latest)
-        moments = {int(parameter): tensors for parameter, tensors in parts.items()}
-        self._optimizer.load_state_dict(self._optimizer.state_dict() | {"state": moments})
-        self.best, self._best_epoch, self.scores = best, best_epoch, scores
-
-
-def _shapes(weights: Mapping[str, Tensor]) -> dict[str, torch.Size]:
-    return {name: tensor.shape for name, tensor in weights.items()}

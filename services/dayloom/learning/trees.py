@@ -20,13 +20,14 @@ class Forest(NamedTuple):
     It is a tuple of arrays, so a kernel can take it and call `add_margins`.
     """
 
+    # A row for each tree, and a column for each split or, in `leaf`, each leaf.
     feature: Ints
     threshold: Floats
     missing_goes_right: Bools
     leaf: Floats
     depth: int
-    features: int
-    base: float
+    features: int  # How many a row has.
+    base: float  # The margin before any tree.
 
     @classmethod
     def load(cls, xgboost_json: bytes) -> Self:
@@ -39,13 +40,13 @@ class Forest(NamedTuple):
         depth = max([1, *map(_depth, trees)])
         splits = (len(trees), 2**depth - 1)
         forest = cls(
-            np.zeros(splits, np.uint32),
-            np.zeros(splits, np.float32),
-            np.zeros(splits, np.bool_),
-            np.zeros((len(trees), 2**depth), np.float32),
-            depth,
-            int(learner["learner_model_param"]["num_feature"]),
-            base,
+            feature=np.zeros(splits, np.uint32),
+            threshold=np.zeros(splits, np.float32),
+            missing_goes_right=np.zeros(splits, np.bool_),
+            leaf=np.zeros((len(trees), 2**depth), np.float32),
+            depth=depth,
+            features=int(learner["learner_model_param"]["num_feature"]),
+            base=base,
         )
         for index, tree in enumerate(trees):
             forest._fill(index, tree, node=0, slot=0, level=0)
@@ -54,7 +55,9 @@ class Forest(NamedTuple):
         return forest
 
     def _fill(self, index: int, tree: Mapping[str, Any], node: int, slot: int, level: int) -> None:
+        """Copy XGBoost's `node`, and all below it, to `slot` of the padded tree."""
         if tree["left_children"][node] < 0:
+            # An early leaf fills every padded leaf below it. Its value is in `split_conditions`.
             width = 2 ** (self.depth - level)
             first = (slot + 1) * width - 2**self.depth
             self.leaf[index, first : first + width] = tree["split_conditions"][node]
@@ -62,8 +65,8 @@ class Forest(NamedTuple):
         self.feature[index, slot] = tree["split_indices"][node]
         self.threshold[index, slot] = tree["split_conditions"][node]
         self.missing_goes_right[index, slot] = not tree["default_left"][node]
-        self._fill(index, tree, tree["left_children"][node], 2 * slot + 1, level + 1)
-        self._fill(index, tree, tree["right_children"][node], 2 * slot + 2, level + 1)
+        self._fill(index, tree, tree["left_children"][node], slot=2 * slot + 1, level=level + 1)
+        self._fill(index, tree, tree["right_children"][node], slot=2 * slot + 2, level=level + 1)
 
     def margins(self, rows: Floats) -> Floats:
         """The summed leaves for each row: log-odds, for a logistic model. NaN is missing."""
@@ -89,6 +92,7 @@ def _depth(tree: Mapping[str, Any], node: int = 0, level: int = 0) -> int:
 
 @kernel
 def add_margins(forest: Forest, rows: Floats, margins: Floats) -> None:
+    """Add each row's margin to `margins`."""
     # Walking many rows down one tree together lets their memory reads overlap.
     nodes = np.empty(_BLOCK, np.uint32)
     first_leaf = np.uint32(forest.feature.shape[1])
@@ -103,6 +107,7 @@ def add_margins(forest: Forest, rows: Floats, margins: Floats) -> None:
                 for row in range(len(block)):
                     node = nodes[row]
                     value = block[row, feature[node]]
+                    # No `if`: a mispredicted branch would cost more than the whole step.
                     right = (value >= threshold[node]) | (
                         np.isnan(value) & missing_goes_right[node]
                     )
