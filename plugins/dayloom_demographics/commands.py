@@ -20,16 +20,19 @@ def demographics(call: Caller, data: Data) -> Answer:
     def estimate(person: Events) -> Answer:
         request = EstimateDemographicsRequest(events=encode(person))
         response = call(request, EstimateDemographicsResponse)
-        row: dict[str, Any] = {"age": None, "gender": None}
-        row |= {
+        row: dict[str, Any] = {
+            "age": None,
+            "gender": None,
             "tasks": response.tasks,
             "days": response.days,
             "abstention": response.abstention or None,
         }
         for each in response.estimates:
-            chances = dict(zip(each.groups, each.probabilities, strict=True))
-            row[each.trait] = max(chances, key=lambda group: chances[group])
-            row |= {f"{each.trait}_{group}": round(chance, 4) for group, chance in chances.items()}
+            probabilities = dict(zip(each.groups, each.probabilities, strict=True))
+            row[each.trait] = max(probabilities, key=lambda group: probabilities[group])
+            row |= {
+                f"{each.trait}_{group}": round(value, 4) for group, value in probabilities.items()
+            }
         text = dict.fromkeys(("age", "gender", "abstention"), pl.String)
         return Answer(pl.DataFrame([row], schema_overrides=text), response=response)
 

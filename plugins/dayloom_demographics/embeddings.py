@@ -15,10 +15,14 @@ from dayloom.arrays import Ints
 from dayloom.learning.torch_loop import Loop, device_of, seeded
 from dayloom_demographics.history import MAX_APPS, PADDING, Profile
 
-_WINDOW = 4
-_MOST_EXAMPLES = 100_000
-_EPOCHS, _BATCH, _LEARNING_RATE = 5, 256, 0.005
-_MIXERS = np.random.default_rng(0).integers(2**62, size=MAX_APPS) * 2 + 1
+_WINDOW = 4  # Apps on either side of the one to guess.
+_MOST_TRAINING_EXAMPLES = 100_000
+_MOST_VALIDATION_EXAMPLES = 5_000
+_EPOCHS = 5
+_BATCH = 256
+_LEARNING_RATE = 0.005
+# Odd random numbers that hash a task to one integer, which sorts far faster than a row.
+_HASH_WEIGHTS = np.random.default_rng(0).integers(2**62, size=MAX_APPS) * 2 + 1
 
 
 class Shape(NamedTuple):
@@ -32,7 +36,7 @@ class Shape(NamedTuple):
 
 def distinct(tasks: Ints) -> tuple[Ints, Ints]:
     """The distinct tasks, and which each task is. People repeat themselves, so there are few."""
-    _, first, which = np.unique(tasks @ _MIXERS, return_index=True, return_inverse=True)
+    _, first, which = np.unique(tasks @ _HASH_WEIGHTS, return_index=True, return_inverse=True)
     return tasks[first], which
 
 
@@ -41,7 +45,8 @@ def trimmed(tasks: Tensor) -> Tensor:
     return tasks[:, : (tasks != PADDING).sum(1).max()]
 
 
-def on(network: nn.Module, array: Ints) -> Tensor:
+def tensor_for(network: nn.Module, array: Ints) -> Tensor:
+    """The array as indexes on the network's device."""
     return torch.from_numpy(array.astype(np.int64)).to(device_of(network))
 
 
@@ -67,7 +72,8 @@ class TaskEncoder(nn.Module):
 
     def forward(self, tasks: Tensor) -> Tensor:
         last = (tasks != PADDING).sum(1) - 1
-        return self.gru(self.apps(trimmed(tasks)))[0][torch.arange(len(tasks)), last]
+        states, _ = self.gru(self.apps(trimmed(tasks)))
+        return states[torch.arange(len(tasks)), last]
 
 
 class Seq2Seq(nn.Module):
@@ -81,19 +87,28 @@ class Seq2Seq(nn.Module):
 
     def forward(self, tasks: Tensor) -> Tensor:
         tasks = trimmed(tasks)
-        before, after = nn.functional.pad(tasks, (1, 0)), nn.functional.pad(tasks, (0, 1))
-        states, _ = self.decoder(self.encoder.apps(before), self.encoder(tasks)[None])
+        # The decoder reads the previous app at each step, and must write the next.
+        inputs = nn.functional.pad(tasks, (1, 0))
+        targets = nn.functional.pad(tasks, (0, 1))
+        states, _ = self.decoder(self.encoder.apps(inputs), self.encoder(tasks)[None])
         real = nn.functional.pad(tasks != PADDING, (1, 0), value=True)  # The first padding ends it.
-        return cross_entropy(self.guess(states[real]), after[real])
+        return cross_entropy(self.guess(states[real]), targets[real])
 
 
 class Embeddings:
     """Each is learned when a method first asks for it, and then serves every trait."""
 
     def __init__(
-        self, shape: Shape, training: Sequence[Profile], validation: Sequence[Profile], loop: Loop
+        self,
+        *,
+        shape: Shape,
+        training: Sequence[Profile],
+        validation: Sequence[Profile],
+        loop: Loop,
     ) -> None:
-        self._shape, self._sides = shape, (training, validation)
+        self._shape = shape
+        self._training = training
+        self._validation = validation
         schedule = replace(loop.schedule, batch_size=_BATCH, learning_rate=_LEARNING_RATE)
         self._loop = Loop(replace(schedule, epochs=min(schedule.epochs, _EPOCHS)), loop.fitting)
 
@@ -122,10 +137,13 @@ class Embeddings:
             share = most // len(people) + 1
             return np.vstack([draw.permutation(examples(person))[:share] for person in people])
 
-        training, validation = some(self._sides[0], _MOST_EXAMPLES), some(self._sides[1], 5_000)
+        training = some(self._training, _MOST_TRAINING_EXAMPLES)
+        validation = some(self._validation, _MOST_VALIDATION_EXAMPLES)
         self._loop.train(
-            *(stage, network, len(training)),
-            lambda batch: network(on(network, training[batch])),
-            lambda: -float(network(on(network, validation))),
+            stage=stage,
+            network=network,
+            examples=len(training),
+            loss=lambda batch: network(tensor_for(network, training[batch])),
+            validate=lambda: -float(network(tensor_for(network, validation))),
             reports=False,
         )

@@ -12,16 +12,19 @@ from dayloom.events.events import Events
 from dayloom.learning.torch_loop import Loop, Schedule, seeded
 from dayloom.plugin import Fitting, Params
 from dayloom_demographics.embeddings import Embeddings, Shape
-from dayloom_demographics.history import History, Vocabulary
+from dayloom_demographics.history import History, Profile, Vocabulary
 from dayloom_demographics.labels import TRAITS
-from dayloom_demographics.methods import METHODS, Labelled, Lesson
-from dayloom_demographics.profiler import Enough, Profiler, Trait, tempered
+from dayloom_demographics.methods import METHODS, Labelled, TraitData
+from dayloom_demographics.profiler import MinimumHistory, Profiler, Trait, temperature_scaled
 
 SMALLEST_GROUP = 5
-_TRUSTS = np.append(0, np.geomspace(0.02, 4, 60))
+_VALIDATE_EVERY = 5  # Every fifth person is held out to validate.
+_INVERSE_TEMPERATURES = np.append(0, np.geomspace(0.02, 4, 60))
 
 
-class Person(NamedTuple):
+class Example(NamedTuple):
+    """One labelled person."""
+
     events: Events
     history: History
     groups: dict[str, str]  # By trait, where it is known.
@@ -34,49 +37,72 @@ def chosen_methods(params: Params) -> list[str]:
     return [name for name in METHODS if name.casefold() in wanted]
 
 
-def fit_profiler(people: dict[str, Person], params: Params, fitting: Fitting) -> Profiler:
-    enough = Enough(params["min_tasks"], params["min_days"])
+def fit_profiler(people: dict[str, Example], params: Params, fitting: Fitting) -> Profiler:
+    minimum = MinimumHistory(tasks=params["min_tasks"], days=params["min_days"])
     # Another hash than the test split's, so that the two are unrelated.
     names = sorted(people, key=lambda name: zlib.crc32(name[::-1].encode()))
-    usable = [people[name] for name in names if not enough.abstention(people[name].history)]
-    sides = [person for at, person in enumerate(usable) if at % 5], usable[::5]
-    groups = {trait: found for trait in TRAITS if (found := _learnable(trait, *sides))}
-    if not groups:
+    usable = [people[name] for name in names if not minimum.abstention(people[name].history)]
+    training = [person for at, person in enumerate(usable) if at % _VALIDATE_EVERY != 0]
+    validation = usable[::_VALIDATE_EVERY]
+    groups_of = {trait: _learnable(trait, training, validation) for trait in TRAITS}
+    if not any(groups_of.values()):
         raise InputError(
             f"training needs two groups of a trait with {SMALLEST_GROUP} people each, besides "
             f"those held out to validate and test; {len(usable)} people have a label and "
-            f"{enough.tasks} tasks over {enough.days} days"
+            f"{minimum.tasks} tasks over {minimum.days} days"
         )
 
-    vocabulary = Vocabulary.fit([person.history for person in sides[0]])
-    sizes = (params[name] for name in ("embedding", "hidden", "recent_tasks", "dropout"))
-    shape = Shape(vocabulary.tokens, len(vocabulary.type_names), *sizes)
-    profiles = [[vocabulary.profile(person.history) for person in side] for side in sides]
+    vocabulary = Vocabulary.fit([person.history for person in training])
+    shape = Shape(
+        tokens=vocabulary.tokens,
+        types=len(vocabulary.type_names),
+        embedding=params["embedding"],
+        hidden=params["hidden"],
+        recent_tasks=params["recent_tasks"],
+        dropout=params["dropout"],
+    )
+    training_profiles = [vocabulary.profile(person.history) for person in training]
+    validation_profiles = [vocabulary.profile(person.history) for person in validation]
     loop = Loop(Schedule.of(params), fitting)
-    embeddings = Embeddings(shape, profiles[0], profiles[1], loop)
+    embeddings = Embeddings(
+        shape=shape, training=training_profiles, validation=validation_profiles, loop=loop
+    )
 
     traits: dict[str, Trait] = {}
-    for trait, learned in groups.items():
-        training, validation = (
-            Labelled(
-                [
-                    own
-                    for own, each in zip(numbered, side, strict=True)
-                    if each.groups.get(trait) in learned
-                ],
-                np.array(
-                    [learned.index(g) for each in side if (g := each.groups.get(trait)) in learned]
-                ),
-            )
-            for numbered, side in zip(profiles, sides, strict=True)
+    for trait, groups in groups_of.items():
+        if not groups:
+            continue
+        data = TraitData(
+            stage=trait,
+            training=_labelled(training, training_profiles, trait=trait, groups=groups),
+            validation=_labelled(validation, validation_profiles, trait=trait, groups=groups),
+            embeddings=embeddings,
+            loop=loop,
+            reports=not traits,  # Traits score on different scales, so Tune hears only the first.
         )
-        # Traits score on different scales, so Tune hears only the first.
-        lesson = Lesson(trait, training, validation, embeddings, loop, reports=not traits)
-        traits[trait] = _fit_trait(lesson, learned, shape, chosen_methods(params), enough.tasks)
-    return Profiler(vocabulary, shape, enough, traits)
+        traits[trait] = _fit_trait(
+            data,
+            groups=groups,
+            shape=shape,
+            names=chosen_methods(params),
+            fewest_tasks=minimum.tasks,
+        )
+    return Profiler(vocabulary=vocabulary, shape=shape, minimum=minimum, traits=traits)
 
 
-def _learnable(trait: str, training: list[Person], validation: list[Person]) -> list[str]:
+def _labelled(
+    people: list[Example], profiles: list[Profile], *, trait: str, groups: list[str]
+) -> Labelled:
+    """Those who are in one of these groups."""
+    members = [at for at, person in enumerate(people) if person.groups.get(trait) in groups]
+    return Labelled(
+        people=[profiles[at] for at in members],
+        group=np.array([groups.index(people[at].groups[trait]) for at in members]),
+    )
+
+
+def _learnable(trait: str, training: list[Example], validation: list[Example]) -> list[str]:
+    """The groups that are large enough to learn; none if the trait cannot be learned."""
     sizes = Counter(person.groups[trait] for person in training if trait in person.groups)
     groups = sorted(group for group, size in sizes.items() if size >= SMALLEST_GROUP)
     checkable = any(person.groups.get(trait) in groups for person in validation)
@@ -84,31 +110,41 @@ def _learnable(trait: str, training: list[Person], validation: list[Person]) -> 
 
 
 def _fit_trait(
-    lesson: Lesson, groups: list[str], shape: Shape, methods: list[str], fewest_tasks: int
+    data: TraitData, *, groups: list[str], shape: Shape, names: list[str], fewest_tasks: int
 ) -> Trait:
-    people, truth = lesson.validation
-    shares = np.bincount(lesson.training.group) / len(lesson.training.group)
-    usual = max(int(np.median([len(person.tasks) for person in people])), fewest_tasks + 1)
-    shortest = [person.latest(fewest_tasks) for person in people]
-    trait, losses = Trait(groups, shares.tolist(), "", [fewest_tasks, usual], {}, {}), {}
-    for name in methods:
-        stage = f"{name} for {lesson.stage}"
-        lesson.loop.fitting.progress(stage)
-        with seeded(lesson.loop.fitting.seed):
-            trait.methods[name] = method = METHODS[name](shape, len(groups)).eval()
-        method.learn(lesson._replace(stage=stage))
-        short_trust, _ = _calibrate(method.logits(shortest), truth, shares)
-        trust, losses[name] = _calibrate(method.logits(people), truth, shares)
-        trait.trust[name] = [short_trust, trust]
-    trait.best = min(methods, key=lambda name: losses[name])
-    return trait
+    people, truth = data.validation
+    shares = np.bincount(data.training.group) / len(data.training.group)
+    usual_tasks = max(int(np.median([len(person.tasks) for person in people])), fewest_tasks + 1)
+    shortened = [person.latest(fewest_tasks) for person in people]
+
+    methods, inverse_temperatures, losses = {}, {}, {}
+    for name in names:
+        stage = f"{name} for {data.stage}"
+        data.loop.fitting.progress(stage)
+        with seeded(data.loop.fitting.seed):
+            method = METHODS[name](shape, len(groups)).eval()
+        method.learn(data._replace(stage=stage))
+        when_short, _ = _calibrate(method.logits(shortened), truth, shares)
+        when_usual, losses[name] = _calibrate(method.logits(people), truth, shares)
+        methods[name] = method
+        inverse_temperatures[name] = [when_short, when_usual]
+    return Trait(
+        groups=groups,
+        shares=shares.tolist(),
+        methods=methods,
+        best=min(names, key=lambda name: losses[name]),
+        lengths=[fewest_tasks, usual_tasks],
+        inverse_temperatures=inverse_temperatures,
+    )
 
 
 def _calibrate(logits: Floats, truth: Ints, shares: Floats) -> tuple[float, float]:
-    """The trust with the least log loss, and that loss."""
+    """The inverse temperature with the least log loss, and that loss."""
     # Platt's soft targets: a few validation people, all right, do not justify certainty.
     count, groups = logits.shape
     targets = (count * np.eye(groups)[truth] + 1) / (count + groups)
-    said = tempered(logits.astype(np.float64), shares, _TRUSTS[:, None, None])
-    losses = -(targets * np.log(said + 1e-300)).sum(axis=2).mean(axis=1)
-    return float(_TRUSTS[losses.argmin()]), float(losses.min())
+    predicted = temperature_scaled(
+        logits.astype(np.float64), shares, _INVERSE_TEMPERATURES[:, None, None]
+    )
+    losses = -(targets * np.log(predicted + 1e-300)).sum(axis=2).mean(axis=1)
+    return float(_INVERSE_TEMPERATURES[losses.argmin()]), float(losses.min())

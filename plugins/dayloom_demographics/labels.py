@@ -9,9 +9,12 @@ from dayloom.errors import InputError
 from dayloom.events.data import Data
 from dayloom.tables import ROW, USER, Rows, is_blank, plain_name, read_number
 
-AGE, GENDER = TRAITS = ("age", "gender")
+AGE = "age"
+GENDER = "gender"
+TRAITS = (AGE, GENDER)
 AGE_GROUPS = ("13-17", "18-24", "25-34", "35-54", "55+")
-_YOUNGEST, _OLDEST = (13, 18, 25, 35, 55), 120
+_YOUNGEST = (13, 18, 25, 35, 55)  # In each age group.
+_OLDEST = 120
 _COLUMNS = {AGE: (AGE, "age_group"), GENDER: (GENDER, "sex")}
 _ANY_TRAIT = (*_COLUMNS[AGE], *_COLUMNS[GENDER])
 _UNSTATED = ("", "unknown", "prefer_not_to_say")

@@ -12,10 +12,19 @@ from torch.nn.utils.rnn import pad_sequence
 
 from dayloom.arrays import Floats, Ints
 from dayloom.learning.torch_loop import Loop
-from dayloom_demographics.embeddings import Embeddings, Shape, TaskEncoder, distinct, on, trimmed
+from dayloom_demographics.embeddings import (
+    Embeddings,
+    Shape,
+    TaskEncoder,
+    distinct,
+    tensor_for,
+    trimmed,
+)
 from dayloom_demographics.history import PADDING, Profile
+from dayloom_demographics.layers import Attention, BidirectionalGRU, Convolution
 
 _PEOPLE_AT_ONCE = 64
+_INVERSE_PENALTIES = (0.001, 0.01, 0.1, 1, 10)
 
 
 class Labelled(NamedTuple):
@@ -27,7 +36,7 @@ class Labelled(NamedTuple):
         return -float(cross_entropy(torch.from_numpy(logits), torch.from_numpy(self.group)))
 
 
-class Lesson(NamedTuple):
+class TraitData(NamedTuple):
     """What a method learns one trait from."""
 
     stage: str
@@ -35,7 +44,7 @@ class Lesson(NamedTuple):
     validation: Labelled
     embeddings: Embeddings
     loop: Loop
-    reports: bool
+    reports: bool  # Whether Tune hears this trait's validation scores.
 
 
 class Method(nn.Module, ABC):
@@ -50,7 +59,7 @@ class Method(nn.Module, ABC):
     def represent(self, people: Sequence[Profile]) -> Tensor: ...
 
     @abstractmethod
-    def learn(self, lesson: Lesson) -> None: ...
+    def learn(self, data: TraitData) -> None: ...
 
     @torch.no_grad()
     def logits(self, people: Sequence[Profile]) -> Floats:
@@ -62,23 +71,30 @@ class Method(nn.Module, ABC):
 class Logistic(Method):
     """A fixed representation under logistic regression, its penalty chosen on validation."""
 
-    def learn(self, lesson: Lesson) -> None:
+    def learn(self, data: TraitData) -> None:
         from sklearn.linear_model import LogisticRegression
 
         with torch.no_grad():
-            rows, check = (
-                self.represent(side.people).numpy() for side in (lesson.training, lesson.validation)
-            )
-        mean, spread = rows.mean(axis=0), float(rows.std(axis=0).max()) + 1e-9
-        candidates = []
-        for inverse_penalty in (0.001, 0.01, 0.1, 1, 10):
+            rows = self.represent(data.training.people).numpy()
+            validation_rows = self.represent(data.validation.people).numpy()
+        mean = rows.mean(axis=0)
+        # One scale for all columns, so that a rare app is not blown up.
+        scale = float(rows.std(axis=0).max()) + 1e-9
+
+        def fit(inverse_penalty: float) -> tuple[Floats, Floats]:
+            """The weight and bias, for rows that have not been standardised."""
             regression = LogisticRegression(C=inverse_penalty, max_iter=1_000)
-            regression.fit((rows - mean) / spread, lesson.training.group)
+            regression.fit((rows - mean) / scale, data.training.group)
             # With two groups there is one row of weights, for the second.
             missing = self.classify.out_features - len(regression.coef_)
-            weight = np.pad(regression.coef_ / spread, ((missing, 0), (0, 0)))
-            candidates.append((weight, np.pad(regression.intercept_, (missing, 0)) - weight @ mean))
-        weight, bias = max(candidates, key=lambda c: lesson.validation.score(check @ c[0].T + c[1]))
+            weight = np.pad(regression.coef_ / scale, ((missing, 0), (0, 0)))
+            return weight, np.pad(regression.intercept_, (missing, 0)) - weight @ mean
+
+        def score(fitted: tuple[Floats, Floats]) -> float:
+            weight, bias = fitted
+            return data.validation.score(validation_rows @ weight.T + bias)
+
+        weight, bias = max(map(fit, _INVERSE_PENALTIES), key=score)
         self.classify.load_state_dict({"weight": torch.tensor(weight), "bias": torch.tensor(bias)})
 
 
@@ -103,9 +119,7 @@ class BagOfAppsAndTypes(Logistic):
         super().__init__(shape, groups, shape.tokens + shape.types)
 
     def represent(self, people: Sequence[Profile]) -> Tensor:
-        counts = np.array(
-            [np.bincount(p.types + 1, minlength=self.shape.types + 1) for p in people]
-        )[:, 1:]
+        counts = np.array([person.type_counts(self.shape.types) for person in people])
         # Roots of shares lie between 0 and 1 like the apps, however long the history.
         shares = np.sqrt(counts / np.maximum(counts.sum(axis=1, keepdims=True), 1))
         return torch.cat([_apps_used(people, self.shape.tokens), torch.tensor(shares).float()], 1)
@@ -120,9 +134,9 @@ class App2Vec(Logistic):
         used = _apps_used(people, self.shape.tokens)
         return used @ self.apps.weight / used.sum(1, keepdim=True)
 
-    def learn(self, lesson: Lesson) -> None:
-        self.apps.load_state_dict(lesson.embeddings.apps.state_dict())
-        super().learn(lesson)
+    def learn(self, data: TraitData) -> None:
+        self.apps.load_state_dict(data.embeddings.apps.state_dict())
+        super().learn(data)
 
 
 class Task2Vec(Logistic):
@@ -131,108 +145,95 @@ class Task2Vec(Logistic):
         self.encoder = TaskEncoder(shape)
 
     def represent(self, people: Sequence[Profile]) -> Tensor:
-        found = (distinct(person.tasks) for person in people)
-        return torch.stack(
-            [self.encoder(on(self, tasks))[on(self, which)].mean(0) for tasks, which in found]
-        )
+        vectors = []
+        for person in people:
+            tasks, which = distinct(person.tasks)
+            encoded = self.encoder(tensor_for(self, tasks))
+            vectors.append(encoded[tensor_for(self, which)].mean(0))
+        return torch.stack(vectors)
 
-    def learn(self, lesson: Lesson) -> None:
-        self.encoder.load_state_dict(lesson.embeddings.tasks.state_dict())
-        super().learn(lesson)
-
-
-class Attention(nn.Module):
-    """Equations 7.1 to 7.3: a sequence's weighted mean."""
-
-    def __init__(self, width: int) -> None:
-        super().__init__()
-        self.weigh = nn.Sequential(nn.Linear(width, width), nn.Tanh(), nn.Linear(width, 1, False))
-
-    def forward(self, steps: Tensor, real: Tensor) -> Tensor:
-        weights = self.weigh(steps).masked_fill(~real[..., None], -torch.inf).softmax(1)
-        return (weights * steps).sum(1)
-
-
-class BothWays(nn.Module):
-    """A bidirectional GRU that padding does not reach. Packed sequences train far slower."""
-
-    def __init__(self, inputs: int, hidden: int) -> None:
-        super().__init__()
-        self.forwards = nn.GRU(inputs, hidden, batch_first=True)
-        self.backwards = nn.GRU(inputs, hidden, batch_first=True)
-
-    def forward(self, steps: Tensor, real: Tensor) -> Tensor:
-        position = torch.arange(real.shape[1], device=real.device)
-        mirror = (real.sum(1, keepdim=True) - 1 - position).clamp(min=0)[..., None]
-        backwards = self.backwards(steps.take_along_dim(mirror, 1))[0].take_along_dim(mirror, 1)
-        return torch.cat([self.forwards(steps)[0], backwards], 2)
-
-
-class Convolution(nn.Module):
-    def __init__(self, inputs: int, filters: int) -> None:
-        super().__init__()
-        self.filters = nn.Conv1d(inputs, filters, kernel_size=3, padding=1)
-
-    def forward(self, steps: Tensor, real: Tensor) -> Tensor:
-        return self.filters((steps * real[..., None]).mT).mT.relu()
+    def learn(self, data: TraitData) -> None:
+        self.encoder.load_state_dict(data.embeddings.tasks.state_dict())
+        super().learn(data)
 
 
 class Hierarchical(Method):
     """Attention over a task's apps, and then over a person's tasks."""
 
     def __init__(
-        self, shape: Shape, groups: int, width: int, read_apps: nn.Module, read_tasks: nn.Module
+        self, shape: Shape, groups: int, *, width: int, read_apps: nn.Module, read_tasks: nn.Module
     ) -> None:
         super().__init__(shape, groups, width)
         self.apps = nn.Embedding(shape.tokens, shape.embedding, PADDING)
-        self.read_apps, self.attend_apps = read_apps, Attention(width)
-        self.read_tasks, self.attend_tasks = read_tasks, Attention(width)
+        self.read_apps = read_apps
+        self.attend_apps = Attention(width)
+        self.read_tasks = read_tasks
+        self.attend_tasks = Attention(width)
         self.dropout = nn.Dropout(shape.dropout)
 
     def represent(self, people: Sequence[Profile]) -> Tensor:
         recent = [person.tasks[-self.shape.recent_tasks :] for person in people]
+        # Each distinct task is encoded once, and then put back in each person's order.
         tasks, which = distinct(np.vstack(recent))
-        apps = trimmed(on(self, tasks))
+        apps = trimmed(tensor_for(self, tasks))
         real = apps != PADDING
         vectors = self.attend_apps(self.read_apps(self.dropout(self.apps(apps)), real), real)
-        rows = on(self, which).split([len(each) for each in recent])
+        rows = tensor_for(self, which).split([len(each) for each in recent])
         order = pad_sequence(list(rows), batch_first=True, padding_value=-1)
         real = order >= 0
         steps = self.dropout(nn.functional.embedding(order.clamp(min=0), vectors))
         return self.dropout(self.attend_tasks(self.read_tasks(steps, real), real))
 
-    def learn(self, lesson: Lesson) -> None:
-        self.apps.load_state_dict(lesson.embeddings.apps.state_dict())
-        (people, group), validation = lesson.training, lesson.validation
+    def learn(self, data: TraitData) -> None:
+        self.apps.load_state_dict(data.embeddings.apps.state_dict())
+        people, group = data.training
 
-        def some_time(person: Profile) -> Profile:
+        def cut_short(person: Profile) -> Profile:
             """Each epoch reads another stretch of a long history."""
             spare = max(len(person.tasks) - self.shape.recent_tasks, 0)
             stop = len(person.tasks) - int(torch.randint(spare + 1, ()))
-            return Profile(person.tasks[:stop], person.types[:stop])
+            return Profile(tasks=person.tasks[:stop], types=person.types[:stop])
 
         def loss(batch: Ints) -> Tensor:
-            vectors = self.represent([some_time(people[at]) for at in batch])
-            return cross_entropy(self.classify(vectors), on(self, group[batch]))
+            vectors = self.represent([cut_short(people[at]) for at in batch])
+            return cross_entropy(self.classify(vectors), tensor_for(self, group[batch]))
 
-        lesson.loop.train(
-            *(lesson.stage, self, len(people), loss),
-            lambda: validation.score(self.logits(validation.people)),
-            reports=lesson.reports,
+        data.loop.train(
+            stage=data.stage,
+            network=self,
+            examples=len(people),
+            loss=loss,
+            validate=lambda: data.validation.score(self.logits(data.validation.people)),
+            reports=data.reports,
         )
 
 
 class Han(Hierarchical):
+    """The hierarchical attention network, which reads with GRUs."""
+
     def __init__(self, shape: Shape, groups: int) -> None:
         width = 2 * shape.hidden
-        read = BothWays(shape.embedding, shape.hidden), BothWays(width, shape.hidden)
-        super().__init__(shape, groups, width, *read)
+        super().__init__(
+            shape,
+            groups,
+            width=width,
+            read_apps=BidirectionalGRU(shape.embedding, shape.hidden),
+            read_tasks=BidirectionalGRU(width, shape.hidden),
+        )
 
 
 class Hura(Hierarchical):
+    """Hierarchical user representation with attention, which reads with convolutions."""
+
     def __init__(self, shape: Shape, groups: int) -> None:
         width = shape.embedding
-        super().__init__(shape, groups, width, Convolution(width, width), Convolution(width, width))
+        super().__init__(
+            shape,
+            groups,
+            width=width,
+            read_apps=Convolution(width, width),
+            read_tasks=Convolution(width, width),
+        )
 
 
 # Simplest first, which is the order that settles a tie.

@@ -1,7 +1,7 @@
 """A trained model: for each trait, every method with its calibration, and which one serves."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -10,15 +10,16 @@ from scipy.special import softmax
 
 from dayloom.arrays import Floats
 from dayloom.learning.torch_weights import load_weights, save_weights
+from dayloom.plugin import Model
 from dayloom_demographics.embeddings import Shape
 from dayloom_demographics.history import History, Profile, Vocabulary
 from dayloom_demographics.methods import METHODS, Method
-from dayloom_next_task.types import TaskTypes
+from dayloom_next_task.api import TaskTypes
 
 _DESCRIPTION_FILE, _TYPES_FILE = "profiler.json", "task-types.json"
 
 
-class Enough(NamedTuple):
+class MinimumHistory(NamedTuple):
     """The least history that gets an answer."""
 
     tasks: int
@@ -31,66 +32,92 @@ class Enough(NamedTuple):
         return f"too little history; it takes {self.tasks} tasks over {self.days} days"
 
 
-def tempered(logits: Floats, shares: Floats, trust: float | Floats) -> Floats:
-    """Temperature scaling about the groups' shares: a trust of 0 gives just those."""
-    return softmax(np.log(shares) + trust * (logits - np.log(shares)), axis=-1)
+def temperature_scaled(logits: Floats, shares: Floats, inverse_temperature: Floats) -> Floats:
+    """Scaled about the groups' shares: an inverse temperature of 0 gives just those."""
+    prior = np.log(shares)
+    return softmax(prior + inverse_temperature * (logits - prior), axis=-1)
 
 
-@dataclass
+@dataclass(frozen=True, kw_only=True)
 class Trait:
     groups: list[str]
     shares: list[float]  # Of each group among the training people.
-    best: str
-    # A short history deserves less trust: each method's, for histories of these many tasks.
-    lengths: list[int]
-    trust: dict[str, list[float]]
     methods: dict[str, Method]
+    best: str
+    # A short history justifies less confidence. So each method is calibrated at two lengths, in
+    # tasks, and has an inverse temperature for each.
+    lengths: list[int]
+    inverse_temperatures: dict[str, list[float]]
 
     def probabilities(self, people: Sequence[Profile], method: str | None = None) -> Floats:
         method = method or self.best
         lengths = [len(person.tasks) for person in people]
-        trust = np.interp(np.log(lengths), np.log(self.lengths), self.trust[method])
-        return tempered(self.methods[method].logits(people), np.array(self.shares), trust[:, None])
+        inverse_temperature = np.interp(
+            np.log(lengths), np.log(self.lengths), self.inverse_temperatures[method]
+        )
+        logits = self.methods[method].logits(people)
+        return temperature_scaled(logits, np.array(self.shares), inverse_temperature[:, None])
 
 
-@dataclass
+@dataclass(frozen=True, kw_only=True)
 class Profiler:
     vocabulary: Vocabulary
     shape: Shape
-    enough: Enough
+    minimum: MinimumHistory
     traits: dict[str, Trait]
 
     def to_files(self) -> dict[str, bytes]:
         description = {
             "apps": self.vocabulary.apps,
             "shape": self.shape._asdict(),
-            "enough": self.enough._asdict(),
+            "enough": self.minimum._asdict(),
             "traits": {
-                name: {key: value for key, value in vars(trait).items() if key != "methods"}
+                name: {
+                    "groups": trait.groups,
+                    "shares": trait.shares,
+                    "best": trait.best,
+                    "lengths": trait.lengths,
+                    "trust": trait.inverse_temperatures,
+                }
                 for name, trait in self.traits.items()
             },
         }
         files = {_DESCRIPTION_FILE: json.dumps(description).encode()}
         if self.vocabulary.types:
             files[_TYPES_FILE] = self.vocabulary.types.to_json()
-        return files | {
-            _weights_file(name, method): save_weights(network)
-            for name, trait in self.traits.items()
-            for method, network in trait.methods.items()
-        }
+        for name, trait in self.traits.items():
+            for method, network in trait.methods.items():
+                files[_weights_file(name, method)] = save_weights(network)
+        return files
 
     @classmethod
-    def from_files(cls, files: Mapping[str, bytes], *, only_best: bool = False) -> Self:
-        described = json.loads(files[_DESCRIPTION_FILE])
+    def load(cls, model: Model, *, only_best: bool = False) -> Self:
+        """Serving needs only each trait's best method; an evaluation compares them all."""
+        described = json.loads(model.files[_DESCRIPTION_FILE])
         shape = Shape(**described["shape"])
-        traits = {name: Trait(**each, methods={}) for name, each in described["traits"].items()}
-        for name, trait in traits.items():
-            for method in [trait.best] if only_best else trait.trust:
-                network = METHODS[method](shape, len(trait.groups))
-                trait.methods[method] = load_weights(network, files[_weights_file(name, method)])
-        types = TaskTypes.from_json(files[_TYPES_FILE]) if shape.types else None
+        traits = {}
+        for name, stored in described["traits"].items():
+            wanted = [stored["best"]] if only_best else list(stored["trust"])
+            methods = {}
+            for method in wanted:
+                network = METHODS[method](shape, len(stored["groups"]))
+                methods[method] = load_weights(network, model.files[_weights_file(name, method)])
+            traits[name] = Trait(
+                groups=stored["groups"],
+                shares=stored["shares"],
+                methods=methods,
+                best=stored["best"],
+                lengths=stored["lengths"],
+                inverse_temperatures=stored["trust"],
+            )
+        types = None
+        if shape.types:
+            types = TaskTypes.from_json(model.files[_TYPES_FILE], categories=model.categories)
         return cls(
-            Vocabulary(described["apps"], types), shape, Enough(**described["enough"]), traits
+            vocabulary=Vocabulary(apps=described["apps"], types=types, categories=model.categories),
+            shape=shape,
+            minimum=MinimumHistory(**described["enough"]),
+            traits=traits,
         )
 
 

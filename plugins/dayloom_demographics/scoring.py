@@ -13,12 +13,15 @@ from dayloom.learning.metrics import MODEL, Evaluation, Metric
 LARGEST_GROUP = "largest group"
 NOT_LEARNED = "(too few to learn)"
 _SHUFFLES = 999
+_CONFIDENCE_BINS = 5
 _WARNING = "never use these estimates for age checks or for decisions about individuals"
 
 
 def score(outcomes: pl.DataFrame) -> Evaluation:
-    """`outcomes` has a row for each person, trait and system; `said` is null for an abstention."""
-    answers = outcomes.drop_nulls("said").with_columns(right=pl.col("said") == pl.col("truth"))
+    """`outcomes` has a row for each person, trait and system. An abstention predicts null."""
+    answers = outcomes.drop_nulls("predicted").with_columns(
+        right=pl.col("predicted") == pl.col("truth")
+    )
     if answers.is_empty():
         raise InputError("no test person has a label and enough history for the model to answer")
     scored = [
@@ -28,63 +31,75 @@ def score(outcomes: pl.DataFrame) -> Evaluation:
     tables, notes = {}, [_WARNING]
     for (trait,), of_trait in answers.partition_by("trait", as_dict=True).items():
         systems = of_trait.partition_by("system", as_dict=True)
-        each = (_metrics(trait, system, rows) for (system,), rows in systems.items())
-        scored += [metric for alike in zip(*each, strict=True) for metric in alike]
+        by_system = [_metrics(trait, system, rows) for (system,), rows in systems.items()]
+        for same_metric in zip(*by_system, strict=True):
+            scored += same_metric
         served = systems[MODEL,]
         asked = outcomes.filter(trait=trait, system=MODEL)
         tables[f"Errors by {trait}"] = _errors(served, asked)
         tables[f"Task types by {trait}, as standardised residuals"] = _task_types(served)
         notes.append(f"for {trait}, {served['method'][0]} did best on validation people")
     model, asked = answers.filter(system=MODEL), outcomes.filter(system=MODEL)
-    scored.append(metrics.mean("share answered", MODEL, asked["said"].is_not_null(), asked["user"]))
+    scored.append(
+        metrics.mean("share answered", MODEL, asked["predicted"].is_not_null(), asked["user"])
+    )
     return Evaluation(
-        scored, metrics.calibration(model["confidence"], model["right"]), tables, notes
+        metrics=scored,
+        calibration=metrics.calibration(model["confidence"], model["right"]),
+        tables=tables,
+        notes=notes,
     )
 
 
 def _metrics(trait: str, system: str, rows: pl.DataFrame) -> list[Metric]:
-    groups = pl.concat([rows["truth"], rows["said"]]).unique().sort().to_numpy()[:, None]
-    said, truth = (rows[column].to_numpy() == groups for column in ("said", "truth"))
-
-    def macro_f1(*sums: Floats) -> Floats:
-        hits, named = np.reshape(sums, (2, len(groups), *np.shape(sums[0])))
-        return np.nansum(2 * hits / named, axis=0) / (named > 0).sum(axis=0)
-
-    people, excess = rows["user"], (rows["confidence"] - rows["right"]).to_numpy()
-    fifth = np.minimum(rows["confidence"].to_numpy() * 5, 4).astype(int) == np.arange(5)[:, None]
     return [
-        metrics.mean(f"{trait} accuracy", system, rows["right"], people),
-        metrics.from_sums(
-            f"{trait} macro F1",
-            system,
-            np.vstack([said & truth, 1 * said + truth]),
-            people,
-            macro_f1,
-        ),
-        metrics.from_sums(
-            *(
-                f"{trait} calibration error",
-                system,
-                [np.ones(len(rows)), *(fifth * excess)],
-                people,
-            ),
-            lambda count, *excesses: np.abs(excesses).sum(axis=0) / count,
-        ),
+        metrics.mean(f"{trait} accuracy", system, rows["right"], rows["user"]),
+        _macro_f1(f"{trait} macro F1", system, rows),
+        _calibration_error(f"{trait} calibration error", system, rows),
     ]
+
+
+def _macro_f1(name: str, system: str, rows: pl.DataFrame) -> Metric:
+    groups = pl.concat([rows["truth"], rows["predicted"]]).unique().sort().to_numpy()
+    # A row for each group, and a column for each person.
+    predicted = (rows["predicted"].to_numpy() == groups[:, None]).astype(int)
+    truth = (rows["truth"].to_numpy() == groups[:, None]).astype(int)
+
+    def formula(*sums: Floats) -> Floats:
+        hits, mentions = np.array(sums[: len(groups)]), np.array(sums[len(groups) :])
+        return np.nansum(2 * hits / mentions, axis=0) / (mentions > 0).sum(axis=0)
+
+    terms = np.vstack([predicted & truth, predicted + truth])
+    return metrics.from_sums(name, system, terms=terms, groups=rows["user"], formula=formula)
+
+
+def _calibration_error(name: str, system: str, rows: pl.DataFrame) -> Metric:
+    """The expected calibration error: how far confidence is from accuracy, bin by bin."""
+    confidence = rows["confidence"].to_numpy()
+    excess = confidence - rows["right"].to_numpy()
+    which = np.minimum(confidence * _CONFIDENCE_BINS, _CONFIDENCE_BINS - 1).astype(int)
+    excess_by_bin = [np.where(which == each, excess, 0) for each in range(_CONFIDENCE_BINS)]
+    return metrics.from_sums(
+        name,
+        system,
+        terms=[np.ones(len(rows)), *excess_by_bin],
+        groups=rows["user"],
+        formula=lambda count, *excesses: np.abs(excesses).sum(axis=0) / count,
+    )
 
 
 def _errors(served: pl.DataFrame, asked: pl.DataFrame) -> list[dict[str, Any]]:
     table = []
     for group in asked["truth"].unique().sort():
         own, others = served.filter(truth=group), served.filter(pl.col("truth") != group)
-        mistakes = own.filter(~pl.col("right"))["said"].mode().sort()
+        mistakes = own.filter(~pl.col("right"))["predicted"].mode().sort()
         table.append(
             {
                 "group": group,
                 "people": asked.filter(truth=group).height,
-                "abstained": asked.filter(truth=group)["said"].null_count(),
+                "abstained": asked.filter(truth=group)["predicted"].null_count(),
                 "missed": (~own["right"]).mean(),
-                "falsely_named": (others["said"] == group).mean(),
+                "falsely_named": (others["predicted"] == group).mean(),
                 "mostly_taken_for": mistakes.first(),
             }
         )
@@ -107,14 +122,15 @@ def _task_types(served: pl.DataFrame) -> list[dict[str, Any]]:
     shuffled = [
         (residuals(draw.permutation(member, axis=1)) ** 2).sum(axis=0) for _ in range(_SHUFFLES)
     ]
-    p = ((np.array(shuffled) >= chi_square - 1e-9).sum(axis=0) + 1) / (_SHUFFLES + 1)
+    as_extreme = (np.array(shuffled) >= chi_square - 1e-9).sum(axis=0)
+    p_value = (as_extreme + 1) / (_SHUFFLES + 1)
     return [
         {
             "task type": name,
             "share of tasks": counts[:, at].sum() / counts.sum(),
             **dict(zip(groups, found[:, at].round(1).tolist(), strict=True)),
             "chi-square": round(float(chi_square[at]), 1),
-            "p-value": float(p[at]),
+            "p-value": float(p_value[at]),
         }
         for at, name in enumerate(served["type_names"][0])
         if counts[:, at].any()

@@ -8,14 +8,14 @@ from dayloom.plugin import Model, Servicer
 from dayloom.v1.demographics_pb2 import EstimateDemographicsRequest, EstimateDemographicsResponse
 from dayloom_demographics.history import History
 from dayloom_demographics.profiler import Profiler
-from dayloom_segmentation.segmenter import Segmenter
+from dayloom_segmentation.api import Segmenter
 
 
 class Demographics(Servicer):
     def __init__(self, model: Model) -> None:
         super().__init__(model)
         self._segmenter = Segmenter(model.upstream["segmentation"])
-        self._profiler = Profiler.from_files(model.files, only_best=True)
+        self._profiler = Profiler.load(model, only_best=True)
 
     def warm_up(self) -> None:
         pin_to_one_thread()
@@ -25,9 +25,9 @@ class Demographics(Servicer):
         self, request: EstimateDemographicsRequest
     ) -> EstimateDemographicsResponse:
         timeline = Timeline(decode(request.events))
-        history = History.of(timeline, self._segmenter)
+        history = History.of(timeline, self._segmenter, categories=self.model.categories)
         response = EstimateDemographicsResponse(
-            abstention=self._profiler.enough.abstention(history),
+            abstention=self._profiler.minimum.abstention(history),
             tasks=len(history.tasks),
             days=history.days,
             repairs=encode_repairs(timeline.repairs),
@@ -47,7 +47,7 @@ class Demographics(Servicer):
         self, request: EstimateDemographicsRequest, response: EstimateDemographicsResponse
     ) -> dict[str, float]:
         """How sure the model was, but never of which group: drift samples are stored."""
-        sureness = {
+        confidences = {
             f"{each.trait}_confidence": max(each.probabilities) for each in response.estimates
         }
-        return {"abstained": bool(response.abstention), **sureness}
+        return {"abstained": bool(response.abstention), **confidences}

@@ -48,24 +48,23 @@ def demo(folder: Path) -> Demo:
 
 def write(log: Path, people: range, signal: Signal) -> tuple[Path, Path]:
     """A log, and beside it the table of its people's groups."""
-    groups = [
-        (f"{SIMULATED_PREFIX}-{number + 1:03}", number % len(AGE_GROUPS), number % len(_GENDERS))
-        for number in people
-    ]
-    rows = [
-        (user, *use) for user, age, gender in groups for use in _uses(user, age, gender, signal)
-    ]
+    rows, named = [], []
+    for number in people:
+        user = f"{SIMULATED_PREFIX}-{number + 1:03}"
+        age, gender = number % len(AGE_GROUPS), number % len(_GENDERS)
+        named.append((user, AGE_GROUPS[age], _GENDERS[gender]))
+        rows += [(user, *use) for use in _uses(user, age, gender, signal)]
     table = pl.DataFrame(rows, ["user", "time", "app", "duration"], orient="row")
     log.parent.mkdir(parents=True, exist_ok=True)
     table.with_columns(pl.from_epoch("time", "ms").dt.strftime("%FT%T+00:00")).write_csv(log)
     labels = log.with_stem(f"{log.stem}-labels")
-    named = [(user, AGE_GROUPS[age], _GENDERS[gender]) for user, age, gender in groups]
     pl.DataFrame(named, ["user", "age", "gender"], orient="row").write_csv(labels)
     return log, labels
 
 
 def _uses(user: str, age: int, gender: int, signal: Signal) -> Iterator[tuple[int, str, int]]:
     draw = random.Random(user)
+    # Each age group has three of the first 15 apps, and each gender three of the next six.
     liked = [*_OTHERS[age:15:5], *_OTHERS[15 + gender : 21 : 2]]
     apps = [app if draw.random() < signal.apps else draw.choice(_OTHERS) for app in liked]
     for session in range(_DAYS * _SESSIONS_A_DAY):
@@ -73,7 +72,8 @@ def _uses(user: str, age: int, gender: int, signal: Signal) -> Iterator[tuple[in
         now = _START + day * DAY + hour * HOUR + draw.randrange(600) * SECOND
         habits, own = draw.choice([(_AGE_HABITS, age), (_GENDER_HABITS, gender)])
         habit = habits[own] if draw.random() < signal.order else draw.choice(habits)
-        for app in [draw.choice(apps)] if hour % 2 else habit:
+        opened = [draw.choice(apps)] if hour % 2 else list(habit)
+        for app in opened:
             seconds = draw.randint(5, 30)
             yield now, app, seconds
             now += (seconds + 1) * SECOND

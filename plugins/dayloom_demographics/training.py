@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from dayloom.errors import InputError
+from dayloom.events.categories import CATEGORIES
 from dayloom.events.data import Data
 from dayloom.events.timeline import Timeline
 from dayloom.events.wire import encode
@@ -17,17 +18,17 @@ from dayloom.learning.torch_loop import VALID_SCHEDULE, choose_device
 from dayloom.plugin import Bounds, Fitting, Loaded, Model, Params, Range, Trainer
 from dayloom.v1.demographics_pb2 import EstimateDemographicsRequest
 from dayloom_demographics import scoring
-from dayloom_demographics.fitting import Person, chosen_methods, fit_profiler
+from dayloom_demographics.fitting import Example, chosen_methods, fit_profiler
 from dayloom_demographics.history import MAX_TASKS, History
 from dayloom_demographics.labels import read_labels
 from dayloom_demographics.methods import METHODS
 from dayloom_demographics.profiler import Profiler
-from dayloom_segmentation.segmenter import Segmenter
+from dayloom_segmentation.api import Segmenter
 
-People = dict[str, Person]
+People = dict[str, Example]
 
 
-class DemographicsTrainer(Trainer[Person]):
+class DemographicsTrainer(Trainer[Example]):
     defaults: ClassVar[Params] = {
         "methods": ",".join(METHODS),
         "min_tasks": 30,
@@ -61,13 +62,18 @@ class DemographicsTrainer(Trainer[Person]):
     split = "a fifth of the people, held out once"
     tuning_folds = 1
 
-    def load(self, data: Data) -> Loaded[Person]:
+    def load(self, data: Data) -> Loaded[Example]:
+        # Refuse a wrong device or method before the slow reading.
         choose_device(self.params["device"])
         chosen_methods(self.params)
         labels, data = read_labels(data)
         log, segmenter = data.log, Segmenter(self.upstream["segmentation"])
         people = {
-            name: Person(events, History.of(Timeline(events), segmenter), labels[name])
+            name: Example(
+                events=events,
+                history=History.of(Timeline(events), segmenter, categories=CATEGORIES),
+                groups=labels[name],
+            )
             for name, events in log.people.items()
             if name in labels
         }
@@ -78,7 +84,7 @@ class DemographicsTrainer(Trainer[Person]):
             notes.append(f"left out {unlabelled:,} of {len(log):,} people, who have no label")
         if absent := len(labels) - len(people):
             notes.append(f"{absent:,} of the {len(labels):,} labelled users are not in the log")
-        return Loaded(people, notes)
+        return Loaded(people=people, notes=notes)
 
     def folds(self, people: People) -> Iterator[tuple[People, People]]:
         return islice(by_person(people), 1)
@@ -87,18 +93,16 @@ class DemographicsTrainer(Trainer[Person]):
         return fit_profiler(people, self.params, fitting).to_files()
 
     def predict(self, model: Model, people: People) -> pl.DataFrame:
-        profiler, segmenter = (
-            Profiler.from_files(model.files),
-            Segmenter(model.upstream["segmentation"]),
-        )
-        resegment = model.upstream["segmentation"].version != self.upstream["segmentation"].version
-        rows = [
-            {"user": name, **row}
-            for name, (events, history, groups) in people.items()
-            for row in _outcomes(
-                profiler, History.of(Timeline(events), segmenter) if resegment else history, groups
-            )
-        ]
+        profiler = Profiler.load(model)
+        segmentation = model.upstream["segmentation"]
+        segmenter = Segmenter(segmentation)
+        same_segmenter = segmentation.version == self.upstream["segmentation"].version
+        rows = []
+        for name, (events, history, groups) in people.items():
+            # A stored model is tested as it serves: with its own segmenter and categories.
+            if not same_segmenter or history.categories != model.categories:
+                history = History.of(Timeline(events), segmenter, categories=model.categories)
+            rows += [{"user": name, **row} for row in _outcomes(profiler, history, groups)]
         if not rows:
             raise InputError("no test person has a label for a trait that the model learned")
         return pl.DataFrame(rows, infer_schema_length=None)
@@ -114,7 +118,7 @@ def _outcomes(
     profiler: Profiler, history: History, groups: dict[str, str]
 ) -> Iterator[dict[str, Any]]:
     profile, names = profiler.vocabulary.profile(history), profiler.vocabulary.type_names
-    type_counts = np.bincount(profile.types + 1, minlength=len(names) + 1)[1:].tolist()
+    type_counts = profile.type_counts(len(names)).tolist()
     for name, trait in profiler.traits.items():
         if name not in groups:
             continue
@@ -127,11 +131,18 @@ def _outcomes(
             "type_counts": type_counts,
             "type_names": names,
         }
-        if profiler.enough.abstention(history):
-            yield row | {"system": MODEL, "said": None}
+        if profiler.minimum.abstention(history):
+            yield row | {"system": MODEL, "predicted": None}
             continue
-        said = {method: trait.probabilities([profile], method)[0] for method in trait.methods}
-        said = {MODEL: said[trait.best], **said, scoring.LARGEST_GROUP: np.array(trait.shares)}
-        for system, each in said.items():
-            verdict = {"said": trait.groups[each.argmax()], "confidence": float(each.max())}
-            yield row | {"system": system} | verdict
+        by_method = {method: trait.probabilities([profile], method)[0] for method in trait.methods}
+        by_system = {
+            MODEL: by_method[trait.best],
+            **by_method,
+            scoring.LARGEST_GROUP: np.array(trait.shares),
+        }
+        for system, probabilities in by_system.items():
+            yield row | {
+                "system": system,
+                "predicted": trait.groups[probabilities.argmax()],
+                "confidence": float(probabilities.max()),
+            }

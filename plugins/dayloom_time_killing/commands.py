@@ -114,7 +114,7 @@ def _responses(
         try:
             response = call(request, DetectTimeKillingResponse)
         except (InputError, LimitError) as error:
-            # The server names a field of the request, but the user knows the screenshot by its file.
+            # The server names a field of the request, but the user knows only the file.
             if named := re.match(r"samples\[(?P<at>\d+)\]\.screenshot (?P<fault>.*)", str(error)):
                 path = paths[first + int(named["at"])]
                 raise type(error)(f"screenshot {path} {named['fault']}") from None

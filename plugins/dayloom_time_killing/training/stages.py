@@ -1,4 +1,4 @@
-"""Fits one expert: the encoders apart, then their fusion, then trees, then the choice among them."""
+"""Fits one expert: the encoders apart, then their fusion, then trees, and picks the best."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace

@@ -15,7 +15,7 @@ from dayloom.training.runs import Run
 from dayloom_demographics import PLUGIN, scoring, simulated
 from dayloom_demographics.history import History
 from dayloom_demographics.labels import read_labels
-from dayloom_segmentation.segmenter import Segmenter
+from dayloom_segmentation.api import Segmenter
 from support import events, rows, serving
 
 
@@ -81,11 +81,12 @@ def test_shuffled_labels_score_at_chance_and_say_so(demo):
 def test_a_persons_answer_does_not_depend_on_who_shares_the_batch(model, demo):
     from dayloom_demographics.profiler import Profiler
 
-    profiler, segmenter = (
-        Profiler.from_files(model.files),
-        Segmenter(model.upstream["segmentation"]),
-    )
-    histories = [History.of(Timeline(each), segmenter) for each in dayloom.read(demo.data)]
+    profiler = Profiler.load(model)
+    segmenter = Segmenter(model.upstream["segmentation"])
+    histories = [
+        History.of(Timeline(each), segmenter, categories=model.categories)
+        for each in dayloom.read(demo.data)
+    ]
     people = [
         profiler.vocabulary.profile(each).latest(1 + 15 * at) for at, each in enumerate(histories)
     ]
@@ -162,15 +163,17 @@ def test_the_scores_agree_with_scipy_and_scikit_learn():
     from scipy.stats import chi2_contingency
     from sklearn.metrics import f1_score
 
-    truth, said = list("aaaaabbbcc"), list("aaabcbbacd")
+    truth, predicted = list("aaaaabbbcc"), list("aaabcbbacd")
     counts = np.array([[9 if group == "a" else 1, 5, 2] for group in truth])
     outcomes = pl.DataFrame(
-        {"user": range(10), "truth": truth, "said": said, "type_counts": counts.tolist()}
+        {"user": range(10), "truth": truth, "predicted": predicted, "type_counts": counts.tolist()}
         | {"trait": "age", "system": "model", "method": "HAN", "confidence": 0.9}
         | {"type_names": [["x", "y", "z"]] * 10}
     )
     evaluation = scoring.score(outcomes)
-    assert evaluation.value("age macro F1") == pytest.approx(f1_score(truth, said, average="macro"))
+    assert evaluation.value("age macro F1") == pytest.approx(
+        f1_score(truth, predicted, average="macro")
+    )
     assert evaluation.value("age calibration error") == pytest.approx(0.3)
     errors, types = evaluation.tables.values()
     assert (errors[0]["missed"], errors[0]["falsely_named"]) == (0.4, 0.2)
