@@ -3,7 +3,7 @@
 import shutil
 import tempfile
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import polars as pl
@@ -14,52 +14,46 @@ from dayloom.tables.table import Excerpt
 
 PERSON = (*USER, "device_id")  # In AWARE's tables, the device is the person.
 ROWS_IN_BUCKET = 2_000_000
+_FEWEST_BUCKETS = 4
+
+# Rough figures, to guess a file's rows from its size.
 _BYTES_IN_ROW = 50
-_COMPRESSION = 10
+_GZIP_RATIO = 10
 
 
 def count_buckets(files: Iterable[Source]) -> int:
-    def rows(file: Source) -> int:
-        zipped = file.path.suffix.lower() == ".gz"
-        if file.magic == b"PAR1" and not zipped:
-            return pl.scan_parquet(file.path, glob=False).select(pl.len()).collect().item()
-        return file.path.stat().st_size * (_COMPRESSION if zipped else 1) // _BYTES_IN_ROW
+    rows = sum(_estimate_rows(file) for file in files)
+    return max(rows // ROWS_IN_BUCKET + 1, _FEWEST_BUCKETS)
 
-    return max(sum(map(rows, files)) // ROWS_IN_BUCKET + 1, 4)
+
+def _estimate_rows(file: Source) -> int:
+    size = file.path.stat().st_size
+    if file.path.suffix.lower() == ".gz":
+        return size * _GZIP_RATIO // _BYTES_IN_ROW
+    if file.magic == b"PAR1":
+        return pl.scan_parquet(file.path, glob=False).select(pl.len()).collect().item()
+    return size // _BYTES_IN_ROW
 
 
 def bucket_of(user: str, buckets: int) -> int:
+    # Unlike `hash`, a checksum is the same in every process.
     return zlib.crc32(user.strip().encode()) % buckets
 
 
 def deal(file: Source, folder: Path, buckets: int) -> int:
     """Write the file's rows under `folder`, which appears once all are. Returns how many."""
     table = Table(file)
-    distinct = {plain_name(name): name for name in table.names(PERSON) if plain_name(name) != ROW}
-    columns = [name for plain, name in distinct.items() if plain]
-    user = next(distinct[name] for name in PERSON if name in distinct)
+    names = {plain_name(name): name for name in table.names(PERSON)}
+    columns = [name for plain, name in names.items() if plain and plain != ROW]
+    user_column = next(names[alias] for alias in PERSON if alias in names)
+
     scratch = Path(tempfile.mkdtemp(prefix="unfinished-", dir=folder.parent))
-    held: list[pl.DataFrame] = []
     dealt = 0
-
-    def flush() -> None:
-        rows = pl.concat(held)
-        held.clear()
-        names = rows[user].cast(pl.String).fill_null("")
-        places = {name: bucket_of(name, buckets) for name in names.unique()}
-        rows = rows.with_columns(_bucket=names.replace_strict(places, return_dtype=pl.UInt32))
-        for (bucket,), part in rows.partition_by(
-            "_bucket", as_dict=True, include_key=False
-        ).items():
+    for rows in _in_chunks(table.frames([user_column], columns)):
+        dealt += rows.height
+        for bucket, part in _by_bucket(rows, user_column, buckets).items():
+            # Padded, so that sorting the names keeps the rows in the file's order.
             part.write_parquet(scratch / f"{bucket}-{dealt:015}.parquet", compression="lz4")
-
-    for frame in table.frames([user], columns):
-        held.append(frame)
-        dealt += frame.height
-        if sum(map(len, held)) >= ROWS_IN_BUCKET // 2:
-            flush()
-    if held:
-        flush()
     if folder.exists():  # A retried task finished first.
         shutil.rmtree(scratch)
     else:
@@ -67,6 +61,29 @@ def deal(file: Source, folder: Path, buckets: int) -> int:
     return dealt
 
 
+def _in_chunks(frames: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    """The frames joined into larger ones, or each bucket would get many tiny files."""
+    held: list[pl.DataFrame] = []
+    for frame in frames:
+        held.append(frame)
+        if sum(each.height for each in held) >= ROWS_IN_BUCKET // 2:
+            yield pl.concat(held)
+            held = []
+    if held:
+        yield pl.concat(held)
+
+
+def _by_bucket(rows: pl.DataFrame, user_column: str, buckets: int) -> dict[int, pl.DataFrame]:
+    users = rows[user_column].cast(pl.String).fill_null("")
+    places = {user: bucket_of(user, buckets) for user in users.unique()}
+    placed = rows.with_columns(_bucket=users.replace_strict(places, return_dtype=pl.UInt32))
+    parts = placed.partition_by("_bucket", as_dict=True, include_key=False)
+    return {bucket: part for (bucket,), part in parts.items()}
+
+
 def excerpt(file: Source, folder: Path, bucket: int) -> Table | None:
+    """The file's rows that were dealt into this bucket, if any were."""
     parts = sorted(folder.glob(f"{bucket}-*.parquet"))
-    return Excerpt(file, pl.read_parquet(parts, glob=False)) if parts else None
+    if not parts:
+        return None
+    return Excerpt(file, pl.read_parquet(parts, glob=False))

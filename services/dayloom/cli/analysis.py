@@ -14,15 +14,21 @@ from dayloom.runtime import registry
 
 def own_options(function: Callable[..., Any]) -> list[inspect.Parameter]:
     """The keyword options of a plugin's command, with their help as Typer wants it."""
-    parameters = []
-    for each in inspect.signature(function, eval_str=True).parameters.values():
-        if each.kind is each.KEYWORD_ONLY:
-            annotated = get_origin(each.annotation) is Annotated
-            kind, help = get_args(each.annotation)[:2] if annotated else (each.annotation, "")
-            names = [f"--{each.name.replace('_', '-')}"] if each.default is False else []
-            option = typer.Option(*names, help=help)
-            parameters.append(each.replace(annotation=Annotated[kind, option]))
-    return parameters
+    parameters = inspect.signature(function, eval_str=True).parameters.values()
+    return [_as_option(each) for each in parameters if each.kind is each.KEYWORD_ONLY]
+
+
+def _as_option(parameter: inspect.Parameter) -> inspect.Parameter:
+    value_type = parameter.annotation
+    help_text = ""
+    if get_origin(value_type) is Annotated:
+        value_type, help_text = get_args(value_type)[:2]
+    if parameter.default is False:
+        # Naming the flag stops Typer from adding a `--no-` form of it.
+        option = typer.Option(f"--{parameter.name.replace('_', '-')}", help=help_text)
+    else:
+        option = typer.Option(help=help_text)
+    return parameter.replace(annotation=Annotated[value_type, option])
 
 
 def analysis_command(name: str) -> Callable[..., None]:
@@ -32,6 +38,7 @@ def analysis_command(name: str) -> Callable[..., None]:
     def run(paths: Paths, *, reading: Any, output: Any, client: Any, **own: Any) -> None:
         output.answer(client.run(name, Data(paths, **reading), **own))
 
+    # Typer reads the signature, so the command's own options take the place of `**own` in it.
     paths = inspect.signature(run).parameters["paths"]
     run.__signature__ = inspect.Signature([paths, *own_options(function)])  # type: ignore[attr-defined]
     run.__doc__ = function.__doc__ or command.summary

@@ -14,6 +14,7 @@ from dayloom.cli.output import exit_on_failures, note, progress
 from dayloom.errors import InputError
 from dayloom.events.data import Data, ReadOptions
 from dayloom.models import store
+from dayloom.plugin import Plugin
 from dayloom.runtime import registry
 from dayloom.runtime.hosting import Host
 
@@ -28,10 +29,23 @@ def _parse(command: str, arguments: list[str]) -> dict[str, Any]:
     collect.__signature__ = inspect.Signature(own_options(function))  # type: ignore[attr-defined]
     app = typer.Typer(add_completion=False)
     app.command()(collect)
-    given = typer.main.get_command(app)(arguments, command, standalone_mode=False)
+    parse = typer.main.get_command(app)
+    given = parse(args=arguments, prog_name=command, standalone_mode=False)
+    # Workers have another working directory.
     return {
         name: value.resolve() if isinstance(value, Path) else value for name, value in given.items()
     }
+
+
+def _plugin_and_command(name: str) -> tuple[Plugin, str]:
+    """From a command's name, or from a plugin's, which stands for its first command."""
+    for plugin in registry.plugins().values():
+        if name in plugin.commands:
+            return plugin, name
+    plugin = registry.plugin(name)
+    if not plugin.commands:
+        raise InputError(f"{plugin.name} has no command to run")
+    return plugin, next(iter(plugin.commands))
 
 
 @with_groups(options.reading)
@@ -48,22 +62,23 @@ def batch(
 
     On a cluster, every node must see INPUT and OUTPUT at the same paths.
     """
-    owners = (each for each in registry.plugins().values() if plugin in each.commands)
-    chosen = next(owners, None) or registry.plugin(plugin)
-    command = plugin if plugin in chosen.commands else next(iter(chosen.commands), None)
-    if command is None:
-        raise InputError(f"{chosen.name} has no command to run")
+    chosen, command = _plugin_and_command(plugin)
     versions = registry.versions_by_plugin(model or ())
     models = {chosen.name: store.choose(chosen, versions)}
     Host(chosen, models[chosen.name]).servicer  # noqa: B018 - refuses here, not on every worker.
-    if isinstance(catalogue := reading.get("catalogue"), Path):
-        reading["catalogue"] = catalogue.resolve()
+    catalogue = reading.get("catalogue")
+    if isinstance(catalogue, Path):
+        reading = reading | {"catalogue": catalogue.resolve()}
 
-    job = Job.plan(command, _parse(command, context.args), Data(input, **reading), models, output)
+    own_values = _parse(command, context.args)
+    job = Job.plan(
+        command, Data(input, **reading), options=own_values, models=models, output=output
+    )
     with progress("batch") as show:
         failures = job.run(ray_address, show)
     note(f"wrote {output}")
     exit_on_failures(failures)
 
 
+# The options that `batch` does not know are left in `context.args`, for `_parse`.
 batch.context_settings = {"allow_extra_args": True, "ignore_unknown_options": True}  # type: ignore[attr-defined]

@@ -3,11 +3,13 @@
 import json
 import sys
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from dayloom.cli.output import Output, note, printable, render
+from dayloom.cli.output import Output, note
+from dayloom.cli.terminal import printable, render
 from dayloom.files import replacing
 
 _FACTS = (
@@ -25,31 +27,44 @@ _FACTS = (
 
 def show_card(card: Mapping[str, Any], output: Output) -> None:
     """In full on a terminal or a page; in any other format, the metrics as rows."""
-    metrics = pl.DataFrame(card.get("metrics", []), infer_schema_length=None)
-    facts = [
-        f"{name.replace('_', ' ')}: {value if isinstance(value, str) else json.dumps(value)}"
-        for name in _FACTS
-        if (value := card.get(name))
-    ]
     if output.path and output.path.suffix.lower() in (".html", ".htm"):
-        from dayloom.report.pages import evaluation_page
-
-        with replacing(output.path) as scratch:
-            scratch.write_text(evaluation_page(card), "utf-8")
+        _write_page(card, output.path)
     elif output.path or output.format not in (None, "table"):
-        output.write(
-            metrics.with_columns(data=pl.lit(card.get("data")), split=pl.lit(card.get("split")))
-        )
+        output.write(_metric_rows(card))
     else:
-        print("\n".join(map(printable, facts)))
-        tables = {
-            "Metrics, with 95% intervals": card.get("metrics"),
-            "Calibration": card.get("calibration"),
-            **card.get("tables", {}),
-        }
-        for title, rows in tables.items():
-            if rows:
-                table = pl.DataFrame(rows, infer_schema_length=None)
-                print(f"\n{printable(title)}\n{render(table, colour=sys.stdout.isatty())}", end="")
+        _print_facts(card)
+        _print_tables(card)
     for line in card.get("notes", ()):
         note(f"note: {line}")
+
+
+def _write_page(card: Mapping[str, Any], path: Path) -> None:
+    from dayloom.report.pages import evaluation_page
+
+    with replacing(path) as scratch:
+        scratch.write_text(evaluation_page(card), encoding="utf-8")
+
+
+def _metric_rows(card: Mapping[str, Any]) -> pl.DataFrame:
+    metrics = pl.DataFrame(card.get("metrics", []), infer_schema_length=None)
+    return metrics.with_columns(data=pl.lit(card.get("data")), split=pl.lit(card.get("split")))
+
+
+def _print_facts(card: Mapping[str, Any]) -> None:
+    for name in _FACTS:
+        if value := card.get(name):
+            text = value if isinstance(value, str) else json.dumps(value)
+            print(printable(f"{name.replace('_', ' ')}: {text}"))
+
+
+def _print_tables(card: Mapping[str, Any]) -> None:
+    tables = {
+        "Metrics, with 95% intervals": card.get("metrics"),
+        "Calibration": card.get("calibration"),
+        **card.get("tables", {}),
+    }
+    for title, rows in tables.items():
+        if rows:
+            table = pl.DataFrame(rows, infer_schema_length=None)
+            print(f"\n{printable(title)}")
+            print(render(table, colour=sys.stdout.isatty()), end="")

@@ -5,17 +5,18 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import polars as pl
 import typer
 
 from dayloom.cli import options
 from dayloom.cli.options import with_groups
-from dayloom.cli.output import Output, note, notes, printable, progress
+from dayloom.cli.output import Output, left_out, note, notes, progress
+from dayloom.cli.terminal import printable
 from dayloom.client import Client
 from dayloom.errors import DayloomError, NotReadyError
 from dayloom.events.data import Data, ReadOptions
@@ -28,8 +29,16 @@ from dayloom.training import demos
 _ROWS = 10
 
 
+class _Exhibit(NamedTuple):
+    """A plugin that `--all` shows."""
+
+    plugin: Plugin
+    files: Demo | None = None  # Its own simulated data, if a plain log does not show it off.
+    model_tag: str | None = None  # The small model that was trained for it.
+
+
 @contextmanager
-def _server(folder: Path, *arguments: str) -> Iterator[Client]:
+def _server(folder: Path, arguments: Sequence[str]) -> Iterator[Client]:
     """A real server with a home and settings of its own, so that the user's are left alone."""
     environment = {
         name: value for name, value in os.environ.items() if not name.startswith("DAYLOOM_")
@@ -38,16 +47,9 @@ def _server(folder: Path, *arguments: str) -> Iterator[Client]:
     command = [sys.executable, "-m", "dayloom", "serve", "--port", "0", *arguments]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=environment) as server:
         try:
-            said = []
             with progress("starting a server") as show:
                 show("the first start compiles some code, which takes up to a minute")
-                for line in server.stderr or ():
-                    said.append(line)
-                    if '"listening"' in line:
-                        break
-                else:
-                    raise DayloomError(f"the server did not start: {said[-1:]}")
-            address = json.loads(said[-1])["address"]
+                address = _wait_for_address(server.stderr or ())
             note(f"calling {address} over gRPC")
             with Client(address) as client:
                 yield client
@@ -55,24 +57,78 @@ def _server(folder: Path, *arguments: str) -> Iterator[Client]:
             server.terminate()
 
 
+def _wait_for_address(server_log: Iterable[str]) -> str:
+    last_line = ""
+    for line in server_log:
+        if '"listening"' in line:
+            return json.loads(line)["address"]
+        last_line = line
+    raise DayloomError(f"the server did not start: {last_line.strip()}")
+
+
 def _show(title: str, answer: Answer, rows: pl.DataFrame) -> None:
     print(f"\n{printable(title)}: {rows.height} of {answer.table.height:,} rows", flush=True)
-    Output().write(
-        rows.drop("user", strict=False) if "user" in rows and rows["user"].n_unique() == 1 else rows
-    )
-    notes([*answer.notes, *(f"left out {who}: {why}" for who, why in answer.failures.items())])
+    if "user" in rows and rows["user"].n_unique() == 1:
+        rows = rows.drop("user")
+    Output().write(rows)
+    notes(answer.notes + left_out(answer.failures))
 
 
-def _prepared(plugin: Plugin, folder: Path) -> tuple[Demo, str | None]:
-    """The plugin's simulated files, and the tag of a small model if it needs one."""
+def _prepare(plugin: Plugin, folder: Path) -> _Exhibit:
+    if not plugin.demo:
+        return _Exhibit(plugin)
     with progress(plugin.name) as show:
         show("simulating people, and training a small model if it needs one")
         files = demos.write_files(plugin, folder / "simulated" / plugin.name)
         model = demos.small_model(plugin, files)
     if model is None:
-        return files, None
+        return _Exhibit(plugin, files=files)
     remote.publish(model, str(folder))
-    return files, f"{plugin.name}:{model.version}"
+    return _Exhibit(plugin, files=files, model_tag=f"{plugin.name}:{model.version}")
+
+
+def _prepare_all(folder: Path) -> list[_Exhibit]:
+    exhibits = []
+    for plugin in registry.plugins().values():
+        try:
+            exhibits.append(_prepare(plugin, folder))
+        except NotReadyError as error:
+            note(f"leaving out {plugin.name}: {error}")
+    return exhibits
+
+
+def _serve_arguments(exhibits: Sequence[_Exhibit]) -> list[str]:
+    if not exhibits:
+        return ["--plugin", "segmentation,routines,labeler"]
+    arguments = []
+    for exhibit in exhibits:
+        if exhibit.files:
+            arguments += ["--enable", exhibit.plugin.name]
+        if exhibit.model_tag:
+            arguments += ["--model", exhibit.model_tag]
+    return arguments
+
+
+def _show_tasks_and_routines(client: Client, data: Data, source: str) -> None:
+    tasks = client.tasks(data, by="task")
+    _show(f"The latest tasks of {source}", tasks, tasks.table.drop("task", "ongoing").tail(_ROWS))
+    routines = client.routines(data)
+    _show(f"Routines of {source}", routines, routines.table.head(_ROWS))
+
+
+def _show_exhibit(client: Client, exhibit: _Exhibit, data: Data, source: str) -> None:
+    """Run the plugin's first command that has not been shown yet."""
+    commands = [name for name in exhibit.plugin.commands if name not in ("tasks", "routines")]
+    if not commands:
+        return
+    command = commands[0]
+    if exhibit.files:
+        answer = client.run(command, list(exhibit.files.data), **exhibit.files.options)
+        title = f"{command}, on simulated people"
+    else:
+        answer = client.run(command, data)
+        title = f"{command}, of {source}"
+    _show(title, answer, answer.table.tail(_ROWS))
 
 
 @with_groups(options.reading)
@@ -89,30 +145,9 @@ def demo(
     source = ", ".join(path.name for path in log) if log else "a simulated person"
     note(f"read {sum(map(len, data.log)):,} events of {source}")
     with tempfile.TemporaryDirectory() as name:
-        folder, arguments, prepared = Path(name), [], {}
-        shown = list(registry.plugins().values()) if everything else []
-        for plugin in [each for each in shown if each.demo]:
-            try:
-                prepared[plugin.name], tag = _prepared(plugin, folder)
-                arguments += ["--enable", plugin.name, *(["--model", tag] if tag else [])]
-            except NotReadyError as error:
-                note(f"leaving out {plugin.name}: {error}")
-                shown.remove(plugin)
-        only = [] if everything else ["--plugin", "segmentation,routines,labeler"]
-        with _server(folder, *arguments, *only) as client:
-            tasks = client.tasks(data, by="task")
-            _show(
-                f"The latest tasks of {source}",
-                tasks,
-                tasks.table.drop("task", "ongoing").tail(_ROWS),
-            )
-            routines = client.routines(data)
-            _show(f"Routines of {source}", routines, routines.table.head(_ROWS))
-            for plugin in shown:
-                command = next((c for c in plugin.commands if c not in ("tasks", "routines")), None)
-                if command and (files := prepared.get(plugin.name)):
-                    answer = client.run(command, list(files.data), **files.options)
-                    _show(f"{command}, on simulated people", answer, answer.table.tail(_ROWS))
-                elif command:
-                    answer = client.run(command, data)
-                    _show(f"{command}, of {source}", answer, answer.table.tail(_ROWS))
+        folder = Path(name)
+        exhibits = _prepare_all(folder) if everything else []
+        with _server(folder, _serve_arguments(exhibits)) as client:
+            _show_tasks_and_routines(client, data, source)
+            for exhibit in exhibits:
+                _show_exhibit(client, exhibit, data, source)

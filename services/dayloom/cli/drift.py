@@ -1,9 +1,11 @@
 """`drift`."""
 
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
+import polars as pl
 import typer
 from prometheus_client import generate_latest, push_to_gateway
 
@@ -15,10 +17,49 @@ from dayloom.events.data import Data, ReadOptions
 from dayloom.locations import write_whole
 from dayloom.monitoring import reports, windows
 from dayloom.monitoring.drift import compare
+from dayloom.plugin import Model, Plugin
 from dayloom.serving.settings import Settings
 
 DRIFT_FOUND = 3
 _EARLIER = timedelta(days=14)
+
+
+class _Window(NamedTuple):
+    rows: pl.DataFrame
+    title: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Comparison:
+    """Which two windows the command's options ask to compare."""
+
+    log: list[Path] | None
+    reading: ReadOptions
+    samples: str  # Where the servers write them; empty if that is not known.
+    start: datetime
+    end: datetime
+    reference: str
+
+    def after(self, plugin: Plugin, model: Model) -> _Window:
+        if self.log:
+            rows = windows.of_log(plugin, model, Data(self.log, **self.reading))
+            return _Window(rows, title=", ".join(path.name for path in self.log))
+        rows = windows.of_traffic(self.samples, plugin.name, self.start, self.end)
+        return _Window(rows, title=f"{self.start:%Y-%m-%d %H:%M} to {self.end:%Y-%m-%d %H:%M} UTC")
+
+    def before(self, plugin: Plugin, model: Model) -> _Window:
+        tag = f"{plugin.name}:{model.version}"
+        if self.reference not in ("model", "earlier"):
+            rows = windows.of_log(plugin, model, Data(self.reference, **self.reading))
+            return _Window(rows, title=Path(self.reference).name)
+        if self.reference == "model":
+            stored = windows.of_model(model)
+            if stored is not None:
+                return _Window(stored, title=f"the training data of {tag}")
+        if not self.samples:
+            raise InputError(f"{tag} has no reference; pass --reference LOG")
+        rows = windows.of_traffic(self.samples, plugin.name, self.start - _EARLIER, self.start)
+        return _Window(rows, title="the two weeks before")
 
 
 @with_groups(options.reading)
@@ -46,46 +87,41 @@ def drift(
     A model with no reference of its own is compared with earlier traffic.
     """
     settings = Settings.load(plugins=plugin, models=model, drift_location=location)
-    if plugin:
-        settings.enable = []
+    if plugin:  # That plugin alone, whichever others the environment enables.
+        settings = settings.model_copy(update={"enable": []})
     samples = settings.drift_location or ""
     if not log and not samples:
         raise InputError("give a log, or --location with the servers' samples")
     end = (until or datetime.now(UTC)).replace(tzinfo=UTC)
-    start = end - timedelta(hours=hours)
+    comparison = _Comparison(
+        log=log,
+        reading=reading,
+        samples=samples,
+        start=end - timedelta(hours=hours),
+        end=end,
+        reference=reference,
+    )
 
     found = []
-    for each, served in settings.loaded():
-        if log:
-            after = windows.of_log(each, served, Data(log, **reading))
-            window = ", ".join(path.name for path in log)
-        else:
-            after = windows.of_traffic(samples, each.name, start, end)
-            window = f"{start:%Y-%m-%d %H:%M} to {end:%Y-%m-%d %H:%M} UTC"
-        if reference not in ("model", "earlier"):
-            before = windows.of_log(each, served, Data(reference, **reading))
-            source = Path(reference).name
-        elif reference == "model" and (stored := windows.of_model(served)) is not None:
-            before, source = stored, f"the training data of {each.name}:{served.version}"
-        elif samples:
-            before = windows.of_traffic(samples, each.name, start - _EARLIER, start)
-            source = "the two weeks before"
-        else:
-            raise InputError(f"{each.name}:{served.version} has no reference; pass --reference LOG")
-
-        result = compare(each.name, before, after)
+    for each, served_model in settings.loaded():
+        after = comparison.after(each, served_model)
+        before = comparison.before(each, served_model)
+        result = compare(each.name, before.rows, after.rows)
         found.append(result)
-        page = reports.as_page(result, before, after, window=window, reference=source)
-        summary = reports.as_json(result, window=window, reference=source)
+        page = reports.as_page(
+            result, before.rows, after.rows, window=after.title, reference=before.title
+        )
+        summary = reports.as_json(result, window=after.title, reference=before.title)
         write_whole(output, f"{each.name}.json", summary.encode())
         print(f"{each.name}: {result.status}", *result.findings, *result.advice, sep="\n  ")
-        note(f"wrote {write_whole(output, f'{each.name}.html', page.encode())}")
+        written = write_whole(output, f"{each.name}.html", page.encode())
+        note(f"wrote {written}")
 
     metrics = reports.as_metrics(found)
     write_whole(output, "metrics.prom", generate_latest(metrics))
     if pushgateway:
         try:
-            push_to_gateway(pushgateway, "dayloom-drift", metrics)
+            push_to_gateway(pushgateway, job="dayloom-drift", registry=metrics)
         except OSError as error:
             raise UnavailableError(f"cannot push to {pushgateway}: {error}") from error
     if any(result.status == "drift" for result in found):

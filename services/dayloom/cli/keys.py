@@ -7,11 +7,11 @@ import polars as pl
 import typer
 
 from dayloom.cli import options
-from dayloom.cli.options import with_groups
+from dayloom.cli.options import split_commas, with_groups
 from dayloom.cli.output import Output, note
 from dayloom.runtime import registry
 from dayloom.serving.security.keys import create_key, read_keys, revoke_key
-from dayloom.serving.settings import Settings
+from dayloom.serving.settings import Settings, served_by_default
 
 app = typer.Typer(
     help="Create, list and revoke API keys. A running server follows within a second.",
@@ -33,10 +33,9 @@ def create(
     keys_file: KeysFile = None,
 ) -> None:
     """Create a key and print it. Only its hash is stored."""
-    usual = [plugin.name for plugin in registry.plugins().values() if not plugin.sensitive]
-    scopes = [registry.plugin(each).name for given in scope or () for each in given.split(",")]
+    scopes = [registry.plugin(each).name for each in split_commas(scope)] or served_by_default()
     path = Settings.load(keys_file=keys_file).keys_path
-    print(create_key(path, name, scopes or usual, rate))
+    print(create_key(path, name, scopes=scopes, calls_per_second=rate))
     note(f"added {name} to {path}; the key is shown only this once")
 
 

@@ -12,10 +12,12 @@ from dayloom.cli.cards import show_card
 from dayloom.cli.options import Paths, PluginName, RayAddress, with_groups
 from dayloom.cli.output import Output, note, progress
 from dayloom.events.data import Data, ReadOptions
-from dayloom.models import model_files, store
+from dayloom.models import model_files, remote, store
 from dayloom.plugin import Model
 from dayloom.runtime import registry
+from dayloom.training import tuning
 from dayloom.training.runs import Run
+from dayloom.training.tuning_options import Search
 
 Prepare = Callable[[ReadOptions], Run]
 
@@ -36,9 +38,15 @@ def prepare(
         bool, typer.Option("--simulated", help="Mark data from another simulator as simulated.")
     ] = False,
 ) -> Prepare:
+    """The options that say what to learn from. Loading it needs the reading options too."""
+
     def load(reading: ReadOptions) -> Run:
-        params = dict(setting.partition("=")[::2] for setting in settings or ())
-        given = Data([*data, *([labels] if labels else [])], **reading)
+        params = {}
+        for setting in settings or ():
+            name, _, value = setting.partition("=")
+            params[name] = value
+        paths = [*data, labels] if labels else data
+        given = Data(paths, **reading)
         run = Run.prepare(registry.plugin(plugin), given, params, simulated=simulated)
         for line in run.notes:
             note(f"note: {line}")
@@ -49,7 +57,8 @@ def prepare(
 
 def _keep(model: Model, output: Output) -> None:
     store.save(model)
-    plugin, tag = registry.plugin(model.plugin), f"{model.plugin}:{model.version}"
+    plugin = registry.plugin(model.plugin)
+    tag = f"{model.plugin}:{model.version}"
     show_card(store.card(model.plugin, model.version), output)
     if store.default_version(plugin) == model.version:
         note(f"stored {tag}; commands use it now, and a server after a restart")
@@ -102,7 +111,8 @@ def evaluate(
             card = run.card(run.with_progress(show).cross_validate())
             run.forget_checkpoints()
         else:
-            card = run.card_of_stored(store.load(run.plugin, model.rpartition(":")[2]))
+            _, _, version = model.rpartition(":")  # It may be given as PLUGIN:VERSION.
+            card = run.card_of_stored(store.load(run.plugin, version))
     show_card(card, output)
 
 
@@ -111,9 +121,9 @@ def tune(
     prepare: Prepare,
     reading: ReadOptions,
     output: Output,
-    trials: Annotated[int, typer.Option(min=1)] = 20,
-    cpus_per_trial: Annotated[float, typer.Option(min=0.1)] = 1,
-    gpus_per_trial: Annotated[float, typer.Option(min=0)] = 0,
+    trials: Annotated[int, typer.Option(min=1)] = Search.trials,
+    cpus_per_trial: Annotated[float, typer.Option(min=0.1)] = Search.cpus_per_trial,
+    gpus_per_trial: Annotated[float, typer.Option(min=0)] = Search.gpus_per_trial,
     ray_address: RayAddress = None,
     storage: Annotated[
         str | None,
@@ -124,11 +134,14 @@ def tune(
     ] = None,
 ) -> None:
     """Search the plugin's parameters and store the best model. Run it again to resume."""
-    from dayloom.models import remote
-    from dayloom.training import tuning
-
     run = prepare(reading)
-    search = tuning.Search(trials, cpus_per_trial, gpus_per_trial, ray_address, storage)
+    search = Search(
+        trials=trials,
+        cpus_per_trial=cpus_per_trial,
+        gpus_per_trial=gpus_per_trial,
+        ray_address=ray_address,
+        storage=storage,
+    )
     with progress("tuning") as show:
         model = tuning.tune(run.with_progress(show), search)
     _keep(model, output)

@@ -1,5 +1,6 @@
 """Commands that write logs."""
 
+import inspect
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
@@ -15,6 +16,9 @@ from dayloom.events.data import ReadOptions, read
 from dayloom.events.events import Events
 from dayloom.events.frames import own_table
 from dayloom.runtime import registry
+from dayloom.simulation.people import simulate as simulate_people
+
+_SIMULATION = inspect.signature(simulate_people).parameters  # For their defaults.
 
 
 def _write_log(people: Iterable[Events], output: Output) -> None:
@@ -22,8 +26,10 @@ def _write_log(people: Iterable[Events], output: Output) -> None:
     if not tables:
         raise InputError("the log has no events")
     table = pl.concat(tables)
-    empty = [c.name for c in table if c.null_count() == table.height and c.name != "app"]
-    output.write(table.drop(empty) if table.height else table, default="csv")
+    if table.height:
+        empty = [column.name for column in table if column.null_count() == table.height]
+        table = table.drop(name for name in empty if name != "app")  # Every log needs `app`.
+    output.write(table, default="csv")
 
 
 @with_groups(options.reading, options.output)
@@ -57,19 +63,18 @@ def _write_examples(plugin: str, folder: Path | None) -> None:
 @with_groups(options.output)
 def simulate(
     output: Output,
-    people: Annotated[int, typer.Option(min=1)] = 1,
-    days: Annotated[int, typer.Option(min=1, max=700)] = 14,
-    seed: Annotated[int, typer.Option(help="The same seed gives the same people.")] = 0,
+    people: Annotated[int, typer.Option(min=1)] = _SIMULATION["people"].default,
+    days: Annotated[int, typer.Option(min=1, max=700)] = _SIMULATION["days"].default,
+    seed: Annotated[int, typer.Option(help="The same seed gives the same people.")] = _SIMULATION[
+        "seed"
+    ].default,
     plugin: Annotated[
         str | None,
         typer.Option(help="Write this plugin's example files into the --output folder instead."),
     ] = None,
 ) -> None:
     """Write a log of simulated people. Its `task` column holds their true tasks."""
-    from dayloom.simulation.people import simulate
-
     if plugin:
         _write_examples(plugin, output.path)
-        return
-
-    _write_log(simulate(people, days, seed), output)
+    else:
+        _write_log(simulate_people(people=people, days=days, seed=seed), output)

@@ -1,7 +1,7 @@
 """`plugins` and `models`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import polars as pl
 import typer
@@ -19,6 +19,7 @@ from dayloom.runtime import registry
 app = typer.Typer(help="List, show, export, import and pin models.", add_completion=False)
 
 Tag = Annotated[str, typer.Argument(help="PLUGIN:VERSION, or PLUGIN for the one in use.")]
+# `PLUGIN VERSION` is accepted in place of `PLUGIN:VERSION`.
 Version = Annotated[str | None, typer.Argument(hidden=True)]
 
 
@@ -28,42 +29,46 @@ def _tagged(tag: str, version: str | None = None) -> tuple[Plugin, str]:
     return plugin, given or version or store.default_version(plugin)
 
 
-def _trained(tag: str, version: str | None) -> Model:
-    model = store.load(*_tagged(tag, version))
+def _trained(tag: str, version: str | None = None) -> Model:
+    plugin, version = _tagged(tag, version)
+    model = store.load(plugin, version)
     if not model.card:
         raise InputError(f"{model.plugin} has no trained model; see `dayloom models list`")
     return model
 
 
-def _summary(plugin: Plugin, version: str) -> dict[str, str | None]:
+class _Summary(NamedTuple):
+    version: str | None  # None for a plugin that needs a model and has none.
+    trained_on: str | None
+    data: str | None  # What it learned from, or else why it cannot be used.
+
+
+def _summary(plugin: Plugin, version: str) -> _Summary:
     try:
         model = store.load(plugin, version)
     except ModelError as error:
-        return {"version": version, "trained_on": None, "data": str(error)}
+        return _Summary(version=version, trained_on=None, data=str(error))
     if plugin.needs_model and not model.files:
-        return {"version": None, "trained_on": None, "data": f"run `dayloom train {plugin.name}`"}
-    return {
-        "version": model.version,
-        "trained_on": model.trained_on,
-        "data": model.card.get("data"),
-    }
+        return _Summary(version=None, trained_on=None, data=f"run `dayloom train {plugin.name}`")
+    return _Summary(version=model.version, trained_on=model.trained_on, data=model.card.get("data"))
 
 
 @with_groups(options.output)
 def plugins(output: Output) -> None:
     """List the installed plugins and the model that each would serve."""
-    rows = [
-        {
-            "plugin": plugin.name,
-            "service": plugin.service,
-            "model": summary["version"] or "untrained",
-            "trained_on": summary["trained_on"],
-            "served": "once enabled" if plugin.sensitive else "by default",
-            "summary": plugin.summary,
-        }
-        for plugin in registry.plugins().values()
-        for summary in [_summary(plugin, store.default_version(plugin))]
-    ]
+    rows = []
+    for plugin in registry.plugins().values():
+        model = _summary(plugin, store.default_version(plugin))
+        rows.append(
+            {
+                "plugin": plugin.name,
+                "service": plugin.service,
+                "model": model.version or "untrained",
+                "trained_on": model.trained_on,
+                "served": "once enabled" if plugin.sensitive else "by default",
+                "summary": plugin.summary,
+            }
+        )
     output.write(pl.DataFrame(rows))
 
 
@@ -73,16 +78,28 @@ def _default(context: typer.Context) -> None:
         Output().write(_listing(None))
 
 
-def _listing(name: str | None) -> pl.DataFrame:
+def _model_rows(plugin: Plugin) -> list[dict[str, str | None]]:
+    versions = store.versions(plugin.name)
+    if store.bundled(plugin):
+        versions = ["bundled", *versions]
+    in_use = store.default_version(plugin)
     rows = []
-    for plugin in [registry.plugin(name)] if name else registry.plugins().values():
-        in_use = store.default_version(plugin)
-        for version in ["bundled"] * bool(store.bundled(plugin)) + store.versions(plugin.name):
-            summary = _summary(plugin, version)
-            used = in_use in (version, summary["version"])
-            states = ["bundled"] * (version == "bundled") + ["in use"] * used
-            states += ["pinned"] * (used and bool(store.pinned(plugin.name)))
-            rows.append({"plugin": plugin.name, **summary, "state": ", ".join(states)})
+    for version in versions:
+        summary = _summary(plugin, version)
+        states = []
+        if version == "bundled":
+            states.append("bundled")
+        if in_use in (version, summary.version):  # A bundled model also has a version of its own.
+            states.append("in use")
+            if store.pinned(plugin.name):
+                states.append("pinned")
+        rows.append({"plugin": plugin.name, **summary._asdict(), "state": ", ".join(states)})
+    return rows
+
+
+def _listing(name: str | None) -> pl.DataFrame:
+    listed = [registry.plugin(name)] if name else registry.plugins().values()
+    rows = [row for plugin in listed for row in _model_rows(plugin)]
     columns = ("plugin", "version", "trained_on", "state", "data")
     return pl.DataFrame(rows, schema=dict.fromkeys(columns, pl.String))
 
@@ -109,17 +126,17 @@ def export(
     """Write a model, with the upstream models that it needs, as one archive."""
     if destination.lower().endswith(".zip") and "://" not in destination:
         with replacing(Path(destination)) as scratch:
-            scratch.write_bytes(model_files.to_archive(_trained(model, None)))
+            scratch.write_bytes(model_files.to_archive(_trained(model)))
     else:
-        destination = remote.publish(_trained(model, None), destination)
+        destination = remote.publish(_trained(model), destination)
     note(f"exported {destination}")
 
 
 @app.command("import")
 def import_model(archive: Path) -> None:
     """Check an exported model and add it to the store."""
-    model = model_files.from_archive(archive, str(archive))
-    registry.plugin(model.plugin)
+    model = model_files.from_archive(archive, label=str(archive))
+    registry.plugin(model.plugin)  # Refuses a model whose plugin is not installed.
     store.save(model)
     note(f"stored {model.plugin}:{model.version}")
 

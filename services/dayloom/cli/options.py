@@ -22,14 +22,25 @@ RayAddress = Annotated[
 ]
 
 
-def _in(panel: str) -> Callable[..., Any]:
-    def option(help: str, *names: str, **more: Any) -> Any:
-        return typer.Option(*names, help=help, rich_help_panel=panel, show_default=False, **more)
+def _panel(title: str) -> Callable[..., Any]:
+    """A maker of options that `--help` lists under this title."""
+
+    def option(help: str, *names: str, envvar: str | None = None) -> Any:
+        return typer.Option(
+            *names, help=help, envvar=envvar, rich_help_panel=title, show_default=False
+        )
 
     return option
 
 
-_reading, _writing, _calling = _in("Reading"), _in("Output"), _in("Server")
+_reading = _panel("Reading")
+_writing = _panel("Output")
+_calling = _panel("Server")
+
+
+def split_commas(values: list[str] | None) -> list[str]:
+    """The names in an option that may be repeated, and may hold several between commas."""
+    return [name.strip() for value in values or () for name in value.split(",")]
 
 
 def reading(
@@ -66,7 +77,7 @@ def reading(
         reader=reader,
         user_from=user_from,
         catalogue=catalogue,
-        exclude=[app.strip() for apps in exclude or () for app in apps.split(",")],
+        exclude=split_commas(exclude),
         day_start_hour=day_start_hour,
         as_of=as_of,
     )
@@ -78,7 +89,7 @@ def output(
     ] = None,
     output: Annotated[Path | None, _writing("Write to this file.", "--output", "-o")] = None,
 ) -> Output:
-    return Output(format, output)
+    return Output(format=format, path=output)
 
 
 def client(
@@ -106,22 +117,30 @@ def client(
 def with_groups(
     *groups: Callable[..., Any],
 ) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    """Give a command each group's options. It gets the group's result under the group's name."""
-    members = {group: inspect.signature(group).parameters for group in groups}
-    names = {group.__name__ for group in groups}
+    """Give a command each group's options. It gets the group's result under the group's name.
+
+    With `@with_groups(output)`, a command has `--format` and `--output` on the command line, and
+    its `output` parameter receives the `Output` that the function `output` makes of them.
+    """
+    options_of = {group: inspect.signature(group).parameters for group in groups}
+    group_names = {group.__name__ for group in groups}
 
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
         @wraps(command)
         def run(**given: Any) -> None:
-            results = {
-                group.__name__: group(**{name: given.pop(name) for name in parameters})
-                for group, parameters in members.items()
-            }
+            results = {}
+            for group, options in options_of.items():
+                values = {name: given.pop(name) for name in options}
+                results[group.__name__] = group(**values)
             command(**given, **results)
 
-        own = [p for p in inspect.signature(command).parameters.values() if p.name not in names]
-        shared = [parameter for parameters in members.values() for parameter in parameters.values()]
-        parameters = [each.replace(kind=each.KEYWORD_ONLY) for each in (*own, *shared)]
+        # Typer builds the command line from this signature.
+        declared = inspect.signature(command).parameters.values()
+        parameters = [each for each in declared if each.name not in group_names]
+        for options in options_of.values():
+            parameters += options.values()
+        # Only keyword parameters may come in any order, with or without a default.
+        parameters = [each.replace(kind=each.KEYWORD_ONLY) for each in parameters]
         run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         run.__annotations__ = {each.name: each.annotation for each in parameters}
         return run

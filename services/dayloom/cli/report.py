@@ -7,7 +7,7 @@ import typer
 
 from dayloom.cli import options
 from dayloom.cli.options import Paths, with_groups
-from dayloom.cli.output import exit_on_failures, note, notes, progress
+from dayloom.cli.output import exit_on_failures, left_out, note, notes, progress
 from dayloom.client import Client, Local
 from dayloom.events.data import Data, ReadOptions
 from dayloom.files import replacing
@@ -25,10 +25,10 @@ def report(
 ) -> None:
     """Write one page that opens offline. It holds the log's app uses, so share it with care."""
     with progress("report") as show:
-        people, whole = gather(client, Data(paths, **reading), reports, show)
-    left_out = [f"left out {person}: {cause}" for person, cause in whole.failures.items()]
+        found = gather(client, Data(paths, **reading), reports=reports, progress=show)
+    page = report_page(found.people, notes=found.notes + left_out(found.failures))
     with replacing(output) as scratch:
-        scratch.write_text(report_page(people, [*whole.notes, *left_out]), "utf-8")
-    notes(whole.notes)
+        scratch.write_text(page, encoding="utf-8")
+    notes(found.notes)
     note(f"wrote {output}")
-    exit_on_failures(whole.failures)
+    exit_on_failures(found.failures)

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
 import uvloop
+from typer import Option
 
 from dayloom.errors import InputError
 from dayloom.serving.backends.in_process import in_process
@@ -14,16 +14,21 @@ from dayloom.serving.security.tls import server_credentials
 from dayloom.serving.settings import Settings
 from dayloom.serving.telemetry import log_as_json
 
-Option = typer.Option
+_DEFAULTS = Settings.model_construct()  # Without the environment's values.
 
 
 def serve(
     host: Annotated[
-        str | None, Option(help="Default 127.0.0.1. Any other needs keys and TLS.")
+        str | None, Option(help=f"Default {_DEFAULTS.host}. Any other needs keys and TLS.")
     ] = None,
-    port: Annotated[int | None, Option(help="Default 50051; 0 takes a free one.")] = None,
+    port: Annotated[
+        int | None, Option(help=f"Default {_DEFAULTS.port}; 0 takes a free one.")
+    ] = None,
     workers: Annotated[
-        int | None, Option(help="Processes that share the port; one for each core. Default 1.")
+        int | None,
+        Option(
+            help=f"Processes that share the port; one for each core. Default {_DEFAULTS.workers}."
+        ),
     ] = None,
     ray: Annotated[bool, Option("--ray", help="Run each plugin on Ray Serve.")] = False,
     ray_address: Annotated[str | None, Option(help="Do so on this existing cluster.")] = None,
@@ -49,8 +54,8 @@ def serve(
         host=host,
         port=port,
         workers=workers,
-        plugins=plugin and ",".join(plugin),
-        enable=enable and ",".join(enable),
+        plugins=",".join(plugin) if plugin else None,
+        enable=",".join(enable) if enable else None,
         models=model,
         tls_certificate=tls_certificate,
         tls_private_key=tls_private_key,
@@ -76,4 +81,5 @@ def serve(
 
         serve_in_workers(settings)
     else:
-        uvloop.run(serve_until_signalled(settings, in_process(settings, settings.loaded())))
+        local_backends = in_process(settings, settings.loaded())
+        uvloop.run(serve_until_signalled(settings, local_backends))

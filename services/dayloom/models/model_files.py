@@ -8,15 +8,16 @@ import zipfile
 import zlib
 from collections.abc import Callable
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from dayloom.errors import ModelError
 from dayloom.events.categories import OTHER
+from dayloom.limits import MEGABYTE, check_limit
 from dayloom.plugin import Model
 from dayloom.runtime import registry
 
 FORMAT = 1
-MAX_ARCHIVE_BYTES = 4 << 30
+MAX_ARCHIVE_BYTES = 4096 * MEGABYTE  # Once unpacked.
 CARD = "card.json"
 SAFE_NAME = re.compile(r"[A-Za-z0-9][\w.-]{0,99}")
 
@@ -34,14 +35,15 @@ def digest(content: bytes) -> str:
 
 
 def to_files(model: Model) -> dict[str, bytes]:
-    if unsafe := [name for name in model.files if not SAFE_NAME.fullmatch(name) or name == CARD]:
-        raise ModelError(f"a model's file cannot be named {unsafe[0]!r}")
+    for name in model.files:
+        if name == CARD or not SAFE_NAME.fullmatch(name):
+            raise ModelError(f"a model's file cannot be named {name!r}")
+    # A model that was read from files keeps the format that they were written in.
+    plugin_format = model.card.get("plugin_format", registry.plugin(model.plugin).model_format)
     identity = {
         "format": FORMAT,
         "plugin": model.plugin,
-        "plugin_format": model.card.get(
-            "plugin_format", registry.plugin(model.plugin).model_format
-        ),
+        "plugin_format": plugin_format,
         "version": model.version,
         "trained_on": model.trained_on,
         "categories": model.categories,
@@ -59,28 +61,19 @@ def from_files(read: Callable[[str], bytes], label: str, prefix: str = "") -> Mo
     """The model whose files `read` returns, checked against its card. Errors name `label`."""
     try:
         card = json.loads(read(prefix + CARD))
-        plugin = registry.plugins().get(card["plugin"]) if card["format"] <= FORMAT else None
-        if card["format"] > FORMAT or (plugin and card["plugin_format"] > plugin.model_format):
-            raise ModelError(f"model {label} has a newer format than this Dayloom reads; upgrade")
-        names = [card["plugin"], card["version"], *card["files"], *card["upstream"]]
-        if not all(map(SAFE_NAME.fullmatch, names)):
-            raise ValueError("its card holds an unsafe name")
-        if card["trained_on"] not in ("real", "simulated", "rules"):
-            raise ValueError("its card does not say what it was trained on")
-        categories = tuple(card.get("categories") or _FIRST_CATEGORIES.split())
-        if OTHER not in categories or not all(isinstance(name, str) for name in categories):
-            raise ValueError("its card does not list its categories")
+        _check_card(card, label)
+        categories = _categories_of(card)
         files = {name: read(prefix + name) for name in card["files"]}
-        if changed := [name for name in files if digest(files[name]) != card["files"][name]]:
-            raise ValueError(f"{changed[0]} does not match its checksum")
+        for name, content in files.items():
+            if digest(content) != card["files"][name]:
+                raise ValueError(f"{name} does not match its checksum")
         upstream = {
             name: from_files(read, label, f"{prefix}upstream/{name}/") for name in card["upstream"]
         }
-    except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
-        cause = (
-            f"{Path(error.filename).name} cannot be read" if isinstance(error, OSError) else error
-        )
-        raise ModelError(f"model {label} is damaged ({cause}); import or train it again") from error
+    except OSError as error:
+        raise _damaged(label, f"{Path(error.filename).name} cannot be read") from error
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        raise _damaged(label, str(error)) from error
     return Model(
         plugin=card["plugin"],
         version=card["version"],
@@ -90,6 +83,35 @@ def from_files(read: Callable[[str], bytes], label: str, prefix: str = "") -> Mo
         card=card,
         categories=categories,
     )
+
+
+def _check_card(card: dict[str, Any], label: str) -> None:
+    if _is_newer(card):
+        raise ModelError(f"model {label} has a newer format than this Dayloom reads; upgrade")
+    # Each of these becomes part of a path.
+    names = [card["plugin"], card["version"], *card["files"], *card["upstream"]]
+    if not all(SAFE_NAME.fullmatch(name) for name in names):
+        raise ValueError("its card holds an unsafe name")
+    if card["trained_on"] not in ("real", "simulated", "rules"):
+        raise ValueError("its card does not say what it was trained on")
+
+
+def _is_newer(card: dict[str, Any]) -> bool:
+    if card["format"] > FORMAT:
+        return True
+    plugin = registry.plugins().get(card["plugin"])
+    return plugin is not None and card["plugin_format"] > plugin.model_format
+
+
+def _categories_of(card: dict[str, Any]) -> tuple[str, ...]:
+    categories = tuple(card.get("categories") or _FIRST_CATEGORIES.split())
+    if OTHER not in categories or not all(isinstance(name, str) for name in categories):
+        raise ValueError("its card does not list its categories")
+    return categories
+
+
+def _damaged(label: str, cause: str) -> ModelError:
+    return ModelError(f"model {label} is damaged ({cause}); import or train it again")
 
 
 def read_folder(folder: Path, label: str) -> Model:
@@ -103,7 +125,8 @@ def write_folder(model: Model, folder: Path) -> None:
 
 
 def to_archive(model: Model) -> bytes:
-    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", compression=zipfile.ZIP_DEFLATED) as archive:
         for name, content in to_files(model).items():
             archive.writestr(name, content)
     return buffer.getvalue()
@@ -113,8 +136,8 @@ def from_archive(file: Path | IO[bytes], label: str) -> Model:
     """The model in an exported archive. Only the files that its card lists are read."""
     try:
         with zipfile.ZipFile(file) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_ARCHIVE_BYTES:
-                raise ModelError(f"{label} unpacks to more than {MAX_ARCHIVE_BYTES >> 30} GB")
+            unpacked = sum(member.file_size for member in archive.infolist())
+            check_limit(f"{label}, unpacked,", unpacked, most=MAX_ARCHIVE_BYTES, unit="bytes")
             return from_files(archive.read, label)
     except (OSError, zipfile.BadZipFile, zlib.error, EOFError) as error:
         raise ModelError(f"{label} is not a whole model archive: {error}") from error

@@ -1,6 +1,7 @@
 """What a report shows, gathered through the same commands that anyone can run."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from dayloom.errors import AccessError, InputError, NotReadyError
 from dayloom.events.catalogue import describe
 from dayloom.events.clock import clock_of
 from dayloom.events.data import Data
-from dayloom.events.events import HOUR, SECOND, Events
+from dayloom.events.events import DAY, HOUR, SECOND, Events
 from dayloom.events.frames import dates
 from dayloom.events.wire import encode
 from dayloom.plugin import Answer, each_person
@@ -21,96 +22,79 @@ from dayloom.v1.routines_pb2 import MineRoutinesRequest, MineRoutinesResponse
 MAX_ROUTINES = 40
 MAX_TASK_TYPES = 12
 
-Content = dict[str, Any]
+Content = dict[str, Any]  # Its keys are those that templates/report.js reads.
+
+
+@dataclass(frozen=True)
+class Report:
+    people: list[Content]
+    notes: list[str]  # About the whole log.
+    failures: dict[str, str]  # Why people are missing from it.
 
 
 def gather(
-    client: Client | Local, data: Data, reports: Path | None, progress: Callable[[str], None]
-) -> tuple[list[Content], Answer]:
-    """Each person's content, and the notes and failures of the whole log."""
-    stress = client.stress(data, reports=reports).table if reports else pl.DataFrame()
-    moments = _optional(client.time_killing, data)
-    people: list[Content] = []
+    client: Client | Local, data: Data, *, reports: Path | None, progress: Callable[[str], None]
+) -> Report:
+    # These two read more than the log, so they run on all of the data and not person by person.
+    stress = client.stress(data, reports=reports) if reports else None
+    time_killing = _optional(client, "time-killing", data)
+    numbers = {person.user: number for number, person in enumerate(data.log, start=1)}
 
-    def describe_person(person: Events) -> Answer:
-        progress(f"person {len(people) + 1} of {len(data.log)}")
-        own = pl.col("user") == person.user
+    def content_row(person: Events) -> Answer:
+        progress(f"person {numbers[person.user]} of {len(data.log)}")
         content = _person(client, person)
-        if stress.height:
-            content["stress"] = _columns(
-                stress.filter(own)["date", "probability", "baseline", "stressed"]
-            )
-        if moments and moments.table.height:
-            by_day = moments.table.filter(own).group_by(date=pl.col("time").str.head(10))
-            content["timeKilling"] = _columns(by_day.agg(share=pl.col("alarm").mean()).sort("date"))
-        people.append(content)
-        return Answer(pl.DataFrame())
+        if stress and stress.table.height:
+            content["stress"] = _stress_days(stress.table, person.user)
+        if time_killing and time_killing.table.height:
+            content["timeKilling"] = _time_killing_days(time_killing.table, person.user)
+        return Answer(pl.Series("content", [content], dtype=pl.Object).to_frame())
 
-    return people, each_person(data.log, describe_person)
-
-
-def _optional(analyse: Callable[..., Answer], *data: Any, **options: Any) -> Answer | None:
-    """None where the plugin has no model, is off, or finds too little to go on."""
-    try:
-        return analyse(*data, **options)
-    except (NotReadyError, AccessError, InputError):
-        return None
-
-
-def _columns(table: pl.DataFrame) -> dict[str, list[Any]]:
-    return (
-        table.cast({pl.Date: pl.String})
-        .with_columns(pl.col(pl.Float64).round(3))
-        .to_dict(as_series=False)
+    everyone = each_person(data.log, content_row)
+    return Report(
+        people=everyone.table["content"].to_list(),
+        notes=everyone.notes,
+        failures=everyone.failures,
     )
 
 
-def _local(person: Events, times_unix_ms: Any) -> Any:
-    """Milliseconds on the person's clock, moved so that their day starts at 0."""
-    time = np.asarray(times_unix_ms, np.int64)
-    last = int(time.max(initial=0))
-    clock = clock_of(person.time_zone, person.utc_offsets, int(time.min(initial=last)), last)
-    return clock.local(time) - person.day_start_hour * HOUR
-
-
 def _person(client: Client | Local, person: Events) -> Content:
-    days, apps = client.usage(person, by="day"), client.usage(person)
+    days = client.usage(person, by="day")
+    apps = client.usage(person, by="app")
     segmented = client.tasks(person).response
-    uses = segmented.uses
-    start = np.asarray(uses.starts_unix_ms, np.int64)
-    end = np.asarray(uses.ends_unix_ms, np.int64) if uses.ends_unix_ms else start
-    measure = "seconds" if uses.ends_unix_ms else "opens"
+    timed = bool(segmented.uses.ends_unix_ms)  # Some logs say only when each app was opened.
+    measure = "seconds" if timed else "opens"
     by_category = apps.table.group_by("category").agg(total=pl.col(measure).sum())
-    types = _optional(client.run, "next-task", person, by="type")
-    next_app = _optional(client.next_app, person)
     return {
         "name": person.user,
-        "timed": bool(uses.ends_unix_ms),
+        "timed": timed,
         "dayStartHour": person.day_start_hour,
         "notes": days.notes,
         "days": _columns(days.table.drop("user")),
         "categories": _columns(by_category.sort("total", "category", descending=True)),
-        "apps": [describe(app).title for app in segmented.apps],
-        "uses": {
-            "start": (_local(person, start) // SECOND).tolist(),
-            "seconds": ((end - start) / SECOND).round(1).tolist(),
-            "app": uses.app_indexes[:],
-            "task": np.unique(np.asarray(uses.task_ids), return_inverse=True)[1].tolist(),
-        },
+        "apps": _titles(segmented.apps),
+        "uses": _uses(person, segmented.uses),
         "model": segmented.model.version,
         **_routines(client, person),
-        "taskTypes": _titled(types.table.head(MAX_TASK_TYPES), "apps") if types else [],
-        "nextApps": _titled(next_app.table, "predicted")[0] if next_app else None,
+        "taskTypes": _task_types(client, person),
+        "nextApps": _next_apps(client, person),
     }
 
 
-def _titled(table: pl.DataFrame, column: str) -> list[dict[str, Any]]:
-    return [
-        row | {column: [describe(app).title for app in row[column]]} for row in table.to_dicts()
-    ]
+def _uses(person: Events, uses: Any) -> Content:
+    start = np.asarray(uses.starts_unix_ms, np.int64)
+    end = np.asarray(uses.ends_unix_ms, np.int64) if uses.ends_unix_ms else start
+    # Task ids are long, so the page numbers the tasks from 0 instead.
+    _, task_numbers = np.unique(np.asarray(uses.task_ids), return_inverse=True)
+    return {
+        "start": (_local(person, start) // SECOND).tolist(),
+        "seconds": ((end - start) / SECOND).round(1).tolist(),
+        "app": uses.app_indexes[:],
+        "task": task_numbers.tolist(),
+    }
 
 
 def _routines(client: Client | Local, person: Events) -> Content:
+    # The command has each routine's label, and the RPC its occurrences. Their order is the same.
     labelled = client.routines(person)
     request = MineRoutinesRequest(events=encode(person), with_occurrences=True)
     mined = client.call(request, MineRoutinesResponse).routines[:MAX_ROUTINES]
@@ -123,15 +107,79 @@ def _routines(client: Client | Local, person: Events) -> Content:
                 "screens": [_screen_title(screen) for screen in routine.screens],
                 "label": label,
                 "days": routine.days,
-                "dates": dates(np.unique(_local(person, routine.starts_unix_ms) // (24 * HOUR)))
-                .cast(pl.String)
-                .to_list(),
+                "dates": _distinct_dates(person, routine.starts_unix_ms),
             }
             for routine, label in zip(mined, labelled.table["label"], strict=False)
         ],
     }
 
 
+def _task_types(client: Client | Local, person: Events) -> list[Content]:
+    answer = _optional(client, "next-task", person, by="type")
+    if answer is None:
+        return []
+    rows = answer.table.head(MAX_TASK_TYPES).to_dicts()
+    return [row | {"apps": _titles(row["apps"])} for row in rows]
+
+
+def _next_apps(client: Client | Local, person: Events) -> Content | None:
+    answer = _optional(client, "next-app", person)
+    if answer is None:
+        return None
+    row = answer.table.row(0, named=True)
+    return row | {"predicted": _titles(row["predicted"])}
+
+
+def _stress_days(everyone: pl.DataFrame, user: str) -> Content:
+    days = everyone.filter(pl.col("user") == user)
+    return _columns(days.select("date", "probability", "baseline", "stressed"))
+
+
+def _time_killing_days(everyone: pl.DataFrame, user: str) -> Content:
+    moments = everyone.filter(pl.col("user") == user)
+    by_day = moments.group_by(date=pl.col("time").str.head(len("YYYY-MM-DD")))
+    return _columns(by_day.agg(share=pl.col("alarm").mean()).sort("date"))
+
+
+def _optional(
+    client: Client | Local, command: str, data: Data | Events, **options: Any
+) -> Answer | None:
+    """None where the plugin has no model, is off, or finds too little to go on."""
+    try:
+        return client.run(command, data, **options)
+    except (NotReadyError, AccessError, InputError):
+        return None
+
+
+def _columns(table: pl.DataFrame) -> Content:
+    """A table as JSON can hold it: a list for each column."""
+    rounded = table.with_columns(pl.col(pl.Float64).round(3))
+    return rounded.cast({pl.Date: pl.String}).to_dict(as_series=False)
+
+
+def _local(person: Events, times_unix_ms: Any) -> Any:
+    """Milliseconds on the person's clock, moved so that their day starts at 0."""
+    time = np.asarray(times_unix_ms, np.int64)
+    last = int(time.max(initial=0))
+    first = int(time.min(initial=last))
+    clock = clock_of(person.time_zone, person.utc_offsets, first, last)
+    return clock.local(time) - person.day_start_hour * HOUR
+
+
+def _distinct_dates(person: Events, times_unix_ms: Any) -> list[str]:
+    days = np.unique(_local(person, times_unix_ms) // DAY)
+    return dates(days).cast(pl.String).to_list()
+
+
+def _titles(apps: Iterable[str]) -> list[str]:
+    return [describe(app).title for app in apps]
+
+
 def _screen_title(screen: str) -> str:
-    app, _, name = screen.partition("/")
-    return f"{describe(app).title}: {name.rpartition('.')[2]}" if name else describe(app).title
+    """From "com.whatsapp/com.whatsapp.Conversation" comes "WhatsApp: Conversation"."""
+    app, _, activity = screen.partition("/")
+    title = describe(app).title
+    if not activity:
+        return title
+    _, _, short_name = activity.rpartition(".")
+    return f"{title}: {short_name}"

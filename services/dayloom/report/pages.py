@@ -10,6 +10,7 @@ from jinja2 import Environment, PackageLoader
 def _render(script: str, title: str, **data: Any) -> str:
     templates = Environment(loader=PackageLoader(__package__), autoescape=True)
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    # Plotly goes into the page itself, so that it opens offline.
     plotly = files("plotly").joinpath("package_data", "plotly.min.js").read_text("utf-8")
     page = templates.get_template("page.html")
     return page.render(script=script, title=title, data=data, plotly=plotly)

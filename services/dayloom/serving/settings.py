@@ -11,27 +11,32 @@ from dayloom.files import home
 from dayloom.models import remote
 from dayloom.plugin import Model, Plugin
 from dayloom.runtime import registry
+from dayloom.serving.addresses import DEFAULT_PORT, LOOPBACK
 
 
 def _split(value: Any) -> Any:
-    return (
-        [part.strip() for part in value.split(",") if part.strip()]
-        if isinstance(value, str)
-        else value
-    )
+    """A list may be given as text, with commas between its names."""
+    if not isinstance(value, str):
+        return value
+    return [part.strip() for part in value.split(",") if part.strip()]
 
 
 Names = Annotated[list[str], NoDecode, BeforeValidator(_split)]
 Port = Annotated[int, Field(ge=0, le=65535)]
 
 
+def served_by_default() -> list[str]:
+    """The names of the installed plugins that are not sensitive."""
+    return [name for name, plugin in registry.plugins().items() if not plugin.sensitive]
+
+
 class Settings(BaseSettings):
     """docs/configuration.md explains each of these."""
 
-    model_config = SettingsConfigDict(env_prefix="DAYLOOM_", env_ignore_empty=True)
+    model_config = SettingsConfigDict(env_prefix="DAYLOOM_", env_ignore_empty=True, frozen=True)
 
-    host: str = "127.0.0.1"
-    port: Port = 50051
+    host: str = LOOPBACK
+    port: Port = DEFAULT_PORT
     health_port: Port | None = None
     metrics_port: Port | None = None
     workers: Annotated[int, Field(ge=1, le=256)] = 1
@@ -64,9 +69,10 @@ class Settings(BaseSettings):
 
     @classmethod
     def load(cls, **given: Any) -> Self:
-        """The settings, where those given, unless None, override the environment."""
+        """The settings, where those given, unless None or empty, override the environment."""
+        overrides = {name: value for name, value in given.items() if value not in (None, [])}
         try:
-            return cls(**{name: value for name, value in given.items() if value not in (None, [])})
+            return cls(**overrides)
         except ValidationError as error:
             fault = error.errors()[0]
             raise InputError(f"setting {fault['loc'][0]}: {fault['msg']}") from None
@@ -77,9 +83,10 @@ class Settings(BaseSettings):
 
     def served(self) -> list[Plugin]:
         """The plugins named, or else all but the sensitive ones; and those enabled."""
-        usual = (name for name, plugin in registry.plugins().items() if not plugin.sensitive)
-        chosen = (registry.plugin(name) for name in (*(self.plugins or usual), *self.enable))
-        return list({plugin.name: plugin for plugin in chosen}.values())
+        names = self.plugins or served_by_default()
+        chosen = [registry.plugin(name) for name in names + self.enable]
+        without_repeats = {plugin.name: plugin for plugin in chosen}
+        return list(without_repeats.values())
 
     def loaded(self) -> list[tuple[Plugin, Model]]:
         """Each served plugin with its model."""

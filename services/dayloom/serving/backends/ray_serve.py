@@ -21,16 +21,18 @@ from dayloom.serving.settings import Settings
 from dayloom.serving.telemetry import log_as_json
 
 BACKLOG_BATCHES = 4
-_FORGET_REPLICA_SECONDS = 5.0
+_FORGET_REPLICA_SECONDS = 5.0  # A replica that has not answered for this long is taken to be gone.
 
 
 class PluginReplica:
     def __init__(self, name: str, settings: Settings, shipped: Model | None = None) -> None:
         log_as_json(settings.log_file)
-        self._plugin, self._settings, self._shipped = registry.plugin(name), settings, shipped
+        self._plugin = registry.plugin(name)
+        self._settings = settings
+        self._shipped = shipped  # A model that came with the deployment.
         self._id = secrets.token_hex(4)
         self._backend: InProcess | None = None
-        self._running: dict[object, float] = {}
+        self._running: dict[object, float] = {}  # When each batch under way started.
 
     async def reconfigure(self, config: dict[str, str]) -> None:
         """Change the model's version. The old one answers until the new one is warm."""
@@ -51,8 +53,10 @@ class PluginReplica:
         return remote.choose(self._plugin, versions, self._settings.model_source)
 
     async def __call__(self, calls: list[tuple[Any, ...]]) -> tuple[str, bool, list[Any]]:
+        """Answer a batch. Returns this replica's id, whether it has a model, and the replies."""
         assert self._backend is not None
-        self._running[batch := object()] = time.monotonic()
+        batch = object()
+        self._running[batch] = time.monotonic()
         try:
             replies = await self._backend.answer([Call._make(call) for call in calls])
         finally:
@@ -103,7 +107,7 @@ class OnRay:
 
     def __init__(self, handle: Any) -> None:
         self._given = handle
-        self._heard_from: dict[str, float] = {}
+        self._heard_from: dict[str, float] = {}  # When each replica last answered.
         self.ready = True
 
     @cached_property
@@ -113,18 +117,23 @@ class OnRay:
 
     @property
     def workers(self) -> int:
+        # A handle does not say how many replicas it has, so count those that answered lately.
         return max(len(self._heard_from), 1)
 
     async def answer(self, calls: Sequence[Call]) -> list[Reply]:
         try:
-            replica, self.ready, replies = await self._handle.remote([tuple(c) for c in calls])
+            replica, ready, replies = await self._handle.remote([tuple(call) for call in calls])
         except RayTaskError:
-            raise
+            raise  # The replica's own code raised this, so the replica is still there.
         except (RayError, RayServeException, OSError) as error:
             raise WorkerLostError("the plugin's worker was lost; retry") from error
-        now = self._heard_from[replica] = time.monotonic()
-        for silent in [
-            r for r, then in self._heard_from.items() if now - then > _FORGET_REPLICA_SECONDS
-        ]:
-            del self._heard_from[silent]
+        self.ready = ready
+        self._note_answer_from(replica)
         return [Reply._make(reply) for reply in replies]
+
+    def _note_answer_from(self, replica: str) -> None:
+        now = time.monotonic()
+        self._heard_from[replica] = now
+        for other, answered_at in list(self._heard_from.items()):
+            if now - answered_at > _FORGET_REPLICA_SECONDS:
+                del self._heard_from[other]
