@@ -26,6 +26,7 @@ from dayloom.errors import (
 from dayloom.events.wire import encode
 from dayloom.serving.flood import Flood
 from dayloom.serving.security.keys import create_key
+from dayloom.serving.statuses import MAX_REQUEST_BYTES
 from dayloom.v1.usage_pb2 import CountUsageRequest, CountUsageResponse
 from support import events, free_port, health, metrics_page, misbehave, rows, run, serving, wait_for
 
@@ -126,14 +127,11 @@ def test_certificates_reload_and_clients_can_be_required_to_have_one(tmp_path):
 
 
 def test_overload_is_shed_and_a_quiet_key_is_not_held_up(home, outside_plugins):
-    busy, quiet = (
-        {
-            "metadata": [
-                ("authorization", f"Bearer {create_key(home / 'keys.json', name, ['faulty'], 1e4)}")
-            ]
-        }
-        for name in ("busy", "quiet")
-    )
+    def new_caller(name):
+        token = create_key(home / "keys.json", name, scopes=["faulty"], calls_per_second=1e4)
+        return {"metadata": [("authorization", f"Bearer {token}")]}
+
+    busy, quiet = new_caller("busy"), new_caller("quiet")
     env = outside_plugins | {"DAYLOOM_MAX_WAITING_CALLS": "20"}
     with (
         serving("--plugin", "faulty", env=env) as server,
@@ -188,6 +186,12 @@ def test_shutdown_and_connection_age_let_calls_finish(outside_plugins):
         server.process.send_signal(signal.SIGTERM)
         assert under_way.code() == StatusCode.OK
         assert server.process.wait(30) == 0
+
+
+def test_the_client_refuses_an_oversized_request_without_sending_it():
+    request = CountUsageRequest(events={"apps": ["a" * MAX_REQUEST_BYTES]})
+    with pytest.raises(LimitError, match="limit of 64 MB; send fewer days"):
+        dayloom.Client(f"127.0.0.1:{free_port()}").call(request, CountUsageResponse)
 
 
 def test_a_second_server_does_not_share_the_port():

@@ -27,7 +27,9 @@ COMMANDS = ("usage", "tasks", "routines", "next-app", "next-task")
 
 @pytest.fixture(scope="module", params=["in process", pytest.param("ray", marks=pytest.mark.ray)])
 def server(request, outside_plugins):
-    flags = ["--enable", "faulty", *["--ray"] * (request.param == "ray")]
+    flags = ["--enable", "faulty"]
+    if request.param == "ray":
+        flags.append("--ray")
     with serving(*flags, env=outside_plugins | {"DAYLOOM_MAX_REPLICAS": "1"}) as server:
         yield server
 

@@ -131,7 +131,7 @@ function routines(person) {
   const more = make("details", make("summary", `${rest.length} more, of ${person.routineCount} in all`));
   more.addEventListener("toggle", () => more.append(...rest.map(row)), { once: true });
   return section("Routines",
-    faint(person.noRoutines || "Runs of screens that recur on at least half of the days. Blue cells are the days."),
+    faint(person.noRoutines || "Runs of screens that recur on many days. Blue cells are the days."),
     ...person.routines.slice(0, ROUTINES_AT_FIRST).map(row), rest.length > 0 && more);
 }
 
