@@ -11,7 +11,7 @@ import yaml
 
 from dayloom.runtime import ray_session
 from dayloom.serving import telemetry
-from dayloom.serving.security.keys import Keyring
+from dayloom.serving.security.keyring import Keyring
 from dayloom.serving.settings import Settings
 from support import CHART, ROOT, free_port, render, tool, wait_for
 
