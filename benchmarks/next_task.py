@@ -18,8 +18,9 @@ from dayloom.runtime import registry
 from dayloom.simulation.people import simulate
 from dayloom.training.runs import Run
 from dayloom.v1.next_task_pb2 import PredictNextTaskRequest, PredictNextTaskResponse
-from dayloom_next_task.types import TaskTypes, Vectors, describe
-from dayloom_segmentation.segmenter import Segmenter
+from dayloom_next_task.api import TaskTypes, Vectors, describe
+from dayloom_next_task.tasks import Number
+from dayloom_segmentation.api import Segmenter
 
 
 def cpu_seconds(work, repeats=1):
@@ -33,9 +34,9 @@ def cpu_seconds(work, repeats=1):
 
 
 def show(what, figure, unit, target=None):
-    verdict = (
-        f"  target under {target:g}: {'met' if figure < target else 'MISSED'}" if target else ""
-    )
+    verdict = ""
+    if target:
+        verdict = f"  target under {target:g}: {'met' if figure < target else 'MISSED'}"
     print(f"{what:<68}{figure:>8.2f} {unit:<2}{verdict}")
 
 
@@ -56,12 +57,13 @@ def predictions(people):
             def predict(local=local, request=request):
                 return local.call(request, PredictNextTaskResponse)
 
+            def segment(request=request):
+                return segmenter.segment(Timeline(decode(request.events)))
+
             tasks = len(predict().tasks.type_indexes)
             what = f"Predict, {model}, from 2,000 {log} ({tasks} complex tasks)"
-            show(what, cpu_seconds(predict, 500) * 1_000, "ms", target=1)
-            seconds = cpu_seconds(
-                lambda request=request: segmenter.segment(Timeline(decode(request.events))), 500
-            )
+            show(what, cpu_seconds(predict, repeats=500) * 1_000, "ms", target=1)
+            seconds = cpu_seconds(segment, repeats=500)
             show("    of which the timeline and segmentation", seconds * 1_000, "ms")
 
 
@@ -81,7 +83,8 @@ def clustering(people):
     pool = Vectors.join(describe(each, each.uses.session).vectors for each in timelines)
     random = np.random.default_rng(0)
     tasks = pool.take(random.integers(len(pool.numbers), size=1_000_000))
-    tasks.numbers[:, :2] = random.integers((24, 7), size=(len(tasks.numbers), 2))
+    times = random.integers((24, 7), size=(len(tasks.numbers), 2))
+    tasks.numbers[:, [Number.HOUR, Number.WEEKDAY]] = times
     seconds = cpu_seconds(lambda: TaskTypes.fit(tasks).assign(tasks))
     show("Cluster, name and assign a million tasks", seconds, "s", target=60)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20

@@ -1,8 +1,7 @@
 """`dayloom next-task`."""
 
 from dataclasses import replace
-from itertools import compress, islice
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import numpy as np
 import polars as pl
@@ -19,8 +18,6 @@ from dayloom_next_task.forecaster import TOP
 from dayloom_next_task.typed_table import TypedTable, read_typed
 
 _TEXTS = pl.List(pl.String)
-_TYPES: dict[str, Any] = {"task_type": pl.String, "probability": pl.Float64, "count": pl.Int64}
-_DETAILS = dict.fromkeys(("features", "categories", "apps"), _TEXTS)
 
 
 def next_task(
@@ -43,33 +40,42 @@ def next_task(
 
     def predict(person: Events) -> Answer:
         if typed:
-            positions, task_types = typed.people[person.user]
+            task_types = typed.people[person.user].task_types
             request = pb.PredictNextTaskRequest(task_types=task_types, replay=replay)
         else:
             request = pb.PredictNextTaskRequest(events=encode(person), replay=replay)
         response = call(request, pb.PredictNextTaskResponse)
         if not replay and by != "task":
             table = type_table(response) if by == "type" else person_table(response)
-            return Answer(table, _notes(response), response)
+            return Answer(table, notes=_notes(response), response=response)
 
-        tasks = response.tasks
-        order = np.array(positions) if typed else np.arange(len(tasks.type_indexes))
-        columns = [pl.Series("position", order)]
-        columns += _replay_columns(response.replay) if replay else [_type_column(response)]
+        if typed:
+            positions = np.array(typed.people[person.user].positions)
+        else:
+            positions = np.arange(len(response.tasks.type_indexes))
+        columns = [pl.Series("position", positions)]
+        if replay:
+            columns += _replay_columns(response.replay)
+        else:
+            columns.append(_type_column(response))
         if not typed:
-            columns.append(local_times(person, tasks.starts_unix_ms).alias("time"))
-            columns += _description_columns(response) if by == "task" else ()
+            columns.append(local_times(person, response.tasks.starts_unix_ms).alias("time"))
+            if by == "task":
+                columns += _description_columns(response)
         return Answer(pl.DataFrame(columns), response=response)
 
-    answer = each_person(_roll_call(typed) if typed else data.log, predict)
-    return replace(answer, table=_unpadded(answer.table)) if replay else answer
+    answer = each_person(_log_without_events(typed) if typed else data.log, predict)
+    if replay:
+        # Once for everyone: a table can hold thousands of people with a few tasks each.
+        return replace(answer, table=_unpadded(answer.table))
+    return answer
 
 
-def _roll_call(typed: TypedTable) -> Log:
-    """The table's people as a log without events."""
+def _log_without_events(typed: TypedTable) -> Log:
+    """The table's people in the form that `each_person` takes."""
     no_events = example_events().take(slice(0))
     people = {user: replace(no_events, user=user) for user in typed.people}
-    return Log(people, typed.failures, tuple(typed.notes))
+    return Log(people=people, failures=typed.failures, notes=tuple(typed.notes))
 
 
 def person_table(response: pb.PredictNextTaskResponse) -> pl.DataFrame:
@@ -78,7 +84,7 @@ def person_table(response: pb.PredictNextTaskResponse) -> pl.DataFrame:
     row = {
         "predicted": [each.name for each in best],
         "probabilities": [round(each.probability, 4) for each in best],
-        "apps": best[0].apps[:],
+        "apps": list(best[0].apps),
         "tasks": len(response.tasks.type_indexes),
         "basis": basis.lower().replace("_", " "),
     }
@@ -86,11 +92,16 @@ def person_table(response: pb.PredictNextTaskResponse) -> pl.DataFrame:
 
 
 def type_table(response: pb.PredictNextTaskResponse) -> pl.DataFrame:
-    rows = [
-        (t.name, round(t.probability, 4), t.count, t.features[:], t.categories[:], t.apps[:])
-        for t in response.types
+    types = response.types
+    columns = [
+        pl.Series("task_type", [each.name for each in types], pl.String),
+        pl.Series("probability", [round(each.probability, 4) for each in types], pl.Float64),
+        pl.Series("count", [each.count for each in types], pl.Int64),
+        pl.Series("features", [list(each.features) for each in types], _TEXTS),
+        pl.Series("categories", [list(each.categories) for each in types], _TEXTS),
+        pl.Series("apps", [list(each.apps) for each in types], _TEXTS),
     ]
-    return pl.DataFrame(rows, _TYPES | _DETAILS, orient="row")
+    return pl.DataFrame(columns)
 
 
 def _notes(response: pb.PredictNextTaskResponse) -> list[str]:
@@ -123,10 +134,18 @@ def _unpadded(replay: pl.DataFrame) -> pl.DataFrame:
 
 
 def _description_columns(response: pb.PredictNextTaskResponse) -> list[pl.Series]:
-    tasks, app_names = response.tasks, response.apps[:]
-    every_app, every_hub = (app_names[app] for app in tasks.app_indexes), iter(tasks.hubs)
-    apps = [list(islice(every_app, new + 1)) for new in tasks.new_transitions]
-    hubs = [list(compress(own, list(islice(every_hub, len(own))))) for own in apps]
+    tasks = response.tasks
+    app_names = list(response.apps)
+    apps = []
+    hubs = []
+    # `app_indexes` and `hubs` hold each task's apps, one task after another.
+    stop = 0
+    for new_apps in tasks.new_transitions:
+        begin = stop
+        stop = begin + 1 + new_apps
+        own = [app_names[app] for app in tasks.app_indexes[begin:stop]]
+        apps.append(own)
+        hubs.append([app for app, hub in zip(own, tasks.hubs[begin:stop], strict=True) if hub])
     dominant = [app_names[app] if app >= 0 else None for app in tasks.dominant_app_indexes]
     seconds = np.array(tasks.seconds or [np.nan] * len(apps), np.float64).round(3)
     return [
@@ -134,8 +153,8 @@ def _description_columns(response: pb.PredictNextTaskResponse) -> list[pl.Series
         pl.Series("first_app", [own[0] for own in apps], pl.String),
         pl.Series("hub_apps", hubs, _TEXTS),
         pl.Series("dominant_app", dominant, pl.String),
-        pl.Series("new", tasks.new_transitions[:], pl.Int64),
-        pl.Series("switch_backs", tasks.switch_back_transitions[:], pl.Int64),
-        pl.Series("revisits", tasks.revisit_transitions[:], pl.Int64),
+        pl.Series("new", list(tasks.new_transitions), pl.Int64),
+        pl.Series("switch_backs", list(tasks.switch_back_transitions), pl.Int64),
+        pl.Series("revisits", list(tasks.revisit_transitions), pl.Int64),
         pl.Series("seconds", seconds, nan_to_null=True),
     ]

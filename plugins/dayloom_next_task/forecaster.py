@@ -14,7 +14,8 @@ from dayloom_next_task.types import TaskTypes
 RANKER_FILE = "ranker.json"
 TYPES_FILE = "types.json"  # Only in a model that learned from logs.
 TOP = 5
-STRANGE_TASKS = 5
+# After this many tasks with none of a table's labels, the person is taken to have other labels.
+MAX_UNKNOWN_TASKS = 5
 
 
 class Forecast(NamedTuple):
@@ -25,35 +26,52 @@ class Forecast(NamedTuple):
 
 class Forecaster:
     def __init__(self, model: Model) -> None:
-        files = model.files
-        self._ranker = Ranker.from_json(files[RANKER_FILE]) if files else None
-        self._known = self._ranker.names if self._ranker else ()
-        self._types = TaskTypes.from_json(files[TYPES_FILE]) if TYPES_FILE in files else None
-        if self._types and tuple(each.name for each in self._types.each) != self._known:
-            raise ValueError("its ranker and its types do not match")
+        self._categories = model.categories
+        self._ranker: Ranker | None = None
+        self._types: TaskTypes | None = None
+        self._known: tuple[str, ...] = ()  # The names of the model's types.
+        if model.files:
+            self._ranker = Ranker.from_json(
+                model.files[RANKER_FILE], category_count=len(model.categories)
+            )
+            self._known = self._ranker.names
+        if TYPES_FILE in model.files:
+            self._types = TaskTypes.from_json(model.files[TYPES_FILE], categories=model.categories)
+            if self._types.names != self._known:
+                raise ValueError("its ranker and its types do not match")
         self.learned_from_table = self._ranker is not None and self._types is None
 
     def typed_history(self, task_types: Sequence[str]) -> TypedHistory:
-        return TypedHistory(task_types, self._known)
+        return TypedHistory(task_types, known=self._known)
 
     def log_history(self, timeline: Timeline, task: Ints) -> LogHistory:
-        return LogHistory(timeline, task, self._types)
+        return LogHistory(timeline, task, population=self._types, categories=self._categories)
 
     def forecast(self, moment: Moment) -> Forecast:
+        first_ranked = 0
         if self._ranker and self._knows(moment):
-            probabilities, foreign = self._ranker.probabilities(moment), 0
-            both = pb.NEXT_TASK_BASIS_POPULATION_AND_HISTORY
-            basis = both if len(moment.earlier) else pb.NEXT_TASK_BASIS_POPULATION
+            probabilities = self._ranker.probabilities(moment)
+            if len(moment.earlier):
+                basis = pb.NEXT_TASK_BASIS_POPULATION_AND_HISTORY
+            else:
+                basis = pb.NEXT_TASK_BASIS_POPULATION
         else:
-            probabilities, basis = untrained_probabilities(moment), pb.NEXT_TASK_BASIS_OWN_HISTORY
-            foreign = 0 if moment.closed else len(self._known)
-        ranking = foreign + (-probabilities[foreign:]).argsort(kind="stable")
-        return Forecast(ranking, probabilities[ranking], basis)
+            probabilities = untrained_probabilities(moment)
+            basis = pb.NEXT_TASK_BASIS_OWN_HISTORY
+            if not moment.closed:
+                # The names begin with the model's types, which are not this person's.
+                first_ranked = len(self._known)
+        ranking = first_ranked + (-probabilities[first_ranked:]).argsort(kind="stable")
+        return Forecast(ranking=ranking, probabilities=probabilities[ranking], basis=basis)
 
     def _knows(self, moment: Moment) -> bool:
         """Whether the person's types are the model's. If not, its weights mean nothing for them."""
-        if moment.closed or not moment.candidates:
+        from_log = moment.closed or not moment.candidates
+        if from_log:
             return self._types is not None
+        if not len(moment.earlier):
+            return True
         # A table's labels may be ones that its population never used, but not for long.
-        doubtful = STRANGE_TASKS if self.learned_from_table else 1
-        return len(moment.earlier) < doubtful or bool(moment.earlier.min() < len(self._known))
+        if self.learned_from_table and len(moment.earlier) < MAX_UNKNOWN_TASKS:
+            return True
+        return bool(moment.earlier.min() < len(self._known))

@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from dayloom.arrays import Ints
-from dayloom.errors import InputError, LimitError
+from dayloom.errors import InputError
 from dayloom.events.timeline import Timeline
-from dayloom_next_task.tasks import Number, describe, hour_and_weekday
+from dayloom.limits import check_limit
+from dayloom_next_task.tasks import Number, Vectors, describe, hour_and_weekday
 from dayloom_next_task.types import TaskTypes
 
 RECENT_TASKS = 200
@@ -29,7 +30,8 @@ class Moment(NamedTuple):
     earlier: Ints  # The types of the recent tasks, oldest first.
     closed: bool = False  # Whether the next task must be of a known type.
     # A table of typed tasks has none of these.
-    settings: Ints = np.empty((0, 3), np.int32)  # Of the recent tasks; see `_settings`.
+    # For each recent task: its hour, its weekday, and the category of the use before it.
+    starts: Ints = np.empty((0, 3), np.int32)
     categories: Ints = np.empty(0, np.int32)  # Of the recent uses, oldest first.
     hour: int = UNKNOWN
     weekday: int = UNKNOWN
@@ -42,12 +44,13 @@ class TypedHistory:
         if "" in task_types:
             raise InputError(f"task_types[{task_types.index('')}] is empty")
         self.names = tuple(dict.fromkeys([*known, *task_types]))
-        if len(self.names) - len(known) > MAX_TYPES:
-            raise LimitError(f"task_types has more than the limit of {MAX_TYPES} distinct types")
-        index = {name: at for at, name in enumerate(self.names)}
-        self.type_of = np.array([index[name] for name in task_types], np.int32)
+        new_types = len(self.names) - len(known)
+        check_limit("task_types", new_types, most=MAX_TYPES, unit="distinct types")
+        index_of = {name: index for index, name in enumerate(self.names)}
+        self.type_of = np.array([index_of[name] for name in task_types], np.int32)
         self.count = len(task_types)
-        self._candidates = np.maximum.accumulate([len(known), *(self.type_of + 1).tolist()])
+        # How many types were known after each number of tasks. New ones are numbered as they come.
+        self._candidates = np.maximum.accumulate(np.append(len(known), self.type_of + 1))
 
     def now(self) -> Moment:
         return self._after(self.count)
@@ -58,21 +61,31 @@ class TypedHistory:
 
     def _after(self, tasks: int) -> Moment:
         earlier = self.type_of[max(tasks - RECENT_TASKS, 0) : tasks]
-        return Moment(self.names, int(self._candidates[tasks]), earlier)
+        return Moment(names=self.names, candidates=int(self._candidates[tasks]), earlier=earlier)
 
 
 class _Typing(NamedTuple):
     types: TaskTypes
-    names: tuple[str, ...]
-    type_of: Ints
+    type_of: Ints  # Of every complex task in the timeline.
 
 
 class LogHistory:
     """A timeline's complex tasks, in a population's types or else in the person's own."""
 
-    def __init__(self, timeline: Timeline, task: Ints, population: TaskTypes | None) -> None:
-        self.timeline, self._task, self._population = timeline, task, population
-        self.tasks = describe(timeline, task)
+    def __init__(
+        self,
+        timeline: Timeline,
+        task: Ints,
+        *,
+        population: TaskTypes | None,
+        categories: tuple[str, ...],
+    ) -> None:
+        self.timeline = timeline
+        self._task = task
+        self._population = population
+        self._categories = categories
+        self._category_of_app = timeline.catalogued.categories_in(categories)
+        self.tasks = describe(timeline, task, categories=categories)
         self.count = self.tasks.count
         if population is None and self.count < MIN_OWN_TASKS:
             raise InputError(
@@ -81,89 +94,123 @@ class LogHistory:
                 "`dayloom train next-task LOGS` to answer from a population"
             )
         self._became_complex = np.sort(self.tasks.complex_from)
-        self._typings: dict[int, _Typing] = {}
-        self.types, self.names, self.type_of = self._typing(self.count)
+        self._typing_by_milestone: dict[int, _Typing] = {}
+        self.types, self.type_of = self._typing(self.count)
+        self.names = self.types.names
 
     def now(self) -> Moment:
         timeline = self.timeline
         time = timeline.now if len(timeline.events) or timeline.events.as_of else None
-        type_of = self.type_of
+        earlier = self.type_of
         if self.count and timeline.uses.end[-1] > timeline.now:
             # A use's own duration reaches past the last event, and a replay could not know that.
-            type_of = self.types.assign(describe(timeline, self._task, now=time).vectors)
-        return self._moment(self.names, type_of, self._settings, len(self._task), time)
+            earlier = self.types.assign(self._vectors_then(slice(None), time))
+        return self._moment(
+            self.names, earlier=earlier, starts=self._starts, use_count=len(self._task), time=time
+        )
 
     def before(self, position: int) -> tuple[Moment, int]:
         """What `now` would be for the events before a task's first use, and that task's type."""
-        timeline, use = self.timeline, int(self.tasks.first_use[position])
-        known = int(self._became_complex.searchsorted(use))
-        types, names, type_of = self._typing(known)
-        if self._population is None and known < MIN_OWN_TASKS:
-            return Moment(names, 0, type_of[:0]), int(type_of[position])
+        use = int(self.tasks.first_use[position])
+        complex_by_then = int(self._became_complex.searchsorted(use))
+        types, type_of = self._typing(complex_by_then)
+        actual = int(type_of[position])
+        if self._population is None and complex_by_then < MIN_OWN_TASKS:
+            return Moment(names=types.names, candidates=0, earlier=type_of[:0]), actual
 
-        row = timeline.uses.row[use]
-        time = int(timeline.events.time[row - 1]) if row else None
+        row = self.timeline.uses.row[use]
+        time = int(self.timeline.events.time[row - 1]) if row else None
         # Tasks interleave, so the latest ones were not yet what they became.
         settled = int(self._settled[position])
-        unsettled = describe(timeline, self._task, slice(self.tasks.first_use[settled], use), time)
-        recent = slice(max(settled - RECENT_TASKS, 0), settled)
-        earlier = np.concatenate([type_of[recent], types.assign(unsettled.vectors)])
-        rows = recent.start + np.flatnonzero(self.tasks.complex_from[recent.start : position] < use)
-        return self._moment(names, earlier, self._settings[rows], use, time), int(type_of[position])
+        unsettled = self._vectors_then(slice(self.tasks.first_use[settled], use), time)
+        oldest = max(settled - RECENT_TASKS, 0)
+        was_complex = self.tasks.complex_from[oldest:position] < use
+        moment = self._moment(
+            types.names,
+            earlier=np.concatenate([type_of[oldest:settled], types.assign(unsettled)]),
+            starts=self._starts[oldest + np.flatnonzero(was_complex)],
+            use_count=use,
+            time=time,
+        )
+        return moment, actual
 
     def _moment(
-        self, names: Sequence[str], earlier: Ints, settings: Ints, uses: int, time: int | None
+        self, names: Sequence[str], *, earlier: Ints, starts: Ints, use_count: int, time: int | None
     ) -> Moment:
-        timeline = self.timeline
-        apps = timeline.uses.app[max(uses - RECENT_USES, 0) : uses]
+        recent_apps = self.timeline.uses.app[max(use_count - RECENT_USES, 0) : use_count]
         hour = weekday = UNKNOWN
         if time is not None:
-            hour, weekday = hour_and_weekday(int(timeline.clock.local(np.array([time]))[0]))
+            local_time = self.timeline.clock.local(np.array([time]))[0]
+            hour, weekday = hour_and_weekday(int(local_time))
         return Moment(
-            *(names, len(names), earlier[-RECENT_TASKS:], True, settings[-RECENT_TASKS:]),
-            *(timeline.catalogued.categories.take(apps), hour, weekday),
+            names=names,
+            candidates=len(names),
+            earlier=earlier[-RECENT_TASKS:],
+            closed=True,
+            starts=starts[-RECENT_TASKS:],
+            categories=self._category_of_app.take(recent_apps),
+            hour=hour,
+            weekday=weekday,
         )
 
-    def _typing(self, known: int) -> _Typing:
-        """The types in force once this many tasks were complex, and every task's type in them."""
-        milestone = 0 if self._population else _milestone(max(known, MIN_OWN_TASKS))
-        if milestone not in self._typings:
-            types = self._population or self._own_types(milestone)
-            names = tuple([each.name for each in types.each])
-            self._typings[milestone] = _Typing(types, names, types.assign(self.tasks.vectors))
-        return self._typings[milestone]
+    def _vectors_then(self, uses: slice, time: int | None) -> Vectors:
+        """The complex tasks of these uses, as they stood at that time."""
+        tasks = describe(
+            self.timeline, self._task, uses=uses, now=time, categories=self._categories
+        )
+        return tasks.vectors
 
-    def _own_types(self, tasks: int) -> TaskTypes:
-        use = self._became_complex[tasks - 1]
-        then = describe(self.timeline, self._task, slice(use + 1), self.timeline.uses.start[use])
-        return TaskTypes.fit(then.vectors, sample=OWN_SAMPLE)
+    def _typing(self, complex_tasks: int) -> _Typing:
+        """The types in force once this many tasks were complex, and every task's type in them."""
+        # A population's types never change, so they need only one entry.
+        milestone = 0 if self._population else _milestone(max(complex_tasks, MIN_OWN_TASKS))
+        if milestone not in self._typing_by_milestone:
+            types = self._population or self._own_types(milestone)
+            typing = _Typing(types=types, type_of=types.assign(self.tasks.vectors))
+            self._typing_by_milestone[milestone] = typing
+        return self._typing_by_milestone[milestone]
+
+    def _own_types(self, complex_tasks: int) -> TaskTypes:
+        use = self._became_complex[complex_tasks - 1]
+        vectors = self._vectors_then(slice(use + 1), self.timeline.uses.start[use])
+        return TaskTypes.fit(vectors, categories=self._categories, sample=OWN_SAMPLE)
 
     @cached_property
-    def _settings(self) -> Ints:
-        """Each task's hour and weekday, and the category of the use before it."""
-        timeline, first = self.timeline, self.tasks.first_use
-        settings = np.empty((self.count, 3), np.int32)
-        settings[:, :2] = self.tasks.vectors.numbers[:, : Number.WEEKDAY + 1]
-        before = timeline.catalogued.categories[timeline.uses.app[first - 1]]
-        settings[:, -1] = np.where(first > 0, before, UNKNOWN)
-        return settings
+    def _starts(self) -> Ints:
+        """`Moment.starts` for every task."""
+        first_use = self.tasks.first_use
+        numbers = self.tasks.vectors.numbers
+        category_before = self._category_of_app[self.timeline.uses.app[first_use - 1]]
+        category_before[first_use == 0] = UNKNOWN
+        columns = [numbers[:, Number.HOUR], numbers[:, Number.WEEKDAY], category_before]
+        return np.column_stack(columns).astype(np.int32)
 
     @cached_property
     def _settled(self) -> Ints:
         """For each task, how many tasks had surely ended before the one before it began."""
-        first, last = self.tasks.first_use, self.tasks.last_use
-        after_all_earlier = first[1:-1] > np.maximum.accumulate(last)[:-2]
-        counts = np.arange(1, self.count - 1) * after_all_earlier
-        settled = np.maximum.accumulate(np.append([0, 0], counts))[: self.count]
-        if (first - first[settled]).sum() > MAX_REPLAYED_USES:
-            raise LimitError("events has too long a run of overlapping tasks to replay; split it")
+        first_use = self.tasks.first_use
+        latest_end = np.maximum.accumulate(self.tasks.last_use)
+        # A task that begins after all earlier ones have ended settles those for the tasks after it.
+        begins_afresh = 1 + np.flatnonzero(first_use[1:-1] > latest_end[:-2])
+        settled = np.zeros(self.count, np.int64)
+        settled[begins_afresh + 1] = begins_afresh
+        settled = np.maximum.accumulate(settled)
+        # A replay describes the unsettled uses anew for each task.
+        check_limit(
+            "a replay of events",
+            (first_use - first_use[settled]).sum(),
+            most=MAX_REPLAYED_USES,
+            unit="uses to go over in overlapping tasks",
+            advice="split the log",
+        )
         return settled
 
 
 def _milestone(tasks: int) -> int:
     """The last of 3, 4, 6, 8, 12, 16... that is reached. Own types change only at these."""
-    dropped = tasks.bit_length() - 2
-    return tasks >> dropped << dropped
+    power_of_two = 1 << (tasks.bit_length() - 1)
+    halfway_to_next = power_of_two * 3 // 2
+    return halfway_to_next if tasks >= halfway_to_next else power_of_two
 
 
 History = TypedHistory | LogHistory

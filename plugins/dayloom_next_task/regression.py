@@ -1,11 +1,10 @@
 """Fits the ranker's weights: a multinomial logistic regression."""
 
-import math
-
 import numpy as np
 
 from dayloom.arrays import Floats, Ints
-from dayloom_next_task.ranker import LOG_SHARE, OWN_HABITS, Weights
+from dayloom_next_task.features import CONSTANT, Habit
+from dayloom_next_task.ranker import OWN_HABITS, Weights
 
 _SHARED_PENALTY = 5.0
 _BIAS_PENALTY = 0.5
@@ -13,49 +12,70 @@ _ITERATIONS = 150
 
 
 def fit_weights(
-    habits: Floats, context: Floats, came: Ints, habit_penalty: float, context_penalty: float
+    *, habits: Floats, context: Floats, actual: Ints, habit_penalty: float, context_penalty: float
 ) -> Weights:
-    """From each example's features and the type that came.
+    """From each example's features, and the type that its task turned out to be.
 
-    The penalties pull towards the untrained ranking, not towards zero.
+    The L2 penalties pull towards the untrained ranking, not towards zero.
     """
     from scipy.optimize import minimize
 
-    count, types, _ = habits.shape
-    shapes = Weights.shapes(types)
-    ends = np.cumsum([math.prod(shape) for shape in shapes])
+    count, type_count, habit_count = habits.shape
+    untrained = Weights(
+        shared=np.zeros(habit_count),
+        own=np.zeros((type_count, OWN_HABITS)),
+        context=np.zeros((context.shape[1], type_count)),
+    )
+    untrained.shared[Habit.LOG_SHARE] = 1
+    penalties = Weights(
+        shared=np.full_like(untrained.shared, _SHARED_PENALTY),
+        own=np.full_like(untrained.own, habit_penalty),
+        context=np.full_like(untrained.context, context_penalty),
+    )
+    penalties.context[CONSTANT] = _BIAS_PENALTY
+    start = _flatten(untrained)
+    penalty = _flatten(penalties)
 
-    def split(flat: Floats) -> Weights:
-        return Weights(*map(np.reshape, np.split(flat, ends[:-1]), shapes))
-
-    untrained, penalty = np.zeros(ends[-1]), np.empty(ends[-1])
-    split(untrained).shared[LOG_SHARE] = 1
-    penalties = _SHARED_PENALTY, habit_penalty, context_penalty
-    for part, value in zip(split(penalty), penalties, strict=True):
-        part[:] = value
-    split(penalty).context[0] = _BIAS_PENALTY
-
-    examples, every_habit = np.arange(count), habits.reshape(count * types, -1)
+    examples = np.arange(count)
+    every_habit = habits.reshape(count * type_count, habit_count)
+    # By habit, example and type: h, e and t below.
     own_habits = np.ascontiguousarray(habits[:, :, :OWN_HABITS].transpose(2, 0, 1))
 
     def loss_and_gradient(flat: Floats) -> tuple[float, Floats]:
-        shared, own, by_context = split(flat.astype(np.float32))
-        scores = (every_habit @ shared).reshape(count, types) + context @ by_context
-        scores += np.einsum("het,ht->et", own_habits, own.T.copy())
-        scores -= scores.max(axis=1, keepdims=True)
-        error = np.exp(scores)
-        total = error.sum(axis=1)
-        loss = (np.log(total) - scores[examples, came]).sum(dtype=float)
-        error /= total[:, None]
-        error[examples, came] -= 1
-        gradients = (
-            error.ravel() @ every_habit,
-            np.einsum("het,et->ht", own_habits, error).T,
-            context.T @ error,
-        )
-        pull = penalty * (flat - untrained)
-        return loss + pull @ (flat - untrained) / 2, np.concatenate(gradients, axis=None) + pull
+        weights = _unflatten(flat.astype(np.float32), like=untrained)
+        logits = (every_habit @ weights.shared).reshape(count, type_count)
+        logits += context @ weights.context
+        logits += np.einsum("het,ht->et", own_habits, weights.own.T.copy())
+        logits -= logits.max(axis=1, keepdims=True)
+        exponentials = np.exp(logits)
+        totals = exponentials.sum(axis=1)
+        cross_entropy = (np.log(totals) - logits[examples, actual]).sum(dtype=float)
 
-    options = {"maxiter": _ITERATIONS}
-    fitted = minimize(loss_and_gradient, untrained, jac=True, method="L-BFGS-B", options=options)
-    return split(fitted.x)
+        # The gradient by the logits is the softmax, less 1 for the actual type.
+        errors = np.divide(exponentials, totals[:, None], out=exponentials)
+        errors[examples, actual] -= 1
+        gradients = Weights(
+            shared=errors.ravel() @ every_habit,
+            own=np.einsum("het,et->ht", own_habits, errors).T,
+            context=context.T @ errors,
+        )
+        penalty_gradient = penalty * (flat - start)
+        loss = cross_entropy + penalty_gradient @ (flat - start) / 2
+        return loss, _flatten(gradients) + penalty_gradient
+
+    fitted = minimize(
+        loss_and_gradient, start, jac=True, method="L-BFGS-B", options={"maxiter": _ITERATIONS}
+    )
+    return _unflatten(fitted.x, like=untrained)
+
+
+def _flatten(weights: Weights) -> Floats:
+    """The weights as the one vector that the optimiser takes."""
+    return np.concatenate(weights, axis=None)
+
+
+def _unflatten(flat: Floats, *, like: Weights) -> Weights:
+    shared, own, context = np.split(flat, [like.shared.size, like.shared.size + like.own.size])
+    return Weights(
+        shared=shared, own=own.reshape(like.own.shape), context=context.reshape(like.context.shape)
+    )

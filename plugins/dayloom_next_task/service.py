@@ -2,21 +2,23 @@
 
 import numpy as np
 
-from dayloom.arrays import Ints
-from dayloom.errors import InputError, LimitError
+from dayloom.errors import InputError
 from dayloom.events.example import example_events
 from dayloom.events.timeline import Timeline
 from dayloom.events.wire import MAX_NAME_LENGTH, decode, encode_repairs, pack
+from dayloom.limits import check_limit
 from dayloom.plugin import Model, Servicer
 from dayloom.v1.next_task_pb2 import NextTaskReplay, PredictNextTaskRequest, PredictNextTaskResponse
 from dayloom_next_task.forecaster import TOP, Forecaster
 from dayloom_next_task.history import History, LogHistory
+from dayloom_next_task.naming import highest_columns
 from dayloom_next_task.tasks import Number, Transition
-from dayloom_segmentation.segmenter import Segmenter
+from dayloom_segmentation.api import Segmenter
 
 MAX_TYPED_TASKS = 100_000
 MAX_REPLAYED_TASKS = 100_000
 APPS_PER_TYPE = 5
+NO_PREDICTION = -1  # Pads a replay's row where fewer than TOP types were known.
 
 
 class NextTask(Servicer):
@@ -34,13 +36,15 @@ class NextTask(Servicer):
 
     def predict_next_task(self, request: PredictNextTaskRequest) -> PredictNextTaskResponse:
         history: History
+        # A model of a table takes an empty request as a person with no tasks yet.
         no_log = self._forecaster.learned_from_table and not request.events.times_unix_ms
         if request.task_types or no_log:
             history = self._forecaster.typed_history(_task_types(request))
             response = self._answer(history)
         else:
             timeline = Timeline(decode(request.events))
-            history = self._forecaster.log_history(timeline, self._segmenter.segment(timeline).task)
+            segments = self._segmenter.segment(timeline)
+            history = self._forecaster.log_history(timeline, segments.task)
             response = self._answer(history)
             response.repairs.extend(encode_repairs(timeline.repairs))
         if request.replay:
@@ -50,41 +54,56 @@ class NextTask(Servicer):
     def _answer(self, history: History) -> PredictNextTaskResponse:
         forecast = self._forecaster.forecast(history.now())
         counts = np.bincount(history.type_of, minlength=len(history.names)).tolist()
-        chance = dict(zip(forecast.ranking.tolist(), forecast.probabilities.tolist(), strict=True))
+        ranking = forecast.ranking.tolist()
+        probability_of = dict(zip(ranking, forecast.probabilities.tolist(), strict=True))
         # The person's oldest tasks may be of types that the ranking left out.
-        ranking = [*chance, *(at for at, count in enumerate(counts) if count and at not in chance)]
-        place = np.zeros(len(counts), np.int32)
-        place[ranking] = np.arange(len(ranking))
+        for task_type, count in enumerate(counts):
+            if count and task_type not in probability_of:
+                ranking.append(task_type)
+        rank_of = np.zeros(len(counts), np.int32)
+        rank_of[ranking] = np.arange(len(ranking))
 
         response = PredictNextTaskResponse(basis=forecast.basis)
-        for at in ranking:
-            response.types.add(name=history.names[at], probability=chance.get(at), count=counts[at])
-        pack(response.tasks, type_indexes=place[history.type_of])
+        for task_type in ranking:
+            response.types.add(
+                name=history.names[task_type],
+                probability=probability_of.get(task_type),
+                count=counts[task_type],
+            )
+        pack(response.tasks, type_indexes=rank_of[history.type_of])
         if isinstance(history, LogHistory):
             _add_details(response, history, ranking)
         return response
 
     def _replay(self, history: History, replay: NextTaskReplay) -> None:
-        if history.count > MAX_REPLAYED_TASKS:
-            raise LimitError(f"a replay takes at most {MAX_REPLAYED_TASKS:,} complex tasks")
-        names: dict[str, int] = {}
+        check_limit("a replay", history.count, most=MAX_REPLAYED_TASKS, unit="complex tasks")
+        # Own types change along the way, so the replay numbers every name that it meets.
+        index_of: dict[str, int] = {}
         actual = np.empty(history.count, np.int32)
-        predicted, chances = np.full((history.count, TOP), -1), np.zeros((history.count, TOP))
+        predicted = np.full((history.count, TOP), NO_PREDICTION)
+        probabilities = np.zeros((history.count, TOP))
         for position in range(history.count):
-            moment, came = history.before(position)
-            ranking, probabilities, _ = self._forecaster.forecast(moment)
-            best = [names.setdefault(moment.names[at], len(names)) for at in ranking[:TOP].tolist()]
+            moment, actual_type = history.before(position)
+            forecast = self._forecaster.forecast(moment)
+            best = [
+                index_of.setdefault(moment.names[task_type], len(index_of))
+                for task_type in forecast.ranking[:TOP].tolist()
+            ]
             predicted[position, : len(best)] = best
-            chances[position, : len(best)] = probabilities[:TOP]
-            actual[position] = names.setdefault(moment.names[came], len(names))
-        replay.names.extend(names)
-        pack(replay, actual_indexes=actual, predicted_indexes=predicted, probabilities=chances)
+            probabilities[position, : len(best)] = forecast.probabilities[:TOP]
+            actual[position] = index_of.setdefault(moment.names[actual_type], len(index_of))
+        replay.names.extend(index_of)
+        pack(
+            replay, actual_indexes=actual, predicted_indexes=predicted, probabilities=probabilities
+        )
 
     def observe(
         self, request: PredictNextTaskRequest, response: PredictNextTaskResponse
     ) -> dict[str, float]:
-        numbers, tasks = {"top_probability": response.types[0].probability}, response.tasks
-        if count := len(tasks.type_indexes):
+        tasks = response.tasks
+        count = len(tasks.type_indexes)
+        numbers = {"top_probability": response.types[0].probability}
+        if count:
             numbers["commonest_type_share"] = max(each.count for each in response.types) / count
         if tasks.app_indexes:
             numbers["apps_per_task"] = len(tasks.app_indexes) / count
@@ -95,22 +114,24 @@ class NextTask(Servicer):
 def _task_types(request: PredictNextTaskRequest) -> list[str]:
     if request.events.times_unix_ms:
         raise InputError("send events or task_types, not both")
-    if len(request.task_types) > MAX_TYPED_TASKS:
-        raise LimitError(f"task_types has more than the limit of {MAX_TYPED_TASKS:,} tasks")
-    task_types = request.task_types[:]
-    if max(map(len, task_types), default=0) > MAX_NAME_LENGTH:
-        raise LimitError(f"task_types has a name over {MAX_NAME_LENGTH:,} characters long")
+    check_limit("task_types", len(request.task_types), most=MAX_TYPED_TASKS, unit="tasks")
+    task_types = list(request.task_types)
+    longest = max(map(len, task_types), default=0)
+    check_limit("a name in task_types", longest, most=MAX_NAME_LENGTH, unit="characters")
     return task_types
 
 
 def _add_details(
     response: PredictNextTaskResponse, history: LogHistory, ranking: list[int]
 ) -> None:
-    timeline, tasks, apps = history.timeline, history.tasks, _usual_apps(history)
-    for message, at in zip(response.types, ranking, strict=True):
-        message.features.extend(history.types.each[at].features)
-        message.categories.extend(history.types.each[at].categories)
-        message.apps.extend([timeline.apps[app] for app in apps[at]])
+    """Add what only a log can tell: each type's features and apps, and each task's shape."""
+    timeline = history.timeline
+    tasks = history.tasks
+    usual_apps = _usual_apps(history)
+    for message, task_type in zip(response.types, ranking, strict=True):
+        message.features.extend(history.types.each[task_type].features)
+        message.categories.extend(history.types.each[task_type].categories)
+        message.apps.extend([timeline.apps[app] for app in usual_apps[task_type]])
     response.apps.extend(timeline.apps)
     pack(
         response.tasks,
@@ -127,8 +148,8 @@ def _add_details(
 
 def _usual_apps(history: LogHistory) -> list[list[int]]:
     """For each type, the apps that occur in the most of the person's tasks of that type."""
-    tasks, apps = history.tasks, len(history.timeline.apps)
-    pairs: Ints = history.type_of.repeat(tasks.app_counts) * apps + tasks.apps
-    counts = np.bincount(pairs, minlength=len(history.names) * apps).reshape(-1, apps)
-    best = (-counts).argsort(kind="stable")[:, :APPS_PER_TYPE].tolist()
-    return [row[:used] for row, used in zip(best, (counts > 0).sum(axis=1).tolist(), strict=True)]
+    shape = (len(history.names), len(history.timeline.apps))
+    type_of_app = history.type_of.repeat(history.tasks.app_counts)
+    cells = np.ravel_multi_index((type_of_app, history.tasks.apps), shape)
+    counts = np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape)
+    return highest_columns(counts, APPS_PER_TYPE)

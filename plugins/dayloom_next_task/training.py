@@ -9,72 +9,79 @@ import numpy as np
 import polars as pl
 
 from dayloom.arrays import Ints
-from dayloom.errors import InputError, LimitError
+from dayloom.errors import InputError
+from dayloom.events.categories import CATEGORIES
 from dayloom.events.data import Data
 from dayloom.events.timeline import Timeline
 from dayloom.events.uploads import daily_uploads
 from dayloom.events.wire import encode
 from dayloom.learning.metrics import Evaluation
-from dayloom.plugin import Bounds, Fitting, Model, Params, Range, Trainer
+from dayloom.limits import check_limit
+from dayloom.plugin import Bounds, Fitting, Loaded, Model, Params, Range, Trainer
 from dayloom.v1.next_task_pb2 import PredictNextTaskRequest
 from dayloom_next_task import scoring
+from dayloom_next_task.features import HABIT_COUNT, context_features, context_width, habit_features
 from dayloom_next_task.forecaster import RANKER_FILE, TYPES_FILE, Forecaster
 from dayloom_next_task.history import MAX_TYPES, History, LogHistory, TypedHistory
-from dayloom_next_task.ranker import DECAY, HABITS, Ranker, Weights, features
+from dayloom_next_task.ranker import DECAY, Ranker
 from dayloom_next_task.regression import fit_weights
-from dayloom_next_task.typed_table import read_typed
-from dayloom_next_task.types import TaskTypes, Vectors, describe
-from dayloom_segmentation.segmenter import Segmenter
+from dayloom_next_task.tasks import Vectors, describe
+from dayloom_next_task.typed_table import TypedTasks, read_typed
+from dayloom_next_task.types import DEFAULT_MAX_TYPES, DEFAULT_SAMPLE, MAX_SAMPLE, TaskTypes
+from dayloom_segmentation.api import Segmenter
 
 # Examples times types. The ranker learns from a sample of the tasks beyond this.
 MAX_CANDIDATES = 3_000_000
 
 
-class Segmented(NamedTuple):
+class SegmentedLog(NamedTuple):
     timeline: Timeline
-    task: Ints
+    task: Ints  # Of each use, by the segmentation model that a new model will carry.
 
 
-Person = Segmented | list[str]
-People = dict[str, Person]
+Examples = SegmentedLog | TypedTasks  # Everyone has the same kind.
+People = dict[str, Examples]
 
 
-class NextTaskTrainer(Trainer[Person]):
+class NextTaskTrainer(Trainer[Examples]):
     defaults: ClassVar[Params] = {
         "decay": DECAY,
         "habit_penalty": 2.0,
         "context_penalty": 30.0,
-        "max_types": 30,
-        "sample": 4_000,
+        "max_types": DEFAULT_MAX_TYPES,
+        "sample": DEFAULT_SAMPLE,
     }
-    # Not `max_types`: fewer types are easier to predict, so a search would only remove them.
     valid: ClassVar = {
         "decay": Bounds(at_least=0, at_most=5),
         "habit_penalty": Bounds(above=0),
         "context_penalty": Bounds(above=0),
+        "max_types": Bounds(at_least=1),
+        "sample": Bounds(at_least=1, at_most=MAX_SAMPLE),
     }
+    # Not `max_types`: fewer types are easier to predict, so a search would only remove them.
     search_space: ClassVar = {
         "decay": Range(0.1, 1.2),
         "habit_penalty": Range(0.3, 100.0, log=True),
         "context_penalty": Range(1.0, 1_000.0, log=True),
     }
 
-    def load(self, data: Data) -> People:
+    def load(self, data: Data) -> Loaded[Examples]:
+        people: People = {}
         if typed := read_typed(data):
-            for cause in typed.failures.values():
-                raise InputError(cause)
-            return {user: tasks.task_types for user, tasks in typed.people.items()}
+            if typed.failures:
+                raise InputError(next(iter(typed.failures.values())))
+            people.update(typed.people)
+            return Loaded(people, notes=typed.notes)
 
         segmenter = Segmenter(self.upstream["segmentation"])
-        people: People = {}
         for user, events in data.log.people.items():
             timeline = Timeline(events)
-            person = Segmented(timeline, segmenter.segment(timeline).task)
-            if describe(*person).count:
-                people[user] = person
+            task = segmenter.segment(timeline).task
+            if describe(timeline, task).count:
+                people[user] = SegmentedLog(timeline=timeline, task=task)
         if not people:
             raise InputError("training needs complex tasks, of two or more apps; the log has none")
-        return people
+        return Loaded(people, notes=data.log.remarks)
 
     def folds(self, people: People) -> Iterator[tuple[People, People]]:
         if len(people) < 2:
@@ -85,52 +92,73 @@ class NextTaskTrainer(Trainer[Person]):
         return super().folds(people)
 
     def fit(self, people: People, fitting: Fitting) -> dict[str, bytes]:
-        logs = [person for person in people.values() if isinstance(person, Segmented)]
-        if not logs:
-            tables = [person for person in people.values() if isinstance(person, list)]
-            names = tuple(name for name, _ in Counter(chain(*tables)).most_common())
-            if len(names) > MAX_TYPES:
-                raise LimitError(f"there are {len(names):,} task types; the limit is {MAX_TYPES}")
-            typed = [TypedHistory(task_types, names) for task_types in tables]
-            return {RANKER_FILE: self._fit_ranker(typed, names, fitting).to_json()}
+        if logs := _logs(people):
+            return self._fit_logs(logs, fitting)
+        return self._fit_typed(_task_types(people), fitting)
 
+    def _fit_logs(self, logs: list[SegmentedLog], fitting: Fitting) -> dict[str, bytes]:
         types = TaskTypes.fit(
-            Vectors.join(describe(*person).vectors for person in logs),
+            Vectors.join(describe(log.timeline, log.task).vectors for log in logs),
             max_types=self.params["max_types"],
             sample=self.params["sample"],
         )
-        histories = [LogHistory(*person, types) for person in logs]
-        ranker = self._fit_ranker(histories, histories[0].names, fitting)
+        histories = [
+            LogHistory(log.timeline, log.task, population=types, categories=types.categories)
+            for log in logs
+        ]
+        ranker = self._fit_ranker(histories, types.names, fitting)
         return {TYPES_FILE: types.to_json(), RANKER_FILE: ranker.to_json()}
+
+    def _fit_typed(self, sequences: list[list[str]], fitting: Fitting) -> dict[str, bytes]:
+        counts = Counter(chain.from_iterable(sequences))
+        check_limit("the table", len(counts), most=MAX_TYPES, unit="distinct task types")
+        names = tuple(name for name, _ in counts.most_common())
+        histories = [TypedHistory(task_types, known=names) for task_types in sequences]
+        return {RANKER_FILE: self._fit_ranker(histories, names, fitting).to_json()}
 
     def _fit_ranker(
         self, histories: Sequence[History], names: tuple[str, ...], fitting: Fitting
     ) -> Ranker:
-        tasks = [(history, at) for history in histories for at in range(history.count)]
-        count, decay = min(len(tasks), MAX_CANDIDATES // len(names)), self.params["decay"]
-        drawn = np.random.default_rng(fitting.seed).choice(len(tasks), count, replace=False)
-        habits = np.empty((count, len(names), HABITS), np.float32)
-        context = np.empty((count, Weights.shapes(len(names))[-1][0]), np.float32)
-        came = np.empty(count, np.int32)
-        for example, task in enumerate(np.sort(drawn).tolist()):
+        tasks = [(history, position) for history in histories for position in range(history.count)]
+        count = min(len(tasks), MAX_CANDIDATES // len(names))
+        sampled = np.random.default_rng(fitting.seed).choice(len(tasks), count, replace=False)
+
+        decay = self.params["decay"]
+        width = context_width(type_count=len(names), category_count=len(CATEGORIES))
+        habits = np.empty((count, len(names), HABIT_COUNT), np.float32)
+        context = np.empty((count, width), np.float32)
+        actual = np.empty(count, np.int32)
+        for example, task in enumerate(np.sort(sampled).tolist()):
             history, position = tasks[task]
-            moment, came[example] = history.before(position)
-            habits[example], context[example] = features(moment, len(names), decay)
-        penalties = self.params["habit_penalty"], self.params["context_penalty"]
-        return Ranker(names, decay, fit_weights(habits, context, came, *penalties))
+            moment, actual[example] = history.before(position)
+            own_habits = habit_features(moment, decay)
+            habits[example] = own_habits
+            context[example] = context_features(
+                moment, own_habits, type_count=len(names), category_count=len(CATEGORIES)
+            )
+
+        weights = fit_weights(
+            habits=habits,
+            context=context,
+            actual=actual,
+            habit_penalty=self.params["habit_penalty"],
+            context_penalty=self.params["context_penalty"],
+        )
+        return Ranker(names=names, category_count=len(CATEGORIES), decay=decay, weights=weights)
 
     def predict(self, model: Model, people: People) -> pl.DataFrame:
-        forecaster, outcomes = Forecaster(model), {}
+        forecaster = Forecaster(model)
+        # A stored model is served with its own segmenter, which need not be the one `load` used.
         segmenter = Segmenter(model.upstream["segmentation"])
-        for user, person in people.items():
+        outcomes = {}
+        for user, examples in people.items():
             history: History
-            if isinstance(person, list):
-                history = forecaster.typed_history(person)
+            if isinstance(examples, TypedTasks):
+                history = forecaster.typed_history(examples.task_types)
             else:
+                segments = segmenter.segment(examples.timeline)
                 try:
-                    history = forecaster.log_history(
-                        person.timeline, segmenter.segment(person.timeline).task
-                    )
+                    history = forecaster.log_history(examples.timeline, segments.task)
                 except InputError:
                     continue  # With too few tasks for types of their own, nothing is predicted.
             outcomes[user] = scoring.replayed(forecaster, history)
@@ -140,9 +168,16 @@ class NextTaskTrainer(Trainer[Person]):
         return scoring.score(outcomes)
 
     def requests(self, people: People) -> Iterable[PredictNextTaskRequest]:
-        logs = [each.timeline.events for each in people.values() if isinstance(each, Segmented)]
-        for week in daily_uploads(logs, history_days=7):
+        everyones_events = [log.timeline.events for log in _logs(people)]
+        for week in daily_uploads(everyones_events, history_days=7):
             yield PredictNextTaskRequest(events=encode(week))
-        for person in people.values():
-            if isinstance(person, list):
-                yield PredictNextTaskRequest(task_types=person)
+        for task_types in _task_types(people):
+            yield PredictNextTaskRequest(task_types=task_types)
+
+
+def _logs(people: People) -> list[SegmentedLog]:
+    return [each for each in people.values() if isinstance(each, SegmentedLog)]
+
+
+def _task_types(people: People) -> list[list[str]]:
+    return [each.task_types for each in people.values() if isinstance(each, TypedTasks)]

@@ -30,13 +30,31 @@ def read_typed(data: Data) -> TypedTable | None:
     if not tables:
         _check_log(data)
         return None
-    rows = pl.concat(_rows(table, number) for number, table in enumerate(tables))
+    rows = pl.concat(_read_rows(table, index) for index, table in enumerate(tables))
     rows = rows.unique(["user", *_COLUMNS], keep="first", maintain_order=True)
-    for row in rows.filter(pl.col("user").is_null()).head(1).iter_rows(named=True):
-        raise tables[row["table"]].error(row[ROW], "the user is empty")
     if rows.is_empty():
         raise InputError(f"{tables[0]} has no tasks below its header")
+    without_user = rows.filter(pl.col("user").is_null())
+    if not without_user.is_empty():
+        first = without_user.row(0, named=True)
+        raise tables[first["table"]].error(first[ROW], "the user is empty")
 
+    failures = _failures(rows, tables)
+    by_user = rows.group_by("user", maintain_order=True).agg(pl.col(_COLUMNS).sort_by("position"))
+    people = {
+        user: TypedTasks(positions=positions, task_types=task_types)
+        for user, positions, task_types in by_user.rows()
+        if user not in failures
+    }
+    if not people:
+        raise InputError(next(iter(failures.values())))
+    notes = [note for table in tables for note in table.notes]
+    notes += [f"passed over, as not typed tasks: {table}" for table in others.tables]
+    return TypedTable(people=people, failures=failures, notes=notes)
+
+
+def _failures(rows: pl.DataFrame, tables: list[Table]) -> dict[str, str]:
+    """For each person with a faulty row, what is wrong with the first."""
     cause = (
         pl.when(pl.col("position").is_null())
         .then(pl.lit("the position must be a whole number"))
@@ -45,25 +63,24 @@ def read_typed(data: Data) -> TypedTable | None:
         .when(~pl.struct("user", "position").is_first_distinct())
         .then(pl.lit("an earlier row gives this user and position another task_type"))
     )
-    faults = rows.select("user", "table", ROW, cause=cause).drop_nulls("cause")
-    failures = {
-        user: str(tables[table].error(row, why))
-        for user, table, row, why in faults.unique("user", keep="first", maintain_order=True).rows()
+    faults = rows.with_columns(cause=cause).drop_nulls("cause")
+    first_faults = faults.unique("user", keep="first", maintain_order=True)
+    return {
+        fault["user"]: str(tables[fault["table"]].error(fault[ROW], fault["cause"]))
+        for fault in first_faults.iter_rows(named=True)
     }
-    ordered = rows.group_by("user", maintain_order=True).agg(pl.col(_COLUMNS).sort_by("position"))
-    people = {user: TypedTasks(*rest) for user, *rest in ordered.rows() if user not in failures}
-    if not people:
-        raise InputError(next(iter(failures.values())))
-    notes = [note for table in tables for note in table.notes]
-    notes += [f"passed over, as not typed tasks: {table}" for table in others.tables]
-    return TypedTable(people, failures, notes)
 
 
-def _rows(table: Table, number: int) -> pl.DataFrame:
-    frame = table.read(_COLUMNS, [USER])
-    position = _text("position").cast(pl.Int64, strict=False)
-    user = _text("user") if "user" in frame.columns else pl.lit(DEFAULT_USER)
-    return frame.select(ROW, position, _text("task_type"), user=user, table=number)
+def _read_rows(table: Table, index: int) -> pl.DataFrame:
+    """The table's tasks. Each keeps its row and its table's index, for errors to name."""
+    frame = table.read(_COLUMNS, optional=[USER])
+    return frame.select(
+        ROW,
+        position=_text("position").cast(pl.Int64, strict=False),
+        task_type=_text("task_type"),
+        user=_text("user") if "user" in frame.columns else pl.lit(DEFAULT_USER),
+        table=index,
+    )
 
 
 def _text(column: str) -> pl.Expr:
@@ -78,6 +95,6 @@ def _check_log(data: Data) -> None:
     except InputError:
         if not any(table.looks_like("time") for table in data.tables):
             for table in data.tables:
-                if table.looks_like(_COLUMNS):
-                    table.names(*_COLUMNS)
+                if any(table.looks_like(column) for column in _COLUMNS):
+                    table.names(*_COLUMNS)  # It raises the error that names the missing one.
         raise

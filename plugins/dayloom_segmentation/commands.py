@@ -27,14 +27,15 @@ def tasks(
     ] = None,
 ) -> Answer:
     """Each app use with its session and its task. Tasks may span sessions and interleave."""
-
     described = read_descriptions(Data(descriptions).tables) if descriptions else {}
 
     def segment(person: Events) -> Answer:
         own = {app: described[app] for app in person.apps if app in described}
         response = call(SegmentRequest(events=encode(person), descriptions=own), SegmentResponse)
         table = use_table(person, response)
-        return Answer(task_table(table, response) if by == "task" else table, response=response)
+        if by == "task":
+            table = task_table(table, response)
+        return Answer(table, response=response)
 
     return each_person(data.log, segment)
 
@@ -42,9 +43,10 @@ def tasks(
 def use_table(person: Events, response: SegmentResponse) -> pl.DataFrame:
     uses = response.uses
     start = np.asarray(uses.starts_unix_ms)
-    seconds = (
-        (np.asarray(uses.ends_unix_ms) - start) / SECOND if uses.ends_unix_ms else start * np.nan
-    )
+    if uses.ends_unix_ms:
+        seconds = (np.asarray(uses.ends_unix_ms) - start) / SECOND
+    else:
+        seconds = np.full(len(start), np.nan)  # A log of opens only has no durations.
     return pl.DataFrame(
         {
             "time": local_times(person, start),

@@ -2,11 +2,15 @@
 
 from collections.abc import Iterable
 
-from dayloom.tables import ROW, Table
+from dayloom.tables import Table
 
 COLUMNS = ("app", "description")
 
 
 def read_descriptions(tables: Iterable[Table]) -> dict[str, str]:
-    rows = (row for table in tables for row in table.read(COLUMNS).drop(ROW).drop_nulls().rows())
-    return {str(app): str(description) for app, description in rows}
+    """Each app's description. Where an app has several, the last one counts."""
+    descriptions = {}
+    for table in tables:
+        for app, description in table.read(COLUMNS).select(COLUMNS).drop_nulls().rows():
+            descriptions[str(app)] = str(description)
+    return descriptions

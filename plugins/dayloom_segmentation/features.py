@@ -1,16 +1,20 @@
-"""Describes each use beside the earlier uses that it might share a task with (Table 5.5)."""
+"""Describes each use beside the earlier uses that it might share a task with (Table 5.5).
 
-from collections.abc import Iterator, Mapping
+Such an earlier use is a *partner*: the latest use of each app that is still in reach.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
 
 from dayloom.arrays import Floats, Ints
 from dayloom.events.catalogue import words
-from dayloom.events.categories import CATEGORIES
 from dayloom.events.events import HOUR, MINUTE, SECOND
 from dayloom.events.timeline import Timeline
 from dayloom.kernels import kernel
+from dayloom_segmentation.habits import HABIT_FEATURES
 
 LOOK_BACK_USES = 20
 LOOK_BACK = 3 * HOUR
@@ -18,73 +22,94 @@ _PART_OF_THE_GAP = 5 * MINUTE
 _USES_AT_ONCE = 2_048
 _OUT_OF_REACH = 12.0  # In place of the logarithm of a gap, for an app not used lately.
 _DESCRIPTION_LENGTH = 4_000
+_COMMUNICATION = ("messaging", "sms", "calls", "email", "social")
+_UTILITIES = ("system", "tools", "clock", "weather")
 
-OF_SEQUENCE = (
-    *("same_app", "gap", "distance", "longest_pause", "pause_before", "apps_between"),
-    *("own_app_is_nearer", "since_own_app", "switches_back", "description_overlap"),
+
+class Feature(IntEnum):
+    """The columns of `Pairs.features`. A time is the logarithm of one more than its seconds."""
+
+    SAME_APP = 0
+    GAP = 1  # From the partner's end to the use's start.
+    DISTANCE = 2  # In uses.
+    LONGEST_PAUSE = 3  # Between any two neighbours from the partner to the use.
+    PAUSE_BEFORE = 4  # Just before the use.
+    APPS_BETWEEN = 5
+    OWN_APP_IS_NEARER = 6  # The use's app was used again after the partner.
+    SINCE_OWN_APP = 7
+    SWITCHES_BACK = 8  # The use's app came just before the partner.
+    DESCRIPTION_OVERLAP = 9  # The Jaccard index of two different apps' store descriptions.
+
+
+SEQUENCE_WIDTH = len(Feature)
+_CATEGORY_FEATURES = (
+    "same_category",
+    "both_communicate",
+    "communicates",
+    "partner_communicates",
+    "navigates",
+    "partner_navigates",
+    "food",
+    "partner_food",
+    "either_is_utility",
 )
-OF_KINDS = (
-    *("same_category", "both_communicate", "communicates", "partner_communicates", "navigates"),
-    *("partner_navigates", "food", "partner_food", "either_is_utility"),
-)
-OF_HABITS = ("pmi", "follows", "switch_probability", "ends_session")
-FEATURES = (*OF_SEQUENCE, *OF_KINDS, *OF_HABITS)
-SAME_APP, GAP, APPS_BETWEEN, DESCRIPTION = map(
-    FEATURES.index, ("same_app", "gap", "apps_between", "description_overlap")
-)
-SEQUENCE_WIDTH = len(OF_SEQUENCE)
+# A model stores its weights under these names.
+FEATURES = (*(feature.name.lower() for feature in Feature), *_CATEGORY_FEATURES, *HABIT_FEATURES)
 
 
 class Pairs(NamedTuple):
-    """Ordered by use, nearest partner first."""
+    """Uses and their partners, ordered by use, nearest partner first."""
 
     use: Ints
     partner: Ints
-    features: Floats  # OF_SEQUENCE. The rest depend on the two categories alone.
+    features: Floats  # A column for each `Feature`. The rest depend on the two categories alone.
 
 
-def category_features(habits: Floats) -> Floats:
-    """OF_KINDS and OF_HABITS for each category of the partner, and of the use."""
-    partner, own = np.meshgrid(CATEGORIES, CATEGORIES, indexing="ij")
-    communication = ["messaging", "sms", "calls", "email", "social"]
-    utilities = ["system", "tools", "clock", "weather"]
-    kinds = [
-        own == partner,
-        np.isin(own, communication) & np.isin(partner, communication),
-        *(
-            np.isin(side, group)
-            for group in (communication, "navigation", "food")
-            for side in (own, partner)
-        ),
-        np.isin(own, utilities) | np.isin(partner, utilities),
-    ]
-    added = len(CATEGORIES) - len(habits)  # Categories that are newer than the model.
-    habits = np.pad(habits, [(0, added), (0, added), (0, 0)])
-    return np.dstack([*kinds, habits]).astype(np.float32)
+class _Uses(NamedTuple):
+    app: Ints
+    start: Ints
+    end: Ints
+
+
+def category_features(habits: Floats, categories: Sequence[str]) -> Floats:
+    """The rest of FEATURES, indexed by the partner's category and then by the use's."""
+    partner, own = np.meshgrid(categories, categories, indexing="ij")
+    columns = {
+        "same_category": own == partner,
+        "both_communicate": np.isin(own, _COMMUNICATION) & np.isin(partner, _COMMUNICATION),
+        "communicates": np.isin(own, _COMMUNICATION),
+        "partner_communicates": np.isin(partner, _COMMUNICATION),
+        "navigates": own == "navigation",
+        "partner_navigates": partner == "navigation",
+        "food": own == "food",
+        "partner_food": partner == "food",
+        "either_is_utility": np.isin(own, _UTILITIES) | np.isin(partner, _UTILITIES),
+    }
+    in_order = [columns[name] for name in _CATEGORY_FEATURES]
+    return np.dstack([*in_order, habits]).astype(np.float32)
 
 
 def pairs(
     timeline: Timeline, stretch_firsts: Ints, descriptions: Mapping[str, str]
 ) -> Iterator[Pairs]:
-    """Each use with the latest earlier use of each app in reach, a block of uses at a time."""
-    uses = timeline.uses
-    terms = [_terms(descriptions.get(app, "")) for app in timeline.apps] if descriptions else []
+    """Each use with each of its partners, a block of uses at a time."""
     # Labelled logs hold opens only, so their gaps include the use. Measure likewise, or a log
     # with durations would show every switch as instant and its tasks would run together.
-    end = np.maximum(uses.start, uses.end - _PART_OF_THE_GAP)
+    end = np.maximum(timeline.uses.start, timeline.uses.end - _PART_OF_THE_GAP)
+    uses = _Uses(app=timeline.uses.app, start=timeline.uses.start, end=end)
+    terms = [_terms(descriptions.get(app, "")) for app in timeline.apps] if descriptions else []
     for first in range(0, len(uses.app), _USES_AT_ONCE):
-        stop = min(first + _USES_AT_ONCE, len(uses.app))
-        onward = stretch_firsts[stretch_firsts.searchsorted(first, "right") - 1 :]
-        block = Pairs(
-            *_describe(uses.app, uses.start, end, len(timeline.apps), onward, first, stop)
+        stretch = stretch_firsts.searchsorted(first, side="right") - 1
+        block = _sequence_features(
+            uses,
+            app_count=len(timeline.apps),
+            stretch_firsts=stretch_firsts[stretch:],
+            first=first,
+            stop=min(first + _USES_AT_ONCE, len(uses.app)),
         )
         if terms:
-            apps = np.column_stack([uses.app[block.use], uses.app[block.partner]])
-            distinct, which = np.unique(apps, axis=0, return_inverse=True)
-            overlap = [
-                _jaccard(terms[one], terms[other]) * (one != other) for one, other in distinct
-            ]
-            block.features[:, DESCRIPTION] = np.array(overlap)[which]
+            overlaps = _overlaps(uses.app[block.use], uses.app[block.partner], terms)
+            block.features[:, Feature.DESCRIPTION_OVERLAP] = overlaps
         yield block
 
 
@@ -93,50 +118,70 @@ def _terms(description: str) -> frozenset[str]:
     return frozenset(word for word in words(description[:_DESCRIPTION_LENGTH]) if len(word) > 4)
 
 
-def _jaccard(one: frozenset[str], other: frozenset[str]) -> float:
-    shared = len(one & other)
-    return shared and shared / (len(one) + len(other) - shared)
+def _overlaps(apps: Ints, partner_apps: Ints, terms: Sequence[frozenset[str]]) -> Floats:
+    """The Jaccard index of each pair's terms, worked out once for each two apps."""
+    distinct, which = np.unique(np.column_stack([apps, partner_apps]), axis=0, return_inverse=True)
+    overlaps = np.zeros(len(distinct))
+    for row, (one, other) in enumerate(distinct):
+        shared = len(terms[one] & terms[other])
+        if shared and one != other:
+            overlaps[row] = shared / (len(terms[one]) + len(terms[other]) - shared)
+    return overlaps[which]
 
 
 @kernel
-def _describe(
-    app: Ints, start: Ints, end: Ints, apps: int, stretch_firsts: Ints, first: int, stop: int
-) -> tuple[Ints, Ints, Floats]:
-    most = (stop - first) * LOOK_BACK_USES
-    use, partner = np.empty(most, np.int32), np.empty(most, np.int32)
-    features = np.empty((most, SEQUENCE_WIDTH), np.float32)
+def _sequence_features(
+    uses: _Uses, app_count: int, stretch_firsts: Ints, first: int, stop: int
+) -> Pairs:
+    """The pairs of the uses from `first` to before `stop`. `first` is in the first stretch."""
+    app, start, end = uses
+    most_pairs = (stop - first) * LOOK_BACK_USES
+    pair_use = np.empty(most_pairs, np.int32)
+    pair_partner = np.empty(most_pairs, np.int32)
+    features = np.empty((most_pairs, SEQUENCE_WIDTH), np.float32)
+
     earliest = max(first - LOOK_BACK_USES, 0)
-    pause_after = np.empty(stop - earliest, np.float32)
-    for j in range(earliest, stop - 1):
-        pause_after[j - earliest] = _log_seconds(start[j + 1] - end[j])
-    met_by = np.full(apps, -1, np.int32)
-    count = stretch = 0
-    for i in range(first, stop):
-        stretch += stretch + 1 < len(stretch_firsts) and stretch_firsts[stretch + 1] == i
-        floor, first_pair, own = stretch_firsts[stretch], count, app[i]
-        since_own_app, longest_pause = np.float32(_OUT_OF_REACH), np.float32(0)
-        for j in range(i - 1, max(floor, i - LOOK_BACK_USES) - 1, -1):
-            if start[i] - end[j] > LOOK_BACK:
+    pause_after = np.empty(stop - earliest, np.float32)  # Counted from the earliest use.
+    for use in range(earliest, stop - 1):
+        pause_after[use - earliest] = _log_seconds(start[use + 1] - end[use])
+
+    paired_with = np.full(app_count, -1, np.int32)  # The last use that each app was a partner of.
+    pair = 0
+    stretch = 0
+    for use in range(first, stop):
+        if stretch + 1 < len(stretch_firsts) and stretch_firsts[stretch + 1] == use:
+            stretch += 1
+        stretch_first = stretch_firsts[stretch]
+        own_app = app[use]
+        first_pair = pair
+        since_own_app = np.float32(_OUT_OF_REACH)
+        longest_pause = np.float32(0)
+        for partner in range(use - 1, max(stretch_first, use - LOOK_BACK_USES) - 1, -1):
+            if start[use] - end[partner] > LOOK_BACK:
                 break
-            longest_pause = max(longest_pause, pause_after[j - earliest])
-            if met_by[app[j]] == i:
+            longest_pause = max(longest_pause, pause_after[partner - earliest])
+            if paired_with[app[partner]] == use:
                 continue
-            gap = _log_seconds(start[i] - end[j])
-            features[count, 0] = app[j] == own
-            features[count, 1] = gap
-            features[count, 2] = i - j
-            features[count, 3] = longest_pause
-            features[count, 4] = pause_after[i - 1 - earliest]
-            features[count, 5] = count - first_pair
-            features[count, 6] = met_by[own] == i
-            features[count, 8] = j > floor and app[j - 1] == own
-            features[count, 9] = 0
-            since_own_app = gap if app[j] == own else since_own_app
-            use[count], partner[count], met_by[app[j]] = i, j, i
-            count += 1
-        for pair in range(first_pair, count):
-            features[pair, 7] = since_own_app
-    return use[:count], partner[:count], features[:count]
+            gap = _log_seconds(start[use] - end[partner])
+            switches_back = partner > stretch_first and app[partner - 1] == own_app
+            features[pair, Feature.SAME_APP.value] = app[partner] == own_app
+            features[pair, Feature.GAP.value] = gap
+            features[pair, Feature.DISTANCE.value] = use - partner
+            features[pair, Feature.LONGEST_PAUSE.value] = longest_pause
+            features[pair, Feature.PAUSE_BEFORE.value] = pause_after[use - 1 - earliest]
+            features[pair, Feature.APPS_BETWEEN.value] = pair - first_pair
+            features[pair, Feature.OWN_APP_IS_NEARER.value] = paired_with[own_app] == use
+            features[pair, Feature.SWITCHES_BACK.value] = switches_back
+            features[pair, Feature.DESCRIPTION_OVERLAP.value] = 0
+            if app[partner] == own_app:
+                since_own_app = gap
+            pair_use[pair] = use
+            pair_partner[pair] = partner
+            paired_with[app[partner]] = use
+            pair += 1
+        for own_pair in range(first_pair, pair):
+            features[own_pair, Feature.SINCE_OWN_APP.value] = since_own_app
+    return Pairs(use=pair_use[:pair], partner=pair_partner[:pair], features=features[:pair])
 
 
 @kernel

@@ -1,11 +1,12 @@
 """Scores a segmentation against labelled tasks, beside simple rules."""
 
 from collections.abc import Callable
+from itertools import chain
 
 import numpy as np
 import polars as pl
 
-from dayloom.arrays import Ints
+from dayloom.arrays import Floats, Ints
 from dayloom.events.events import MINUTE, SECOND
 from dayloom.events.timeline import Uses
 from dayloom.learning import metrics
@@ -15,15 +16,18 @@ _HALF_HOUR = 30 * MINUTE
 
 
 def _after_time_out(uses: Uses) -> Ints:
+    """A new task begins after each pause of over 45 seconds."""
     return np.cumsum(uses.start - np.roll(uses.end, 1) > 45 * SECOND)
 
 
 def _after_app_change(uses: Uses) -> Ints:
+    """A new task begins with each change of app, and after each pause of over half an hour."""
     paused = uses.start - np.roll(uses.end, 1) > _HALF_HOUR
     return np.cumsum(paused | (uses.app != np.roll(uses.app, 1)))
 
 
 def _same_app(uses: Uses) -> Ints:
+    """An app's uses are one task until it rests for half an hour, whatever comes between them."""
     by_app = np.argsort(uses.app, kind="stable")
     task = np.empty(len(by_app), np.int64)
     task[by_app] = _after_app_change(Uses._make(column[by_app] for column in uses))
@@ -39,33 +43,37 @@ BASELINES: dict[str, Callable[[Uses], Ints]] = {
 
 def score(outcomes: pl.DataFrame) -> Evaluation:
     """`outcomes` has a row for each labelled use: user, day, truth, boundary, and each system."""
-    scored = [metric for system in (MODEL, *BASELINES) for metric in _metrics(outcomes, system)]
-    order = list(dict.fromkeys(metric.name for metric in scored))
-    neighbours = outcomes.with_columns(changed=_changes("truth")).drop_nulls("changed")
-    right = (neighbours["boundary"] > 0.5) == neighbours["changed"]
-    scored.append(
-        metrics.mean(
-            "boundary accuracy", "boundary classifier alone", right, neighbours[_group(outcomes)]
-        )
+    by_system = [_metrics(outcomes, system) for system in (MODEL, *BASELINES)]
+    neighbours = outcomes.with_columns(changed=_is_boundary("truth")).drop_nulls("changed")
+    classifier_alone = metrics.mean(
+        name="boundary accuracy",
+        system="boundary classifier alone",
+        values=(neighbours["boundary"] > 0.5) == neighbours["changed"],
+        groups=neighbours[_resampled_by(outcomes)],
     )
+    scored = [*chain.from_iterable(by_system), classifier_alone]
+    names = [metric.name for metric in by_system[0]]
     return Evaluation(
-        sorted(scored, key=lambda metric: order.index(metric.name)),
-        metrics.calibration(neighbours["boundary"], neighbours["changed"]),
-        tables={"Errors by person": _by_person(outcomes)},
+        metrics=sorted(scored, key=lambda metric: names.index(metric.name)),
+        calibration=metrics.calibration(neighbours["boundary"], neighbours["changed"]),
+        tables={"Errors by person": _errors_by_person(outcomes)},
     )
 
 
-def _group(outcomes: pl.DataFrame) -> str:
+def _resampled_by(outcomes: pl.DataFrame) -> str:
+    """The column whose groups are resampled for an interval."""
     return "user" if outcomes["user"].n_unique() > 1 else "day"
 
 
-def _changes(column: str) -> pl.Expr:
+def _is_boundary(column: str) -> pl.Expr:
+    """Whether each use is in another task than the use before; null for a person's first."""
     return (pl.col(column) != pl.col(column).shift()).over("user")
 
 
-def _by_person(outcomes: pl.DataFrame) -> list[dict[str, object]]:
-    said, truth = _changes(MODEL), _changes("truth")
-    errors = outcomes.with_columns(missed=truth & ~said, invented=said & ~truth)
+def _errors_by_person(outcomes: pl.DataFrame) -> list[dict[str, object]]:
+    predicted = _is_boundary(MODEL)
+    actual = _is_boundary("truth")
+    errors = outcomes.with_columns(missed=actual & ~predicted, invented=predicted & ~actual)
     totals = errors.group_by("user").agg(
         uses=pl.len(),
         missed_boundaries=pl.col("missed").sum(),
@@ -75,31 +83,45 @@ def _by_person(outcomes: pl.DataFrame) -> list[dict[str, object]]:
     return totals.drop("user").sort(pl.all(), descending=True).head(20).to_dicts()
 
 
-def _metrics(outcomes: pl.DataFrame, system: str) -> list[Metric]:
-    def size(*keys: str) -> pl.Expr:
-        return pl.len().over("user", *keys).cast(pl.Float64)
+def _uses_sharing(*columns: str) -> pl.Expr:
+    """For each use, how many of the person's uses have its values in these columns."""
+    return pl.len().over("user", *columns).cast(pl.Float64)
 
+
+def _b_cubed_f1(precision_sum: Floats, recall_sum: Floats, uses: Floats) -> Floats:
+    return 2 * precision_sum * recall_sum / (precision_sum + recall_sum) / uses
+
+
+def _metrics(outcomes: pl.DataFrame, system: str) -> list[Metric]:
     rows = outcomes.select(
-        group=_group(outcomes),
-        precision=size(system, "truth") / size(system),
-        recall=size(system, "truth") / size("truth"),
-        one=1,
-        # Each use's partners on the same day: those both agree on, and those that either names.
-        agreed=2 * (size("day", system, "truth") - 1),
-        named=size("day", system) + size("day", "truth") - 2,
-        said=_changes(system),
-        truth=_changes("truth"),
+        group=_resampled_by(outcomes),
+        precision=_uses_sharing(system, "truth") / _uses_sharing(system),
+        recall=_uses_sharing(system, "truth") / _uses_sharing("truth"),
+        # The other uses of that day that are in the use's task.
+        predicted_pairs=_uses_sharing("day", system) - 1,
+        actual_pairs=_uses_sharing("day", "truth") - 1,
+        correct_pairs=_uses_sharing("day", system, "truth") - 1,
+        predicted_boundary=_is_boundary(system),
+        actual_boundary=_is_boundary("truth"),
     )
-    group, neighbours = rows["group"], rows.drop_nulls("said")
-    said, truth = neighbours["said"], neighbours["truth"]
+    neighbours = rows.drop_nulls("predicted_boundary")
+    predicted = neighbours["predicted_boundary"]
+    actual = neighbours["actual_boundary"]
     return [
         metrics.from_sums(
-            *("B-cubed F1", system, rows["precision", "recall", "one"].to_numpy().T, group),
-            lambda precision, recall, uses: 2 * precision * recall / (precision + recall) / uses,
+            name="B-cubed F1",
+            system=system,
+            terms=[rows["precision"], rows["recall"], pl.ones(rows.height, eager=True)],
+            groups=rows["group"],
+            formula=_b_cubed_f1,
         ),
-        metrics.mean("boundary accuracy", system, said == truth, neighbours["group"]),
-        metrics.f1("boundary F1", system, said, truth, neighbours["group"]),
+        metrics.mean("boundary accuracy", system, predicted == actual, groups=neighbours["group"]),
+        metrics.f1("boundary F1", system, predicted, actual, groups=neighbours["group"]),
         metrics.from_sums(
-            "same-task F1", system, rows["agreed", "named"].to_numpy().T, group, np.divide
+            name="same-task F1",
+            system=system,
+            terms=[2 * rows["correct_pairs"], rows["predicted_pairs"] + rows["actual_pairs"]],
+            groups=rows["group"],
+            formula=np.divide,
         ),
     ]

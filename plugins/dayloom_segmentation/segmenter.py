@@ -1,4 +1,4 @@
-"""The plugin's public API: a timeline's uses as tasks."""
+"""Groups a timeline's uses into tasks, by linking each use to at most one earlier use."""
 
 import json
 from collections.abc import Mapping
@@ -12,12 +12,11 @@ from dayloom.events.timeline import Timeline
 from dayloom.kernels import kernel
 from dayloom.plugin import Model
 from dayloom_segmentation.features import (
-    DESCRIPTION,
     FEATURES,
-    GAP,
     LOOK_BACK_USES,
-    SAME_APP,
     SEQUENCE_WIDTH,
+    Feature,
+    Pairs,
     category_features,
     pairs,
 )
@@ -28,6 +27,7 @@ HABITS_FILE = "habits.safetensors"
 # Each classifier has one set of weights for uses of different apps, and one for the same app.
 CASES = ("other_app", "same_app")
 BIAS = "bias"
+NO_LINK = -1
 # Half an hour. Beyond it, a rare pair of categories could link two apps on a few examples.
 _OTHER_APP_REACH = np.log1p(1_800)
 
@@ -36,7 +36,7 @@ class Segments(NamedTuple):
     """For each use of a timeline. None of it depends on any later use."""
 
     task: Ints  # Counted from 0, in the order of first uses.
-    link: Ints  # The earlier use that it was linked to, or -1 where it starts a task.
+    link: Ints  # The earlier use that it was linked to, or NO_LINK where it starts a task.
     confidence: Floats
     boundary: Floats  # The probability that the use before it is in another task.
     stretch_firsts: Ints  # The uses that begin the stretches; see stretches.py.
@@ -44,113 +44,156 @@ class Segments(NamedTuple):
 
 
 class _Classifier(NamedTuple):
-    """A logistic model, with the share of the two categories summed ahead. Indexed by case."""
+    """A logistic regression, with all that depends on the two categories summed ahead."""
 
-    weights: Floats
-    margin_of_categories: Floats
+    weights: Floats  # By case and `Feature`.
+    category_logits: Floats  # By case, the partner's category and the use's. With the bias.
 
-    @classmethod
-    def load(cls, stored: Mapping[str, Mapping[str, float]], by_category: Floats) -> "_Classifier":
-        weights = np.array([[stored[case][name] for name in FEATURES] for case in CASES])
-        margins = [
-            by_category @ each[SEQUENCE_WIDTH:] + stored[case][BIAS]
-            for case, each in zip(CASES, weights, strict=True)
-        ]
-        return cls(weights[:, :SEQUENCE_WIDTH].astype(np.float32), np.array(margins, np.float32))
+
+class _Links(NamedTuple):
+    """What `_link` fills in for each use, a block of uses at a time."""
+
+    partner: Ints
+    root: Ints  # The first use of its task.
+    confidence: Floats
+    boundary: Floats
 
 
 class Segmenter:
     def __init__(self, model: Model) -> None:
         stored = json.loads(model.files[CLASSIFIERS_FILE])
-        by_category = category_features(load(model.files[HABITS_FILE])["habits"])
-        self._same_task = _Classifier.load(stored["same_task"], by_category)
-        self._boundary = _Classifier.load(stored["boundary"], by_category)
+        habits = load(model.files[HABITS_FILE])["habits"]
+        by_category = category_features(habits, model.categories)
+        self._categories = model.categories
+        self._same_task = _load_classifier(stored["same_task"], by_category)
+        self._boundary = _load_classifier(stored["boundary"], by_category)
         self._threshold = float(stored["link_threshold"])
-        self._reads_descriptions = bool(self._same_task.weights[:, DESCRIPTION].any())
+        description_weights = self._same_task.weights[:, Feature.DESCRIPTION_OVERLAP]
+        self._reads_descriptions = bool(description_weights.any())
 
     def segment(
         self, timeline: Timeline, descriptions: Mapping[str, str] | None = None
     ) -> Segments:
+        """The task of each use. Only a model that learned from `descriptions` reads them."""
+        if descriptions is None or not self._reads_descriptions:
+            descriptions = {}
         count = len(timeline.uses.app)
-        category = timeline.catalogued.categories.take(timeline.uses.app)
-        firsts, resend_from = stretches(timeline)
-        link, task = np.full(count, -1, np.int32), np.arange(count, dtype=np.int32)
-        confidence, boundary = np.ones((2, count), np.float32)
-        descriptions = descriptions if descriptions and self._reads_descriptions else {}
-        for block in pairs(timeline, firsts, descriptions):
+        category = timeline.catalogued.categories_in(self._categories).take(timeline.uses.app)
+        stretch_firsts, resend_from = stretches(timeline)
+        # A use with no partner keeps these values: it surely starts a task.
+        links = _Links(
+            partner=np.full(count, NO_LINK, np.int32),
+            root=np.arange(count, dtype=np.int32),
+            confidence=np.ones(count, np.float32),
+            boundary=np.ones(count, np.float32),
+        )
+        for block in pairs(timeline, stretch_firsts, descriptions):
             _link(
-                *block,
-                category,
-                *self._same_task,
-                *self._boundary,
-                self._threshold,
-                link,
-                task,
-                confidence,
-                boundary,
+                block,
+                category=category,
+                same_task=self._same_task,
+                boundary=self._boundary,
+                threshold=self._threshold,
+                links=links,
             )
-        # Each use holds its task's first use so far.
-        task = (link < 0).cumsum(dtype=np.int32).take(task) - np.int32(1)
-        return Segments(task, link, confidence, boundary, firsts, resend_from)
+        tasks_begun = (links.partner == NO_LINK).cumsum(dtype=np.int32)
+        return Segments(
+            task=tasks_begun.take(links.root) - np.int32(1),
+            link=links.partner,
+            confidence=links.confidence,
+            boundary=links.boundary,
+            stretch_firsts=stretch_firsts,
+            resend_from=resend_from,
+        )
 
 
-@kernel
-def _probability(
-    weights: Floats, margins: Floats, features: Floats, pair: int, other: int, own: int
-) -> float:
-    case = int(features[pair, SAME_APP])
-    margin = margins[case, other, own]
-    for index in range(SEQUENCE_WIDTH):
-        margin += weights[case, index] * features[pair, index]
-    return 1 / (1 + np.exp(-margin))
+def _load_classifier(stored: Mapping[str, Mapping[str, float]], by_category: Floats) -> _Classifier:
+    sequence_weights = []
+    category_logits = []
+    for case in CASES:
+        weights = np.array([stored[case][name] for name in FEATURES])
+        sequence_weights.append(weights[:SEQUENCE_WIDTH])
+        category_logits.append(by_category @ weights[SEQUENCE_WIDTH:] + stored[case][BIAS])
+    return _Classifier(
+        weights=np.array(sequence_weights, np.float32),
+        category_logits=np.array(category_logits, np.float32),
+    )
 
 
 @kernel
 def _link(
-    use: Ints,
-    partner: Ints,
-    features: Floats,
+    block: Pairs,
     category: Ints,
-    same_weights: Floats,
-    same_margins: Floats,
-    boundary_weights: Floats,
-    boundary_margins: Floats,
+    same_task: _Classifier,
+    boundary: _Classifier,
     threshold: float,
-    link: Ints,
-    root: Ints,
-    confidence: Floats,
-    boundary: Floats,
+    links: _Links,
 ) -> None:
     """Link each use to its best partner, judged half alone and half with the rest of its task."""
-    same, roots = np.empty(LOOK_BACK_USES), np.empty(LOOK_BACK_USES, np.int32)
-    first = 0
-    while first < len(use):
-        own, count = use[first], 0
-        while first + count < len(use) and use[first + count] == own:
-            other = partner[first + count]
-            same[count] = _probability(
-                same_weights, same_margins, features, first + count, category[other], category[own]
+    # For each partner of one use: the probability that they share a task, and the partner's task.
+    probabilities = np.empty(LOOK_BACK_USES)
+    roots = np.empty(LOOK_BACK_USES, np.int32)
+    first_pair = 0
+    while first_pair < len(block.use):
+        use = block.use[first_pair]
+        partners = 0
+        for pair in range(first_pair, len(block.use)):
+            if block.use[pair] != use:
+                break
+            partner = block.partner[pair]
+            probabilities[partners] = _probability(
+                same_task, block.features, pair, category[partner], category[use]
             )
-            roots[count], count = root[other], count + 1
-        best, best_partner = 0.0, partner[first]
-        for candidate in range(count):
+            roots[partners] = links.root[partner]
+            partners += 1
+
+        best_score = 0.0
+        best_partner = block.partner[first_pair]
+        for candidate in range(partners):
             # A task's score is its best member's, and is at most that member's probability.
-            if same[candidate] <= best:
+            if probabilities[candidate] <= best_score:
                 continue
-            pair = first + candidate
-            if not features[pair, SAME_APP] and features[pair, GAP] > _OTHER_APP_REACH:
+            pair = first_pair + candidate
+            same_app = block.features[pair, Feature.SAME_APP.value]
+            if not same_app and block.features[pair, Feature.GAP.value] > _OTHER_APP_REACH:
                 continue
-            total = members = 0.0
-            for other in range(count):
-                in_task = roots[other] == roots[candidate]
-                total, members = total + same[other] * in_task, members + in_task
-            score = (same[candidate] + total / members) / 2
-            if score > best:
-                best, best_partner = score, partner[first + candidate]
-        if best > threshold:
-            link[own], root[own] = best_partner, root[best_partner]
-        confidence[own] = best if best > threshold else 1 - best
-        boundary[own] = _probability(
-            boundary_weights, boundary_margins, features, first, category[own - 1], category[own]
+            task_mean = _mean_of_task(roots[candidate], probabilities, roots, partners)
+            score = (probabilities[candidate] + task_mean) / 2
+            if score > best_score:
+                best_score = score
+                best_partner = block.partner[pair]
+
+        if best_score > threshold:
+            links.partner[use] = best_partner
+            links.root[use] = links.root[best_partner]
+            links.confidence[use] = best_score
+        else:
+            links.confidence[use] = 1 - best_score
+        # The nearest partner is always the use just before.
+        links.boundary[use] = _probability(
+            boundary, block.features, first_pair, category[use - 1], category[use]
         )
-        first += count
+        first_pair += partners
+
+
+@kernel
+def _probability(
+    classifier: _Classifier, features: Floats, pair: int, partner_category: int, category: int
+) -> float:
+    case = int(features[pair, Feature.SAME_APP.value])
+    logit = classifier.category_logits[case, partner_category, category]
+    for feature in range(SEQUENCE_WIDTH):
+        logit += classifier.weights[case, feature] * features[pair, feature]
+    return 1 / (1 + np.exp(-logit))
+
+
+@kernel
+def _mean_of_task(root: int, probabilities: Floats, roots: Ints, partners: int) -> float:
+    """The mean probability of the partners that are in the task that began with `root`."""
+    total = 0.0
+    members = 0
+    for partner in range(partners):
+        if roots[partner] == root:
+            total += probabilities[partner]
+            members += 1
+    return total / members

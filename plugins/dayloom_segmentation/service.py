@@ -1,8 +1,10 @@
 """SegmentationService."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from dayloom.arrays import Floats, Ints
+from dayloom.arrays import Bools, Floats, Ints
 from dayloom.events.example import example_events
 from dayloom.events.timeline import Timeline
 from dayloom.events.wire import decode, encode, encode_cursor, encode_repairs, pack
@@ -10,7 +12,19 @@ from dayloom.kernels import kernel
 from dayloom.plugin import Model, Servicer
 from dayloom.v1.segmentation_pb2 import SegmentRequest, SegmentResponse
 from dayloom_segmentation.features import LOOK_BACK, LOOK_BACK_USES
-from dayloom_segmentation.segmenter import Segmenter
+from dayloom_segmentation.segmenter import NO_LINK, Segmenter, Segments
+
+_IDS_PER_MILLISECOND = 1_000
+
+
+class _Summary(NamedTuple):
+    # For each use.
+    task_ids: Ints
+    session_ids: Ints
+    # For each task.
+    first_use: Ints
+    last_use: Ints
+    mean_confidence: Floats
 
 
 class Segmentation(Servicer):
@@ -23,19 +37,15 @@ class Segmentation(Servicer):
 
     def segment(self, request: SegmentRequest) -> SegmentResponse:
         timeline = Timeline(decode(request.events))
-        uses, segments = timeline.uses, self._segmenter.segment(timeline, request.descriptions)
-        task_ids, session_ids, first, last, confidence = _identify(
-            uses.start,
-            uses.session,
-            segments.task,
-            int(np.count_nonzero(segments.link < 0)),
-            segments.confidence,
+        uses = timeline.uses
+        segments = self._segmenter.segment(timeline, request.descriptions)
+        summary = _summarise(
+            start=uses.start,
+            session=uses.session,
+            task=segments.task,
+            confidence=segments.confidence,
+            task_count=int(np.count_nonzero(segments.link == NO_LINK)),
         )
-        ongoing = np.zeros(len(first), np.bool_)
-        if timeline.events.as_of and len(first):
-            in_reach = max(segments.stretch_firsts[-1], len(uses.app) - LOOK_BACK_USES)
-            ongoing = (last >= in_reach) & (uses.end[last] >= timeline.now - LOOK_BACK)
-
         response = SegmentResponse(
             apps=timeline.apps,
             ongoing=timeline.ongoing,
@@ -47,19 +57,19 @@ class Segmentation(Servicer):
             starts_unix_ms=uses.start,
             ends_unix_ms=uses.end if timeline.timed else None,
             app_indexes=uses.app,
-            session_ids=session_ids,
-            task_ids=task_ids,
+            session_ids=summary.session_ids,
+            task_ids=summary.task_ids,
             boundary_probabilities=segments.boundary,
             linked_rows=segments.link,
             confidences=segments.confidence,
         )
         pack(
             response.tasks,
-            ids=task_ids[first],
-            starts_unix_ms=uses.start[first],
-            ends_unix_ms=uses.end[last],
-            confidences=confidence,
-            ongoing=ongoing,
+            ids=summary.task_ids[summary.first_use],
+            starts_unix_ms=uses.start[summary.first_use],
+            ends_unix_ms=uses.end[summary.last_use],
+            confidences=summary.mean_confidence,
+            ongoing=_could_go_on(timeline, segments, summary.last_use),
         )
         return response
 
@@ -74,25 +84,47 @@ class Segmentation(Servicer):
         }
 
 
+def _could_go_on(timeline: Timeline, segments: Segments, last_use: Ints) -> Bools:
+    """For each task, whether a use at the request's `as_of` could still be linked to it."""
+    if not timeline.events.as_of or not len(last_use):
+        return np.zeros(len(last_use), np.bool_)
+    uses = timeline.uses
+    first_in_reach = max(segments.stretch_firsts[-1], len(uses.app) - LOOK_BACK_USES)
+    return (last_use >= first_in_reach) & (uses.end[last_use] >= timeline.now - LOOK_BACK)
+
+
 @kernel
-def _identify(
-    start: Ints, session: Ints, task: Ints, tasks: int, confidence: Floats
-) -> tuple[Ints, Ints, Ints, Ints, Floats]:
-    """Each use's task id and session id; each task's first use, last use and mean confidence."""
-    task_ids, session_ids = np.empty(len(task), np.int64), np.empty(len(task), np.int64)
-    first, last = np.empty(tasks, np.int32), np.empty(tasks, np.int32)
-    size, total = np.zeros(tasks), np.zeros(tasks)
+def _summarise(
+    start: Ints, session: Ints, task: Ints, confidence: Floats, task_count: int
+) -> _Summary:
+    """A task or session takes its first use's id, so that it has the same id in every upload."""
+    task_ids = np.empty(len(task), np.int64)
+    session_ids = np.empty(len(task), np.int64)
+    first_use = np.empty(task_count, np.int32)
+    last_use = np.empty(task_count, np.int32)
+    sizes = np.zeros(task_count)
+    total_confidence = np.zeros(task_count)
     use_id = 0
     for use in range(len(task)):
-        use_id = max(start[use] * 1_000, use_id + 1)
-        own = task[use]
-        if size[own] == 0:
-            first[own], task_ids[use] = use, use_id
-        task_ids[use] = task_ids[first[own]]
-        session_ids[use] = (
-            session_ids[use - 1] if use and session[use] == session[use - 1] else use_id
-        )
-        last[own] = use
-        size[own] += 1
-        total[own] += confidence[use]
-    return task_ids, session_ids, first, last, total / size
+        # An id is the start in microseconds, counted up for uses that start together.
+        use_id = max(start[use] * _IDS_PER_MILLISECOND, use_id + 1)
+        own_task = task[use]
+        if sizes[own_task] == 0:
+            first_use[own_task] = use
+            task_ids[use] = use_id
+        else:
+            task_ids[use] = task_ids[first_use[own_task]]
+        if use > 0 and session[use] == session[use - 1]:
+            session_ids[use] = session_ids[use - 1]
+        else:
+            session_ids[use] = use_id
+        last_use[own_task] = use
+        sizes[own_task] += 1
+        total_confidence[own_task] += confidence[use]
+    return _Summary(
+        task_ids=task_ids,
+        session_ids=session_ids,
+        first_use=first_use,
+        last_use=last_use,
+        mean_confidence=total_confidence / sizes,
+    )

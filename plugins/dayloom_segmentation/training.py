@@ -10,6 +10,7 @@ from safetensors.numpy import save
 
 from dayloom.arrays import Bools, Floats, Ints
 from dayloom.errors import InputError
+from dayloom.events.categories import CATEGORIES
 from dayloom.events.data import Data
 from dayloom.events.timeline import Timeline
 from dayloom.events.uploads import daily_uploads
@@ -18,7 +19,7 @@ from dayloom.learning.metrics import MODEL, Evaluation
 from dayloom.plugin import Bounds, Fitting, Loaded, Model, Params, Range, Trainer
 from dayloom.v1.segmentation_pb2 import SegmentRequest
 from dayloom_segmentation import descriptions, scoring
-from dayloom_segmentation.features import APPS_BETWEEN, FEATURES, SAME_APP, category_features, pairs
+from dayloom_segmentation.features import FEATURES, Feature, category_features, pairs
 from dayloom_segmentation.habits import count_habits
 from dayloom_segmentation.segmenter import BIAS, CASES, CLASSIFIERS_FILE, HABITS_FILE, Segmenter
 from dayloom_segmentation.stretches import stretches
@@ -36,6 +37,12 @@ class LabelledLog(NamedTuple):
 
 
 People = dict[str, LabelledLog]
+
+
+class _LabelledPairs(NamedTuple):
+    features: Floats  # A column for each of FEATURES.
+    same_task: Bools
+    sample_weight: Floats
 
 
 class SegmentationTrainer(Trainer[LabelledLog]):
@@ -56,38 +63,37 @@ class SegmentationTrainer(Trainer[LabelledLog]):
         described = descriptions.read_descriptions(tables)
         timelines = {name: Timeline(events) for name, events in data.log.people.items()}
         people = {
-            name: LabelledLog(timeline, described)
+            name: LabelledLog(timeline=timeline, descriptions=described)
             for name, timeline in timelines.items()
             if _labels(timeline).any()
         }
         if not people:
             raise InputError("training needs a `task` column that labels app opens; there is none")
-        return Loaded(people, data.log.remarks)
+        return Loaded(people, notes=data.log.remarks)
 
     def fit(self, people: People, fitting: Fitting) -> dict[str, bytes]:
-        habits = count_habits(person.timeline for person in people.values())
-        by_category = category_features(habits)
-        parts = []
-        for timeline, described in people.values():
-            task, category = _labels(timeline), timeline.catalogued.categories[timeline.uses.app]
-            for block in pairs(timeline, stretches(timeline)[0], described):
-                kinds = by_category[category[block.partner], category[block.use]]
-                features = np.hstack([block.features, kinds])
-                own, other = task[block.use], task[block.partner]
-                labelled = (own > 0) & (other > 0)
-                # A few people hold most of the rows, and each has a style of labelling.
-                weight = np.full(labelled.sum(), len(task) ** -0.5)
-                parts.append((features[labelled], (own == other)[labelled], weight))
-        rows, same, weight = map(np.concatenate, zip(*parts, strict=True))
-        between = rows[:, APPS_BETWEEN]
-        near = between == 0
-        if len(np.unique(same[near])) < 2:
+        habits = count_habits((person.timeline for person in people.values()), CATEGORIES)
+        labelled = _labelled_pairs(people.values(), category_features(habits, CATEGORIES))
+        apps_between = labelled.features[:, Feature.APPS_BETWEEN]
+        neighbours = apps_between == 0
+        if len(np.unique(labelled.same_task[neighbours])) < 2:
             raise InputError("the labels must show neighbouring uses both in one task and in two")
+
+        same_task = _fit_classifier(
+            labelled.features,
+            labels=labelled.same_task,
+            sample_weight=labelled.sample_weight / (1 + apps_between) ** self.params["nearness"],
+            inverse_penalty=self.params["inverse_penalty"],
+        )
+        boundary = _fit_classifier(
+            labelled.features[neighbours],
+            labels=~labelled.same_task[neighbours],
+            sample_weight=labelled.sample_weight[neighbours],
+            inverse_penalty=self.params["inverse_penalty"],
+        )
         classifiers = {
-            "same_task": self._logistic(
-                rows, same, weight / (1 + between) ** self.params["nearness"]
-            ),
-            "boundary": self._logistic(rows[near], ~same[near], weight[near]),
+            "same_task": same_task,
+            "boundary": boundary,
             "link_threshold": self.params["link_threshold"],
         }
         return {
@@ -95,38 +101,20 @@ class SegmentationTrainer(Trainer[LabelledLog]):
             HABITS_FILE: save({"habits": habits}),
         }
 
-    def _logistic(self, rows: Floats, labels: Bools, weight: Floats) -> dict[str, dict[str, float]]:
-        """Weights by feature for each of CASES. The second case is fitted as a correction."""
-        from sklearn.linear_model import LogisticRegression
-
-        both = np.hstack([rows, rows * rows[:, [SAME_APP]]]).astype(np.float64)
-        mean, spread = both.mean(axis=0), np.maximum(both.std(axis=0), 1e-6)
-        regression = LogisticRegression(C=self.params["inverse_penalty"], max_iter=1_000)
-        regression.fit((both - mean) / spread, labels, weight / weight.mean())
-        weights = regression.coef_[0] / spread
-        bias = float(regression.intercept_[0] - weights @ mean)
-        shared, correction = np.split(weights, 2)
-        return {
-            case: {
-                **dict(zip(FEATURES, values.round(6).tolist(), strict=True)),
-                BIAS: round(bias, 6),
-            }
-            for case, values in zip(CASES, (shared, shared + correction), strict=True)
-        }
-
     def predict(self, model: Model, people: People) -> pl.DataFrame:
         segmenter = Segmenter(model)
         outcomes = []
         for name, (timeline, described) in people.items():
-            segments, uses = segmenter.segment(timeline, described), timeline.uses
+            segments = segmenter.segment(timeline, described)
             columns = {
                 "user": name,
-                "day": timeline.day_of(uses.start),
+                "day": timeline.day_of(timeline.uses.start),
                 "truth": _labels(timeline),
                 "boundary": segments.boundary,
                 MODEL: segments.task,
-                **{rule: apply(uses) for rule, apply in scoring.BASELINES.items()},
             }
+            for baseline, rule in scoring.BASELINES.items():
+                columns[baseline] = rule(timeline.uses)
             outcomes.append(pl.DataFrame(columns).filter(pl.col("truth") > 0))
         return pl.concat(outcomes)
 
@@ -136,3 +124,55 @@ class SegmentationTrainer(Trainer[LabelledLog]):
     def requests(self, people: People) -> Iterable[SegmentRequest]:
         days = daily_uploads(person.timeline.events for person in people.values())
         return (SegmentRequest(events=encode(day)) for day in days)
+
+
+def _labelled_pairs(logs: Iterable[LabelledLog], by_category: Floats) -> _LabelledPairs:
+    """Everyone's pairs in which both uses have a label."""
+    features, same_task, sample_weight = [], [], []
+    for timeline, described in logs:
+        task = _labels(timeline)
+        category = timeline.catalogued.categories_in(CATEGORIES)[timeline.uses.app]
+        # A few people hold most of the rows, and each has a style of labelling.
+        weight = len(task) ** -0.5
+        for block in pairs(timeline, stretches(timeline).firsts, described):
+            labelled = (task[block.use] > 0) & (task[block.partner] > 0)
+            use = block.use[labelled]
+            partner = block.partner[labelled]
+            of_categories = by_category[category[partner], category[use]]
+            features.append(np.hstack([block.features[labelled], of_categories]))
+            same_task.append(task[use] == task[partner])
+            sample_weight.append(np.full(len(use), weight))
+    return _LabelledPairs(
+        features=np.concatenate(features),
+        same_task=np.concatenate(same_task),
+        sample_weight=np.concatenate(sample_weight),
+    )
+
+
+def _fit_classifier(
+    features: Floats, *, labels: Bools, sample_weight: Floats, inverse_penalty: float
+) -> dict[str, dict[str, float]]:
+    """A logistic regression's weights by feature, for each of CASES."""
+    from sklearn.linear_model import LogisticRegression
+
+    # The same app's weights are fitted as a correction, so the two cases share their evidence.
+    interactions = features * features[:, [Feature.SAME_APP]]
+    inputs = np.hstack([features, interactions]).astype(np.float64)
+    mean = inputs.mean(axis=0)
+    standard_deviation = np.maximum(inputs.std(axis=0), 1e-6)
+    regression = LogisticRegression(C=inverse_penalty, max_iter=1_000)
+    regression.fit(
+        (inputs - mean) / standard_deviation,
+        labels,
+        sample_weight=sample_weight / sample_weight.mean(),
+    )
+
+    # Undo the standardising, so that the stored weights apply to the features as they are.
+    weights = regression.coef_[0] / standard_deviation
+    bias = float(regression.intercept_[0] - weights @ mean)
+    shared, correction = np.split(weights, 2)
+    stored = {}
+    for case, case_weights in zip(CASES, (shared, shared + correction), strict=True):
+        stored[case] = dict(zip(FEATURES, case_weights.round(6).tolist(), strict=True))
+        stored[case][BIAS] = round(bias, 6)
+    return stored

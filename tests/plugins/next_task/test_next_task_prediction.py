@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 import dayloom
 from dayloom.errors import InputError, LimitError, ModelError
+from dayloom.events.categories import CATEGORIES
 from dayloom.events.data import Data
 from dayloom.events.frames import own_table
 from dayloom.events.timeline import Timeline
@@ -155,7 +156,7 @@ def test_untrained_it_expects_what_came_at_this_hour_before():
         for step in range(4)
     ]
     timeline = Timeline(events(*opens[:-4], as_of="2024-05-13T20:00Z"))
-    history = LogHistory(timeline, timeline.uses.session, None)
+    history = LogHistory(timeline, timeline.uses.session, population=None, categories=CATEGORIES)
     evening = history.now()
     morning = evening._replace(hour=8, categories=history.before(14)[0].categories)
     for moment, category in ((evening, "social"), (morning, "email")):
@@ -217,7 +218,7 @@ def test_a_model_stays_out_of_types_that_are_not_its_own(from_logs, from_table, 
         ({"task_types": ["a"], "events": {"times_unix_ms": [1]}}, InputError, "not both"),
         ({"task_types": ["a"] * 100_001}, LimitError, "100,000 tasks"),
         ({"task_types": map(str, range(501))}, LimitError, "500 distinct"),
-        ({"task_types": ["a" * 1_001]}, LimitError, "characters long"),
+        ({"task_types": ["a" * 1_001]}, LimitError, "1,000 characters"),
     ],
 )
 def test_bad_requests(fields, error, message):
@@ -250,6 +251,12 @@ def test_training_says_what_is_missing(data, message):
         prepare(data).train()
 
 
+@pytest.mark.parametrize("params", [{"max_types": 0}, {"sample": 0}, {"sample": 10_001}])
+def test_parameters_out_of_bounds_are_refused(params):
+    with pytest.raises(InputError, match="must be at least 1"):
+        prepare(typed_table(a=CYCLE, b=CYCLE), **params)
+
+
 def test_one_type_alone_can_be_learned():
     run = prepare(typed_table(a=["rest"] * 3, b=["rest"] * 2))
     assert run.test(run.fit(run.people, Fitting())).value("top-1 accuracy") == 1
@@ -264,6 +271,13 @@ def test_a_table_as_people_save_it(tmp_path):
     assert answer.table.drop("probabilities").rows() == [("a", 9, "3", []), ("a", 10, "7", ["3"])]
     assert "row 9: an earlier row gives this user and position another" in answer.failures["b"]
     assert "row 10: the position must be a whole number" in answer.failures["c"]
+
+
+@pytest.mark.parametrize("column", ["user_id", "Participant"])
+def test_a_table_keeps_people_apart_under_any_name_for_the_user(column):
+    rows = {column: ["a", "b"], "position": [0, 1], "task_type": ["plan", "shop"]}
+    table = UNTRAINED.next_task(pl.DataFrame(rows)).table
+    assert table.select("user", "predicted").rows() == [("a", ["plan"]), ("b", ["shop"])]
 
 
 def test_the_command_trains_and_then_uses_the_model(home, tmp_path):

@@ -57,6 +57,13 @@ def test_opens_alone_give_no_duration_and_no_dominant_app():
     assert tasks.dominant_app.tolist() == [NO_APP]
 
 
+def test_tasks_are_described_in_the_given_categories_and_the_rest_are_other():
+    timeline = timeline_of((0, "Gmail", 5), (5, "Chrome", 5))
+    tasks = describe(timeline, np.zeros(2, np.int32), categories=("pets", "email", "other"))
+    assert tasks.vectors.content[0, Role.USED] == 0b110
+    assert tasks.vectors.content[0, Role.FIRST] == 0b010
+
+
 def plain_description(uses):
     """Of one task's (app, seconds)."""
     stream = [app for app, _ in groupby(app for app, _ in uses)]

@@ -12,8 +12,8 @@ from scipy.stats import entropy, zscore
 
 from dayloom.errors import InputError, ModelError
 from dayloom.events.categories import CATEGORIES
-from dayloom_next_task import clustering
-from dayloom_next_task.types import TaskTypes, Vectors
+from dayloom_next_task import clustering, gower
+from dayloom_next_task.api import TaskTypes, Vectors
 
 seeds = st.integers(0, 2**32 - 1)
 
@@ -50,17 +50,17 @@ def plain_gower(tasks, one, other):
 @given(seeds, st.booleans())
 def test_distances_are_gowers(seed, timed):
     tasks = random_tasks(seed, 6, timed)
-    tasks = clustering.scaled(tasks, clustering.spans_of(tasks))
+    tasks = gower.scaled(tasks, gower.spans_of(tasks))
     expected = [[plain_gower(tasks, one, other) for other in range(6)] for one in range(6)]
-    np.testing.assert_allclose(clustering.distances(*tasks), expected, atol=1e-5)
+    np.testing.assert_allclose(gower.distances(tasks), expected, atol=1e-5)
 
 
 @settings(max_examples=40)
 @given(seeds, st.integers(10, 60))
 def test_the_cut_is_scipys_complete_linkage_at_the_best_cp_score(seed, count):
     tasks = random_tasks(seed, count)
-    tasks = clustering.scaled(tasks, clustering.spans_of(tasks))
-    between = clustering.distances(*tasks).astype(float)
+    tasks = gower.scaled(tasks, gower.spans_of(tasks))
+    between = gower.distances(tasks).astype(float)
     tree = linkage(squareform(between), "complete")
 
     cuts, terms = [fcluster(tree, clusters, "maxclust") for clusters in range(2, 9)], []

@@ -16,7 +16,7 @@ from dayloom.runtime import registry
 from dayloom.simulation.people import simulate
 from dayloom.training.runs import Run
 from dayloom_segmentation import features, scoring
-from dayloom_segmentation.segmenter import Segmenter
+from dayloom_segmentation.api import Segmenter
 from dayloom_segmentation.stretches import stretches
 from strategies import logs
 from support import NOON, events
@@ -70,28 +70,24 @@ def plain_pairs(uses, firsts):
         for between, j in enumerate(partners):
             pause = max(start[k + 1] - end[k] for k in range(j, i))
             yield [
-                *(
-                    i,
-                    j,
-                    app[i] == app[j],
-                    gap[j],
-                    i - j,
-                    np.log1p(pause / 1000),
-                    gap[i - 1],
-                    between,
-                ),
-                *(
-                    app[i] in app[j + 1 : i],
-                    own[0] if own else 12,
-                    j > floor and app[j - 1] == app[i],
-                ),
+                i,
+                j,
+                app[i] == app[j],
+                gap[j],
+                i - j,
+                np.log1p(pause / 1000),
+                gap[i - 1],
+                between,
+                app[i] in app[j + 1 : i],
+                own[0] if own else 12,
+                j > floor and app[j - 1] == app[i],
             ]
 
 
 @given(logs())
 def test_the_feature_kernel_equals_its_plain_twin(log):
     timeline = Timeline(log)
-    firsts = stretches(timeline)[0]
+    firsts = stretches(timeline).firsts
     blocks = features.pairs(timeline, firsts, {})
     fast = [row for b in blocks for row in np.column_stack([b.use, b.partner, b.features[:, :9]])]
     np.testing.assert_allclose(fast, list(plain_pairs(timeline.uses, firsts)), atol=1e-4)

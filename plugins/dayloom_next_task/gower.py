@@ -1,0 +1,88 @@
+"""Gower distance between tasks (thesis 6.2)."""
+
+import numpy as np
+
+from dayloom.arrays import Floats, Ints
+from dayloom.kernels import kernel
+from dayloom_next_task.tasks import Number, Role, Vectors
+
+SIZES = slice(Number.CATEGORIES, len(Number))  # The columns of the counts and the duration.
+_ALWAYS_KNOWN = len(Number) - 1  # Every number but the duration.
+
+
+def spans_of(tasks: Vectors) -> Floats:
+    """The range of each of SIZES. They are skewed, so on a log scale."""
+    sizes = np.log1p(tasks.numbers[:, SIZES])
+    spans = np.fmax.reduce(sizes) - np.fmin.reduce(sizes)
+    return np.where(spans > 0, spans, np.float32(1))
+
+
+def scaled(tasks: Vectors, spans: Floats) -> Vectors:
+    """The tasks in the form that `distances` and `nearest` take."""
+    numbers = tasks.numbers.copy()
+    numbers[:, SIZES] = np.log1p(numbers[:, SIZES]) / spans
+    return Vectors(numbers=numbers, content=np.ascontiguousarray(tasks.content))
+
+
+@kernel
+def distances(tasks: Vectors) -> Floats:
+    """The square matrix of distances between the tasks."""
+    count = len(tasks.numbers)
+    matrix = np.zeros((count, count), np.float32)
+    for task in range(count):
+        _fill_row(tasks.numbers[task], tasks.content[task], others=tasks, row=matrix[task, :task])
+        for other in range(task):
+            matrix[other, task] = matrix[task, other]
+    return matrix
+
+
+@kernel
+def nearest(tasks: Vectors, medoids: Vectors) -> Ints:
+    """The index of the medoid that is nearest to each task."""
+    found = np.empty(len(tasks.numbers), np.int32)
+    row = np.empty(len(medoids.numbers), np.float32)
+    for task in range(len(found)):
+        _fill_row(tasks.numbers[task], tasks.content[task], others=medoids, row=row)
+        found[task] = row.argmin()
+    return found
+
+
+@kernel
+def _fill_row(numbers: Floats, content: Ints, others: Vectors, row: Floats) -> None:
+    """One task's distance to each of the first `len(row)` others: the mean of their differences.
+
+    As Gower defines it, a category that both lack is not compared, nor is an unknown value.
+    """
+    their_numbers, their_content = others
+    for other in range(len(row)):
+        # Hours and weekdays go round, so two are at most 12 hours or 3 days apart.
+        hours = abs(numbers[Number.HOUR.value] - their_numbers[other, Number.HOUR.value])
+        days = abs(numbers[Number.WEEKDAY.value] - their_numbers[other, Number.WEEKDAY.value])
+        total = min(hours, 24 - hours) * (1 / 12) + min(days, 7 - days) * (1 / 3)
+        for column in range(Number.CATEGORIES.value, Number.SECONDS.value):
+            total += min(abs(numbers[column] - their_numbers[other, column]), np.float32(1))
+
+        compared = _ALWAYS_KNOWN
+        differing = 0
+        for role in range(Role.DOMINANT.value):
+            compared += _bit_count(content[role] | their_content[other, role])
+            differing += _bit_count(content[role] ^ their_content[other, role])
+
+        duration = abs(numbers[Number.SECONDS.value] - their_numbers[other, Number.SECONDS.value])
+        if not np.isnan(duration):  # Without durations, the dominant app is unknown too.
+            dominant = content[Role.DOMINANT.value]
+            their_dominant = their_content[other, Role.DOMINANT.value]
+            total += min(duration, np.float32(1))
+            compared += 1 + _bit_count(dominant | their_dominant)
+            differing += _bit_count(dominant ^ their_dominant)
+        row[other] = (total + differing) / compared
+
+
+@kernel
+def _bit_count(bits: int) -> int:
+    # LLVM knows this loop, and emits one instruction for it.
+    count = 0
+    while bits:
+        bits &= bits - 1
+        count += 1
+    return count
