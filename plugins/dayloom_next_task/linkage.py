@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from dayloom.arrays import Floats, Ints
-from dayloom.kernels import kernel
 
 
 class Merges(NamedTuple):
@@ -17,54 +16,26 @@ class Merges(NamedTuple):
 
 
 def complete_linkage(distances: Floats) -> Merges:
-    merges = _nearest_neighbour_chain(distances.copy())
-    last_first = merges.height.argsort(kind="stable")[::-1]
+    """From the square matrix of distances between the tasks."""
+    # Imported here, since SciPy is slow to load and a model trained on logs never clusters.
+    from scipy.cluster.hierarchy import linkage
+    from scipy.spatial.distance import squareform
+
+    tree = np.empty((0, 4))
+    if len(distances) > 1:
+        tree = linkage(squareform(distances, checks=False), method="complete")
+    left, right, height, _ = tree.T
+
+    # SciPy numbers the tasks, and then each merged cluster. A cluster's first task stands for it.
+    first_task = list(range(len(distances)))
+    kept = []
+    joined = []
+    for one, other in zip(left.astype(int).tolist(), right.astype(int).tolist(), strict=True):
+        kept.append(min(first_task[one], first_task[other]))
+        joined.append(max(first_task[one], first_task[other]))
+        first_task.append(kept[-1])
     return Merges(
-        kept=merges.kept[last_first],
-        joined=merges.joined[last_first],
-        height=merges.height[last_first],
+        kept=np.array(kept[::-1], np.int32),
+        joined=np.array(joined[::-1], np.int32),
+        height=height[::-1].astype(np.float32),
     )
-
-
-@kernel
-def _nearest_neighbour_chain(distances: Floats) -> Merges:
-    """The merges in the order that they are found, in quadratic time. It overwrites `distances`."""
-    count = len(distances)
-    kept = np.empty(count - 1, np.int32)
-    joined = np.empty(count - 1, np.int32)
-    height = np.empty(count - 1, np.float32)
-    clusters = np.arange(count)
-    chain = np.empty(count, np.int64)
-    length = 0
-    for task in range(count):
-        distances[task, task] = np.inf
-    for merge in range(count - 1):
-        if length == 0:
-            chain[0] = clusters[0]
-            length = 1
-        # Follow nearest neighbours until the last two are each other's.
-        while True:
-            last = chain[length - 1]
-            previous = chain[max(length - 2, 0)]
-            nearest = previous
-            least = distances[last, previous]
-            for other in clusters:
-                if distances[last, other] < least:
-                    nearest = other
-                    least = distances[last, other]
-            if nearest == previous:
-                break
-            chain[length] = nearest
-            length += 1
-        kept[merge] = previous
-        joined[merge] = last
-        height[merge] = least
-        length -= 2
-        for place, other in enumerate(clusters):
-            farthest = max(distances[previous, other], distances[last, other])
-            distances[previous, other] = farthest
-            distances[other, previous] = farthest
-            if other == last:
-                clusters[place] = clusters[-1]
-        clusters = clusters[:-1]
-    return Merges(kept=kept, joined=joined, height=height)

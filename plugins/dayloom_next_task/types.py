@@ -21,7 +21,7 @@ __all__ = ["ComplexTasks", "TaskType", "TaskTypes", "Vectors", "describe"]
 FORMAT = 1
 DEFAULT_MAX_TYPES = 30
 DEFAULT_SAMPLE = 4_000
-MAX_SAMPLE = 10_000  # Its distances take 800 MB while they are linked.
+MAX_SAMPLE = 10_000  # Its distances take about 1.2 GB while they are linked.
 
 
 class TaskTypes:

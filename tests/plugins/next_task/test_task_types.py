@@ -57,7 +57,7 @@ def test_distances_are_gowers(seed, timed):
 
 @settings(max_examples=40)
 @given(seeds, st.integers(10, 60))
-def test_the_cut_is_scipys_complete_linkage_at_the_best_cp_score(seed, count):
+def test_the_cut_is_complete_linkage_at_the_best_cp_score(seed, count):
     tasks = random_tasks(seed, count)
     tasks = gower.scaled(tasks, gower.spans_of(tasks))
     between = gower.distances(tasks).astype(float)
