@@ -190,3 +190,13 @@ def test_install_upgrade_and_remove_on_a_real_api_server(kubernetes, public_data
     assert not stored(
         "rayservices,rayjobs,cronjobs,services,secrets,configmaps,networkpolicies,pdb"
     )
+
+
+def test_each_plugin_learns_the_versions_chosen_for_the_others():
+    service = render("plugins.segmentation.version=v7", "models.location=s3://models")[
+        "RayService/dayloom"
+    ]
+    [application] = yaml.safe_load(service["spec"]["serveConfigV2"])["applications"]
+    configs = {each["name"]: each.get("user_config") for each in application["deployments"]}
+    assert configs["segmentation"] == {"version": "v7"}
+    assert configs["next-task"] == {"version": "", "others": {"segmentation": "v7"}}

@@ -4,6 +4,8 @@ The Serve configuration. A change to `args` restarts every replica, so model ver
 */}}
 {{- define "dayloom.serveConfig" -}}
 {{- $plugins := include "dayloom.plugins" . | fromYaml -}}
+{{- $chosen := dict -}}
+{{- range $name, $plugin := $plugins }}{{ with $plugin.version }}{{ $_ := set $chosen $name (toString .) }}{{ end }}{{ end -}}
 proxy_location: Disabled
 applications:
   - name: dayloom
@@ -38,7 +40,9 @@ applications:
         ray_actor_options: {num_cpus: 0, resources: {gateway: 1}}
       {{- range $name, $plugin := $plugins }}
       - name: {{ $name }}
-        user_config: {version: {{ $plugin.version | quote }}}
+        {{- /* An untrained plugin builds on the versions chosen for those upstream. */}}
+        {{- $others := omit $chosen $name }}
+        user_config: {version: {{ $plugin.version | quote }}{{ with $others }}, others: {{ toJson . }}{{ end }}}
         autoscaling_config:
           min_replicas: {{ $plugin.minReplicas }}
           max_replicas: {{ $plugin.maxReplicas }}

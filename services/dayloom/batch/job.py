@@ -124,6 +124,7 @@ class Job:
         identity = (
             (self.command, self.options, self.reading, self.buckets),
             {name: model.version for name, model in self.models.items()},
+            [each.version for model in self.models.values() for each in model.upstream.values()],
             [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files],
         )
         return hashlib.sha256(repr(identity).encode()).hexdigest()

@@ -1,9 +1,9 @@
 """`train`, `evaluate` and `tune`."""
 
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -13,13 +13,29 @@ from dayloom.cli.options import Paths, PluginName, RayAddress, with_groups
 from dayloom.cli.output import Output, note, progress
 from dayloom.events.data import Data, ReadOptions
 from dayloom.models import model_files, remote, store
-from dayloom.plugin import Model
+from dayloom.plugin import Model, Plugin
 from dayloom.runtime import registry
 from dayloom.training import tuning
 from dayloom.training.runs import Run
 from dayloom.training.tuning_options import Search
 
-Prepare = Callable[[ReadOptions], Run]
+
+@dataclass(frozen=True)
+class Prepare:
+    plugin: Plugin
+    paths: list[Path]
+    params: dict[str, str]
+    simulated: bool
+
+    def run(self, reading: ReadOptions, upstream: Mapping[str, Model] | None = None) -> Run:
+        """Load the examples, and show what there is to say about reading them."""
+        data = Data(self.paths, **reading)
+        run = Run.prepare(
+            self.plugin, data, self.params, simulated=self.simulated, upstream=upstream
+        )
+        for line in run.notes:
+            note(f"note: {line}")
+        return run
 
 
 def prepare(
@@ -38,21 +54,17 @@ def prepare(
         bool, typer.Option("--simulated", help="Mark data from another simulator as simulated.")
     ] = False,
 ) -> Prepare:
-    """The options that say what to learn from. Loading it needs the reading options too."""
-
-    def load(reading: ReadOptions) -> Run:
-        params = {}
-        for setting in settings or ():
-            name, _, value = setting.partition("=")
-            params[name] = value
-        paths = [*data, labels] if labels else data
-        given = Data(paths, **reading)
-        run = Run.prepare(registry.plugin(plugin), given, params, simulated=simulated)
-        for line in run.notes:
-            note(f"note: {line}")
-        return run
-
-    return load
+    """The options that say what to learn from."""
+    params = {}
+    for setting in settings or ():
+        name, _, value = setting.partition("=")
+        params[name] = value
+    return Prepare(
+        plugin=registry.plugin(plugin),
+        paths=[*data, labels] if labels else data,
+        params=params,
+        simulated=simulated,
+    )
 
 
 def _keep(model: Model, output: Output) -> None:
@@ -79,7 +91,7 @@ def train(
     ] = None,
 ) -> None:
     """Score a plugin on unseen data, then fit it on all of DATA and store it with its card."""
-    run = prepare(reading)
+    run = prepare.run(reading)
     with progress("training") as show:
         model = run.with_progress(show).train()
     if credit:
@@ -104,15 +116,15 @@ def evaluate(
     ] = None,
 ) -> None:
     """Score a plugin beside its baselines. An --output that ends in .html is a page."""
-    run = prepare(reading)
-    card: dict[str, Any]
-    with progress("evaluating") as show:
-        if model is None:
+    if model is None:
+        run = prepare.run(reading)
+        with progress("evaluating") as show:
             card = run.card(run.with_progress(show).cross_validate())
-            run.forget_checkpoints()
-        else:
-            _, _, version = model.rpartition(":")  # It may be given as PLUGIN:VERSION.
-            card = run.card_of_stored(store.load(run.plugin, version))
+        run.forget_checkpoints()
+    else:
+        _, _, version = model.rpartition(":")  # It may be given as PLUGIN:VERSION.
+        stored = store.load(prepare.plugin, version)
+        card = prepare.run(reading, upstream=stored.upstream).card_of_stored(stored)
     show_card(card, output)
 
 
@@ -134,7 +146,7 @@ def tune(
     ] = None,
 ) -> None:
     """Search the plugin's parameters and store the best model. Run it again to resume."""
-    run = prepare(reading)
+    run = prepare.run(reading)
     search = Search(
         trials=trials,
         cpus_per_trial=cpus_per_trial,

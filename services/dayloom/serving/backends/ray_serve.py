@@ -34,19 +34,21 @@ class PluginReplica:
         self._backend: InProcess | None = None
         self._running: dict[object, float] = {}  # When each batch under way started.
 
-    async def reconfigure(self, config: dict[str, str]) -> None:
+    async def reconfigure(self, config: dict[str, Any]) -> None:
         """Change the model's version. The old one answers until the new one is warm."""
-        model = await asyncio.to_thread(self._model, config.get("version"))
+        model = await asyncio.to_thread(
+            self._model, config.get("version"), config.get("others", {})
+        )
         if self._backend is None:
             self._backend = await asyncio.to_thread(InProcess, self._plugin, model, self._settings)
         else:
             await asyncio.to_thread(self._backend.load, model)
 
-    def _model(self, version: str | None) -> Model:
+    def _model(self, version: str | None, others: dict[str, str]) -> Model:
         if self._shipped and version == self._shipped.version:
             return self._shipped
-        # The settings choose the upstream plugins' versions, and the deployment its own.
-        versions = self._settings.versions()
+        # The settings or the chart choose the upstream versions, and the deployment its own.
+        versions = self._settings.versions() | others
         versions.pop(self._plugin.name, None)
         if version:
             versions[self._plugin.name] = version
