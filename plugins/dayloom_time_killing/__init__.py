@@ -16,4 +16,8 @@ PLUGIN = Plugin(
     },
     demo="dayloom_time_killing.simulated:demo",
     needs_model=True,
+    untrained_advice=(
+        "With no labels to train on, `dayloom long-session` answers a different question: "
+        "whether the session under way will be long"
+    ),
 )

@@ -35,6 +35,7 @@ class Plugin:
     upstream: tuple[str, ...] = ()  # Plugins whose models it builds on.
     sensitive: bool = False  # If so, it is served only where the operator enables it.
     concurrency: int = 2  # How many threads may be in the servicer at once.
+    untrained_advice: str = ""  # A sentence added to its refusal while it has no model.
 
 
 @dataclass(frozen=True)

@@ -107,7 +107,10 @@ class Host:
     def servicer(self) -> Servicer:
         name = self.plugin.name
         if self.plugin.needs_model and not self.model.files:
-            raise NotReadyError(f"{name} has no trained model; run `dayloom train {name} DATA`")
+            message = f"{name} has no trained model; run `dayloom train {name} DATA`"
+            if self.plugin.untrained_advice:
+                message += f". {self.plugin.untrained_advice}"
+            raise NotReadyError(message)
         try:
             with naming_the_install_line():
                 return registry.load(self.plugin.servicer)(self.model)
