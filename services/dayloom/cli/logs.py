@@ -25,7 +25,7 @@ def _write_log(people: Iterable[Events], output: Output) -> None:
     tables = [own_table(person) for person in people]
     if not tables:
         raise InputError("the log has no events")
-    table = pl.concat(tables)
+    table = pl.concat(tables, how="diagonal")
     if table.height:
         empty = [column.name for column in table if column.null_count() == table.height]
         table = table.drop(name for name in empty if name != "app")  # Every log needs `app`.

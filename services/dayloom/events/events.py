@@ -15,6 +15,7 @@ HOUR = 60 * MINUTE
 DAY = 24 * HOUR
 
 UNKNOWN_DURATION = -1
+LAST_SOURCE = 255
 
 
 class Kind(IntEnum):
@@ -52,7 +53,7 @@ class Cursor(NamedTuple):
 class Events:
     """Columns of equal length. Times and durations are milliseconds, and times are UTC.
 
-    `apps[0]` and `screens[0]` are the empty name, and no name stands in a table twice.
+    `apps[0]`, `screens[0]` and `devices[0]` are the empty name, and no table holds a name twice.
     """
 
     time: Ints  # int64
@@ -68,6 +69,9 @@ class Events:
     day_start_hour: int = 0
     as_of: int | None = None
     cursor: Cursor | None = None
+    device: Ints | None = None  # int32, into `devices`. None where no row names its device.
+    devices: tuple[str, ...] = ("",)
+    source: Ints | None = None  # int32. Tells apart loggers of one device that record differently.
     # These two stay with the reader: a request carries neither.
     user: str = ""
     task: Ints | None = None  # Training labels; 0 where a row has none.
@@ -84,6 +88,8 @@ class Events:
             app=self.app[rows],
             screen=self.screen[rows],
             duration=self.duration[rows],
+            device=None if self.device is None else self.device[rows],
+            source=None if self.source is None else self.source[rows],
             task=None if self.task is None else self.task[rows],
         )
 

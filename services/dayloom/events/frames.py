@@ -54,6 +54,12 @@ def own_table(person: Events) -> pl.DataFrame:
             "task": task,
         }
     )
+    # Few logs have these, so the columns are left out where they would be empty.
+    origins = []
+    if person.device is not None:
+        origins.append(names(person.devices, person.device).replace("", None).alias("device"))
+    if person.source is not None:
+        origins.append(pl.Series("source_number", person.source, pl.Int32))
     return table.select(
         pl.lit(person.user).alias("user"),
         "time",
@@ -62,4 +68,5 @@ def own_table(person: Events) -> pl.DataFrame:
         pl.col("category").replace("", None),
         pl.lit(person.time_zone or None, pl.String).alias("time_zone"),
         pl.col("task").replace(0, None),
+        *origins,
     )

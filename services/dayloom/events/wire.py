@@ -13,7 +13,17 @@ from numpy.typing import ArrayLike
 from dayloom.arrays import Ints
 from dayloom.errors import InputError
 from dayloom.events.clock import find_zone
-from dayloom.events.events import DAY, HOUR, SECOND, UNKNOWN_DURATION, Cursor, Events, Kind, compact
+from dayloom.events.events import (
+    DAY,
+    HOUR,
+    LAST_SOURCE,
+    SECOND,
+    UNKNOWN_DURATION,
+    Cursor,
+    Events,
+    Kind,
+    compact,
+)
 from dayloom.limits import check_limit
 from dayloom.v1 import common_pb2, events_pb2
 
@@ -113,6 +123,7 @@ def encode(events: Events) -> events_pb2.Events:
     message = events_pb2.Events(
         apps=events.apps,
         screens=events.screens if named_screens else (),
+        devices=() if events.device is None else events.devices,
         categories=given if any(given) else (),
         time_zone=events.time_zone,
         utc_offsets=[
@@ -130,6 +141,8 @@ def encode(events: Events) -> events_pb2.Events:
         app_indexes=events.app,
         screen_indexes=events.screen if named_screens else None,
         durations_ms=events.duration if events.duration.max(initial=-1) >= 0 else None,
+        device_indexes=events.device,
+        sources=events.source,
     )
 
 
@@ -158,6 +171,11 @@ def decode(message: events_pb2.Events) -> Events:
         raise InputError("events.day_start_hour must be 0 to 23")
     as_of = milliseconds(message.as_of, "events.as_of") if message.HasField("as_of") else None
 
+    device, devices = _devices(message, rows)
+    source = None
+    if message.sources:
+        source = _column(message, "sources", rows, low=0, high=LAST_SOURCE, default=0)
+
     app, apps = _canonical(app, apps)
     screen, screens = _canonical(screen, screens if message.screen_indexes else ("",))
     return Events(
@@ -174,7 +192,18 @@ def decode(message: events_pb2.Events) -> Events:
         day_start_hour=message.day_start_hour,
         as_of=as_of,
         cursor=decode_cursor(message.cursor) if message.HasField("cursor") else None,
+        device=device,
+        devices=devices,
+        source=source,
     )
+
+
+def _devices(message: events_pb2.Events, rows: int) -> tuple[Ints | None, tuple[str, ...]]:
+    if not message.device_indexes:
+        return None, ("",)
+    names = _names(message, "devices")
+    codes = _column(message, "device_indexes", rows, low=0, high=len(names) - 1, default=0)
+    return _canonical(codes, names)
 
 
 def _names(message: events_pb2.Events, field: str) -> tuple[str, ...]:

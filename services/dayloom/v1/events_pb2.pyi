@@ -70,7 +70,7 @@ class Cursor(_message.Message):
     def __init__(self, resend_from: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., answer_from: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., signals: _Optional[int] = ...) -> None: ...
 
 class Events(_message.Message):
-    __slots__ = ("times_unix_ms", "kinds", "app_indexes", "screen_indexes", "durations_ms", "apps", "screens", "categories", "time_zone", "utc_offsets", "day_start_hour", "as_of", "cursor")
+    __slots__ = ("times_unix_ms", "kinds", "app_indexes", "screen_indexes", "durations_ms", "apps", "screens", "categories", "time_zone", "utc_offsets", "day_start_hour", "as_of", "cursor", "device_indexes", "devices", "sources")
     TIMES_UNIX_MS_FIELD_NUMBER: _ClassVar[int]
     KINDS_FIELD_NUMBER: _ClassVar[int]
     APP_INDEXES_FIELD_NUMBER: _ClassVar[int]
@@ -84,6 +84,9 @@ class Events(_message.Message):
     DAY_START_HOUR_FIELD_NUMBER: _ClassVar[int]
     AS_OF_FIELD_NUMBER: _ClassVar[int]
     CURSOR_FIELD_NUMBER: _ClassVar[int]
+    DEVICE_INDEXES_FIELD_NUMBER: _ClassVar[int]
+    DEVICES_FIELD_NUMBER: _ClassVar[int]
+    SOURCES_FIELD_NUMBER: _ClassVar[int]
     times_unix_ms: _containers.RepeatedScalarFieldContainer[int]
     kinds: _containers.RepeatedScalarFieldContainer[EventKind]
     app_indexes: _containers.RepeatedScalarFieldContainer[int]
@@ -97,4 +100,7 @@ class Events(_message.Message):
     day_start_hour: int
     as_of: _timestamp_pb2.Timestamp
     cursor: Cursor
-    def __init__(self, times_unix_ms: _Optional[_Iterable[int]] = ..., kinds: _Optional[_Iterable[_Union[EventKind, str]]] = ..., app_indexes: _Optional[_Iterable[int]] = ..., screen_indexes: _Optional[_Iterable[int]] = ..., durations_ms: _Optional[_Iterable[int]] = ..., apps: _Optional[_Iterable[str]] = ..., screens: _Optional[_Iterable[str]] = ..., categories: _Optional[_Iterable[str]] = ..., time_zone: _Optional[str] = ..., utc_offsets: _Optional[_Iterable[_Union[UtcOffset, _Mapping]]] = ..., day_start_hour: _Optional[int] = ..., as_of: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., cursor: _Optional[_Union[Cursor, _Mapping]] = ...) -> None: ...
+    device_indexes: _containers.RepeatedScalarFieldContainer[int]
+    devices: _containers.RepeatedScalarFieldContainer[str]
+    sources: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, times_unix_ms: _Optional[_Iterable[int]] = ..., kinds: _Optional[_Iterable[_Union[EventKind, str]]] = ..., app_indexes: _Optional[_Iterable[int]] = ..., screen_indexes: _Optional[_Iterable[int]] = ..., durations_ms: _Optional[_Iterable[int]] = ..., apps: _Optional[_Iterable[str]] = ..., screens: _Optional[_Iterable[str]] = ..., categories: _Optional[_Iterable[str]] = ..., time_zone: _Optional[str] = ..., utc_offsets: _Optional[_Iterable[_Union[UtcOffset, _Mapping]]] = ..., day_start_hour: _Optional[int] = ..., as_of: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., cursor: _Optional[_Union[Cursor, _Mapping]] = ..., device_indexes: _Optional[_Iterable[int]] = ..., devices: _Optional[_Iterable[str]] = ..., sources: _Optional[_Iterable[int]] = ...) -> None: ...

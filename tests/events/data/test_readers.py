@@ -125,8 +125,7 @@ def test_studentlife_polls_show_an_open_only_where_the_top_changes(tmp_path):
 
 def test_a_damaged_first_row_of_a_headerless_file_is_not_taken_for_a_title(tmp_path):
     (tmp_path / "log.csv").write_text(USAGE_LOGGER.replace("1714996800000", "n/a", 1))
-    with pytest.raises(dayloom.DayloomError, match="row 1: 'n/a' is not a time"):
-        dayloom.read(tmp_path / "log.csv")
+    assert "row 1: 'n/a' is not a time" in " ".join(dayloom.read(tmp_path / "log.csv").notes)
 
 
 def test_overlapping_exports_read_as_one_log(tmp_path):

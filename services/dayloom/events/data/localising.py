@@ -57,6 +57,27 @@ def localise(times: Times, zone_codes: Ints, zones: tuple[str, ...]) -> Localise
     return Localised(time=time, utc_offsets=steps)
 
 
+def elapsed(*, start: Times, end: Times, zone: str) -> Ints:
+    """The milliseconds from each start to its end, across any change of the clocks."""
+    clock = _zone_clock(zone, start) if zone else Clock.of_offsets(())
+    began, _ = _readings(start, clock)
+    if not zone:
+        # An end with no offset of its own was read off the same clock as its start.
+        borrows = (end.offset == WALL_TIME) & (start.offset > INSTANT)
+        end = Times(stamp=end.stamp, offset=np.where(borrows, start.offset, end.offset))
+    earlier, later = _readings(end, clock)
+    return np.where(earlier >= began, earlier, later) - began
+
+
+def _readings(times: Times, clock: Clock) -> tuple[Ints, Ints]:
+    """The earlier and later real time of each. They differ for wall times in a repeated hour."""
+    offset = np.where(times.offset > INSTANT, times.offset, 0).astype(np.int64) * MINUTE
+    stated = times.stamp - offset
+    earlier, later = clock.readings(times.stamp)
+    wall = times.offset == WALL_TIME
+    return np.where(wall, earlier, stated), np.where(wall, later, stated)
+
+
 def _zone_clock(zone: str, times: Times) -> Clock:
     return Clock.of_zone(zone, first=int(times.stamp.min()), last=int(times.stamp.max()))
 

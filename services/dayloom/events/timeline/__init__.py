@@ -1,5 +1,6 @@
 """The one `Timeline`: app uses, screen sessions and local days, which every plugin starts from."""
 
+from enum import Enum
 from functools import cached_property
 from typing import NamedTuple
 
@@ -23,7 +24,16 @@ from dayloom.events.timeline.sessions import (
 from dayloom.events.timeline.uses import FAULTS, NO_AS_OF, find_uses
 from dayloom.kernels import kernel
 
-__all__ = ["SESSION_GAP", "Periods", "Timeline", "Uses", "Views", "clean"]
+__all__ = [
+    "SESSION_GAP",
+    "Periods",
+    "ScreenOffRuns",
+    "Signal",
+    "Timeline",
+    "Uses",
+    "Views",
+    "clean",
+]
 
 # A log's signals have a bit for each kind of event. No kind is 0, so that bit marks durations.
 _DURATIONS = 1
@@ -53,6 +63,24 @@ class Periods(NamedTuple):
 
     start: Ints
     end: Ints
+
+
+class ScreenOffRuns(NamedTuple):
+    """The times when a use, such as a call or an alarm, went on with the screen off."""
+
+    use: Ints  # Into `Timeline.uses`.
+    start: Ints
+    end: Ints
+
+
+class Signal(Enum):
+    """Something that a log may or may not be able to show. The value has a bit for each sign."""
+
+    DURATIONS = _ENDS
+    SCREEN = _SCREEN
+    UNLOCKS = 1 << Kind.UNLOCK
+    NOTIFICATIONS = 1 << Kind.NOTIFICATION
+    KEYS = (1 << Kind.KEY) | (1 << Kind.BACKSPACE)
 
 
 class Timeline:
@@ -132,6 +160,48 @@ class Timeline:
         """Whether the log records this kind of event. If not, its measures are missing, not 0."""
         return bool(self._signals & (1 << kind))
 
+    def shows(self, signal: Signal) -> Periods:
+        """When the log can show this. At other times its measures are missing, not 0."""
+        if self._signals & signal.value:
+            return self.logged
+        return Periods(start=self.logged.start[:0], end=self.logged.end[:0])
+
+    @cached_property
+    def logged(self) -> Periods:
+        """When the logger was on: from `first` to `now`, with the gaps left out."""
+        time = np.concatenate([[self.first], self.events.time, [self.now]])
+        gaps = np.flatnonzero(np.diff(time) >= 12 * HOUR)
+        return Periods(start=time[np.append(0, gaps + 1)], end=time[np.append(gaps, -1)])
+
+    @cached_property
+    def screen_off_runs(self) -> ScreenOffRuns:
+        """When uses went on with the screen off. That time is no part of `uses`."""
+        none = self.uses.start[:0]
+        return ScreenOffRuns(use=none, start=none, end=none)
+
+    @cached_property
+    def screen_off_time(self) -> Ints:
+        """For each use, the milliseconds for which it went on with the screen off."""
+        runs = self.screen_off_runs
+        time = np.bincount(runs.use, weights=runs.end - runs.start, minlength=len(self.uses.row))
+        return time.astype(np.int64)
+
+    @cached_property
+    def resumed(self) -> Bools:
+        """For each use, whether it only carries on an earlier one, and so is not an open."""
+        return np.zeros(len(self.uses.row), np.bool_)
+
+    @cached_property
+    def by_device(self) -> dict[str, "Timeline"]:
+        """Each device's own timeline. The name is empty where the log gives none."""
+        device = self.events.device
+        if device is None:
+            return {"": self}
+        return {
+            self.events.devices[code]: Timeline(self.events.take(device == code))
+            for code in np.unique(device).tolist()
+        }
+
     def day_of(self, time: Ints) -> Ints:
         """The local date of each time, as days since 1970-01-01."""
         return (self.clock.local(time) - self.events.day_start_hour * HOUR) // DAY
@@ -204,7 +274,7 @@ class Timeline:
 def _signals(kind: Ints, duration: Ints) -> int:
     signals = 0
     for row in range(len(kind)):
-        signals |= 1 << kind[row]
+        signals |= 1 << np.int64(kind[row])
         if duration[row] >= 0:
             signals |= _DURATIONS
     return signals

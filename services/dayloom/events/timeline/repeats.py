@@ -56,8 +56,8 @@ def _drop_copies(events: EventColumns, keep: Bools, seen: Ints, first: int, stop
 
 @kernel
 def _hash(events: EventColumns, row: int) -> int:
-    key = events.app[row] * 1_000_003 + events.screen[row]
-    key = (key * 31 + events.kind[row]) * 8191 + events.duration[row]
+    key = int(events.app[row]) * 1_000_003 + int(events.screen[row])
+    key = (key * 31 + int(events.kind[row])) * 8191 + int(events.duration[row])
     return (key * _SCRAMBLER) >> 24
 
 

@@ -12,6 +12,9 @@ _OPTIONAL = (
     ("time_zone", "timezone"),
     ("event", "event_type"),
     ("duration", "duration_s", "duration_seconds"),
+    ("end", "end_time"),
+    "device",
+    "source_number",
     "screen",
     "category",
     "task",
@@ -25,10 +28,17 @@ def recognises(table: Table) -> bool:
 
 def read(table: Table) -> Iterator[pl.DataFrame]:
     for frame in table.frames(_REQUIRED, _OPTIONAL):
-        if "date" in frame and frame["time"].dtype in (pl.String, pl.Time):
-            # Some tables keep the date and the time of day in two columns.
-            time = pl.col("time").cast(pl.String)
-            joined = pl.concat_str("date", time.str.strip_chars(), separator=" ")
-            clock_only = time.str.contains(r"^\s*\d\d?:\d\d")
-            frame = frame.with_columns(time=pl.when(clock_only).then(joined).otherwise(time))
-        yield frame
+        if "date" in frame:
+            times = [name for name in ("time", "end") if name in frame]
+            written = [name for name in times if frame[name].dtype in (pl.String, pl.Time)]
+            frame = frame.with_columns(_with_date(name) for name in written)
+        # People write this table themselves, so a bad row is theirs to put right.
+        yield frame.with_columns(strict=True)
+
+
+def _with_date(column: str) -> pl.Expr:
+    """Some tables keep the date and the time of day in two columns."""
+    time = pl.col(column).cast(pl.String)
+    joined = pl.concat_str("date", time.str.strip_chars(), separator=" ")
+    clock_only = time.str.contains(r"^\s*\d\d?:\d\d")
+    return pl.when(clock_only).then(joined).otherwise(time).alias(column)
