@@ -1,4 +1,8 @@
-"""What kind of app a name stands for. The list in catalogue.toml is model-labelled."""
+"""What kind of app a name stands for.
+
+The common apps of catalogue.toml, which is model-labelled, come first. Under them lie the public
+tables of `store_apps`, and under those a guess from the words of the name.
+"""
 
 import re
 import tomllib
@@ -11,13 +15,29 @@ from typing import NamedTuple
 import numpy as np
 
 from dayloom.arrays import Ints
-from dayloom.events.categories import CATEGORIES, OTHER
+from dayloom.events import store_apps
+from dayloom.events.categories import APP_CATEGORIES, CATEGORIES, OTHER
+from dayloom.events.store_apps import StoreApp, key_of
 
 _POSITION = {category: index for index, category in enumerate(CATEGORIES)}
 _HINT_LENGTHS = range(11, 3, -1)  # Shorter hints match by accident.
 _WORDS_TO_GUESS_FROM = 8
 _PACKAGE = re.compile(r"[A-Za-z]\w*(\.\w+)+")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_CONTINUED = re.compile(r"\n +\|")
+# Store genres that span several categories, and those among which an app's name may choose.
+_BROAD_GENRES = {
+    "Communication": ("messaging", "sms", "calls", "email", "browser", "meetings"),
+    "Business": ("email", "calendar", "meetings", "files"),
+    "Productivity": ("email", "calendar", "clock", "files", "browser", "tools"),
+    "Tools": ("browser", "calls", "clock", "files", "camera", "weather", "system", "productivity"),
+    "Photography": ("camera",),
+    "Finance": ("payments",),
+    "Social": ("dating", "community", "messaging"),
+    "Travel & Local": ("navigation", "transport"),
+    "Maps & Navigation": ("transport",),
+    "Entertainment": ("games", "music"),
+}
 
 
 class Role(IntEnum):
@@ -39,7 +59,8 @@ _ROLES = {
 class App(NamedTuple):
     title: str
     category: str  # One of CATEGORIES.
-    listed: bool  # False where the category is a guess.
+    listed: bool  # One of the common apps of catalogue.toml.
+    guessed: bool  # No table gives its category.
 
 
 class Catalogued(NamedTuple):
@@ -71,10 +92,10 @@ def _catalogue() -> _Catalogue:
     catalogue = _Catalogue(apps={}, aliases={}, hints={}, roles={})
     sections = tomllib.loads(files(__package__).joinpath("catalogue.toml").read_text("utf-8"))
     for category, section in sections.items():
-        for line in section.get("apps", "").strip().splitlines():
+        for line in _CONTINUED.sub("|", section.get("apps", "")).strip().splitlines():
             title, *names = (name.strip() for name in line.split("|"))
-            keys = (name.casefold() for name in (title, *names))
-            catalogue.apps.update(dict.fromkeys(keys, App(title, category, listed=True)))
+            app = App(title=title, category=category, listed=True, guessed=False)
+            catalogue.apps.update({key_of(name): app for name in (title, *names)})
         catalogue.aliases.update(dict.fromkeys(section.get("aliases", ()), category))
         catalogue.hints.update(dict.fromkeys(section.get("hints", "").split(), category))
         if "pattern" in section:
@@ -90,13 +111,32 @@ def words(name: str) -> list[str]:
 @lru_cache(maxsize=16_384)
 def describe(name: str) -> App:
     """The catalogue's entry for a package or display name, or else a guess from its words."""
-    catalogue = _catalogue()
-    if listed := catalogue.apps.get(name.strip().casefold()):
+    key = key_of(name)
+    if listed := _catalogue().apps.get(key):
         return listed
-    for category, pattern in catalogue.roles.items():
-        if pattern.search(name):
-            return App(name, category, listed=False)
-    return App(name, _guess_category(name), listed=False)
+    stored = store_apps.find(key) or StoreApp(title="", genre="")
+    title = stored.title or name
+    by_genre = category_of_genre(stored.genre)
+    # Stores file launchers and keyboards under these. com.cvs.launchers.cvs is a shop.
+    if by_genre in (None, "tools", "productivity", "system"):
+        for category, pattern in _catalogue().roles.items():
+            if pattern.search(name):
+                return App(title=title, category=category, listed=False, guessed=not stored.genre)
+    guess = _guess_from_title(stored.title) or _guess_category(name)
+    if guess in _BROAD_GENRES.get(stored.genre, ()):
+        return App(title=title, category=guess, listed=False, guessed=False)
+    if by_genre:
+        return App(title=title, category=by_genre, listed=False, guessed=False)
+    return App(title=title, category=guess, listed=False, guessed=True)
+
+
+def _guess_from_title(title: str) -> str | None:
+    """Each maker's own "Calendar" is a calendar. A title alone never hides an app's use."""
+    namesake = _catalogue().apps.get(key_of(title))
+    if namesake and namesake.category in APP_CATEGORIES:
+        return namesake.category
+    guess = _guess_category(title)
+    return None if guess == OTHER else guess
 
 
 def _guess_category(name: str) -> str:
@@ -122,13 +162,16 @@ def _ends_and_starts(word: str) -> Iterator[str]:
             yield word[:length]
 
 
+def category_of_genre(genre: str) -> str | None:
+    """The category that a store's or a user's word stands for, if it stands for one."""
+    spelled = "_".join(word for word in words(genre) if word != "and")
+    return spelled if spelled in _POSITION else _catalogue().aliases.get(spelled)
+
+
 @lru_cache(maxsize=16_384)
 def category_of(name: str, given: str = "") -> str:
     """An app's category: the given one where that is known or a store's name for one."""
-    spelled = "_".join(word for word in words(given) if word != "and")
-    if spelled in _POSITION:
-        return spelled
-    return _catalogue().aliases.get(spelled) or describe(name).category
+    return category_of_genre(given) or describe(name).category
 
 
 def category_label(name: str, given: Mapping[str, str]) -> str:

@@ -83,14 +83,15 @@ def describe_input(timeline: Timeline) -> dict[str, Any]:
     uses_by_category = np.bincount(timeline.catalogued.categories[app], minlength=len(CATEGORIES))
     for index, category in enumerate(APP_CATEGORIES):
         row[share_column(category)] = float(uses_by_category[index] / len(app))
+    guessed = np.array([describe(name).guessed for name in timeline.apps])
+    row[UNKNOWN_APPS] = float(np.mean(guessed[app]))
     listed = np.array([describe(name).listed for name in timeline.apps])
-    row[UNKNOWN_APPS] = float(np.mean(~listed[app]))
     row[SCREENS] = _screens(timeline, first_use=first_use, listed=listed)
     return row
 
 
 def _screens(timeline: Timeline, *, first_use: int, listed: Bools) -> list[str]:
-    """Only those of apps in the public catalogue: a rare app's digest could single someone out."""
+    """Only those of the catalogue's common apps: a rare app's digest could single someone out."""
     events = timeline.events
     rows = timeline.views.row[timeline.views.use >= first_use]
     shown = set(zip(events.app[rows].tolist(), events.screen[rows].tolist(), strict=True))
