@@ -56,6 +56,10 @@ def reading(
         Literal["file", "folder"] | None,
         _reading("Name people after their file or folder, where logs have no user column."),
     ] = None,
+    device_row: Annotated[
+        list[str] | None,
+        _reading("A name that is no app, with its event, such as 'Dark=screen_off'."),
+    ] = None,
     catalogue: Annotated[
         Path | None, _reading("A table of app and category.", envvar="DAYLOOM_CATALOGUE")
     ] = None,
@@ -76,11 +80,22 @@ def reading(
         date_order=date_order,
         reader=reader,
         user_from=user_from,
+        device_rows=_events_by_name(device_row or []) or None,
         catalogue=catalogue,
         exclude=split_commas(exclude),
         day_start_hour=day_start_hour,
         as_of=as_of,
     )
+
+
+def _events_by_name(pairs: list[str]) -> dict[str, str]:
+    events = {}
+    for pair in pairs:
+        name, _, event = pair.rpartition("=")
+        if not name.strip():
+            raise typer.BadParameter(f"write {pair!r} as NAME=EVENT", param_hint="--device-row")
+        events[name.strip()] = event.strip().lower()
+    return events
 
 
 def output(

@@ -8,10 +8,12 @@ from typing import Literal, NamedTuple
 DateOrder = Literal["dmy", "mdy"]
 
 _EPOCH = date(1970, 1, 1).toordinal()
-_YEAR_FIRST = re.compile(r"(\d{4})[-/.年] ?(\d\d?)[-/.月] ?(\d\d?)[.日]?|(\d{4})(\d\d)(\d\d)")
+_YEAR_FIRST = re.compile(r"(\d{4})[-/.年년] ?(\d\d?)[-/.月월] ?(\d\d?)[.日일]?|(\d{4})(\d\d)(\d\d)")
 _YEAR_LAST = re.compile(
     r"(?P<first>\d\d?)(?P<separator>[-/. ]) ?(?P<second>\d\d?)[-/. ] ?(?P<year>\d{4}|\d\d)"
+    r"(\.| ?[^\W\d]\.)?"  # Some languages end a date with a dot, or with their letter for "year".
 )
+_KOREAN = re.compile(r"(\d\d)\. ([1-9]\d?)\. (\d\d?)\.")  # A short year, and then the month.
 
 
 class Readings(NamedTuple):
@@ -30,7 +32,7 @@ def _day(year: int, month: int, day: int) -> int | None:
 
 
 def read_date(text: str) -> Readings:
-    if match := _YEAR_FIRST.fullmatch(text):
+    if match := _YEAR_FIRST.fullmatch(text) or _KOREAN.fullmatch(text):
         year, month, day_of_month = (int(part) for part in match.groups() if part)
         day = _day(year, month, day_of_month)
         return Readings(dmy=day, mdy=day)

@@ -1,21 +1,23 @@
 """A file as text, whatever saved it."""
 
-import gzip
 import io
+import tarfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import IO, cast
+from typing import IO, AnyStr
 
 from charset_normalizer import from_bytes
 
 from dayloom.errors import InputError
 from dayloom.limits import MEGABYTE, check_limit
+from dayloom.tables import unpacking
 
 BLOCK = 8 * MEGABYTE
 MAX_LINE = 64 * MEGABYTE
+MAX_WHOLE = 256 * MEGABYTE  # For what cannot be read a block at a time.
 _HEAD = 64 * 1024
 _WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # Zip, as in .xlsx; and .xls.
 # With more code pages to choose from, the library takes some Western files for East Asian ones.
@@ -23,42 +25,76 @@ _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252"]
 
 
 class Source:
-    """One input file, plain or gzipped."""
+    """One input file: plain, gzipped, or the only file in a tar."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self._member: tarfile.TarInfo | None = None
 
     def __str__(self) -> str:
         return str(self.path)
 
     @property
-    def is_gzipped(self) -> bool:
-        return self.path.suffix.lower() == ".gz"
+    def is_parquet(self) -> bool:
+        return self.magic.startswith(b"PAR1")
 
     @property
-    def is_parquet(self) -> bool:
-        return self.magic == b"PAR1"
+    def is_database(self) -> bool:
+        return self.magic == b"SQLite format 3\0"
+
+    @cached_property
+    def is_packed(self) -> bool:
+        """Whether its content differs from the bytes on disk."""
+        with self._errors(), self.path.open("rb") as stream:
+            return unpacking.is_gzip(stream) or unpacking.is_tar(stream)
 
     @contextmanager
     def binary(self) -> Iterator[IO[bytes]]:
+        with self._errors(), ExitStack() as stack:
+            stream: IO[bytes] = stack.enter_context(self.path.open("rb"))
+            if unpacking.is_gzip(stream):
+                stream = stack.enter_context(unpacking.gunzipped(stream, str(self)))
+            if unpacking.is_tar(stream):
+                self._member = self._member or unpacking.only_member(stream, str(self))
+                stream = stack.enter_context(unpacking.open_member(stream, self._member))
+            yield stream
+
+    @contextmanager
+    def _errors(self) -> Iterator[None]:
         try:
-            with gzip.open(self.path) if self.is_gzipped else self.path.open("rb") as stream:
-                yield cast(IO[bytes], stream)
-        except (OSError, EOFError, zlib.error) as error:
+            yield
+        except (OSError, EOFError, zlib.error, tarfile.TarError) as error:
             cause = getattr(error, "strerror", None) or error
             raise InputError(f"{self} cannot be read: {cause}") from error
         except UnicodeError as error:
             raise InputError(f"{self} mixes text encodings; save it as UTF-8") from error
 
+    def whole(self) -> bytes:
+        """All of its content, for a format that cannot be read a block at a time."""
+        with self.binary() as stream:
+            return b"".join(self._within_limit(iter(lambda: stream.read(BLOCK), b"")))
+
+    def whole_text(self) -> str:
+        with self.text() as stream:
+            return "".join(self._within_limit(iter(lambda: stream.read(BLOCK), "")))
+
+    def _within_limit(self, blocks: Iterator[AnyStr]) -> Iterator[AnyStr]:
+        advice = "split it, or save it as CSV, JSON Lines or plain Parquet"
+        size = 0
+        for block in blocks:
+            size += len(block)
+            check_limit(str(self), size, most=MAX_WHOLE, unit="bytes", advice=advice)
+            yield block
+
     @cached_property
     def magic(self) -> bytes:
-        """The first four bytes."""
+        """The first bytes, which tell one kind of binary file from another."""
         with self.binary() as stream:
-            return stream.read(4)
+            return stream.read(16)
 
     @cached_property
     def encoding(self) -> str:
-        if self.magic in _WORKBOOK_MAGIC:
+        if self.magic.startswith(_WORKBOOK_MAGIC):
             raise InputError(f"{self} is a workbook or an archive; save or unpack it as CSV")
         with self.binary() as stream:
             sample = stream.read(BLOCK)
@@ -78,7 +114,7 @@ class Source:
     @cached_property
     def head(self) -> str:
         """The first lines, from which a reader recognises its format."""
-        if self.is_parquet:
+        if self.is_parquet or self.is_database:
             return ""
         with self.text() as stream:
             return stream.read(_HEAD)

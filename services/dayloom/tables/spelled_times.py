@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from dayloom.arrays import Bools, Ints
+from dayloom.tables.locales import with_english_clock
 from dayloom.tables.written_times import (
     INSTANT,
     MS_PER_HOUR,
@@ -43,6 +44,7 @@ class _Tails(NamedTuple):
 
 
 def split_times(column: pl.Series) -> SpelledTimes:
+    column = with_english_clock(column)
     parts = column.str.strip_chars().str.extract_groups(_DATE_AND_CLOCK).struct.unnest()
     hour = _integers(parts["hour"])
     minute = _integers(parts["minute"])

@@ -68,7 +68,18 @@ class Table:
 
     @property
     def is_empty(self) -> bool:
-        return self._typed is None and not self.head.strip()
+        return self._typed is None and not self.is_database and not self.head.strip()
+
+    @property
+    def is_database(self) -> bool:
+        return isinstance(self.origin, Source) and self.origin.is_database
+
+    @property
+    def source(self) -> Source:
+        """Its file, for a format that is not rows and columns."""
+        if not isinstance(self.origin, Source):
+            raise InputError("a log in this format must be given as a file")
+        return self.origin
 
     @property
     def suffixes(self) -> list[str]:

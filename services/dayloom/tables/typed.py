@@ -30,8 +30,7 @@ def scan_typed(source: Source) -> pl.LazyFrame | None:
 
 
 def _scan_parquet(source: Source) -> pl.LazyFrame:
-    with source.binary() as stream:
-        rows = pl.scan_parquet(stream.read() if source.is_gzipped else source.path, glob=False)
+    rows = pl.scan_parquet(source.whole() if source.is_packed else source.path, glob=False)
     rows.collect_schema()  # A scan is lazy; this makes a damaged file fail now.
     return rows
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from dayloom.events.data.assembly import Assembler
-from dayloom.events.data.formats import Reader
+from dayloom.events.data.formats import Reader, read_frames
 from dayloom.events.data.log import DEFAULT_USER, Log
 from dayloom.events.data.options import ReadOptions
 from dayloom.tables import Table
@@ -31,7 +31,7 @@ def read_tables(
     unnamed_files: Counter[str] = Counter()
     for table, reader in readers.items():
         user = user_of(table, options)
-        names_its_people = assembler.add(table, reader.read(table), user)
+        names_its_people = assembler.add(table, read_frames(reader, table, options), user)
         if not names_its_people:
             unnamed_files[user] += 1
         notes += table.notes

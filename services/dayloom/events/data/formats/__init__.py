@@ -1,6 +1,7 @@
 """One module for each log format, found through the `dayloom.readers` entry point."""
 
-from collections.abc import Iterator
+import inspect
+from collections.abc import Iterator, Mapping
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from typing import Protocol
@@ -8,6 +9,7 @@ from typing import Protocol
 import polars as pl
 
 from dayloom.errors import InputError
+from dayloom.events.data.options import IGNORE, ReadOptions
 from dayloom.tables import Table
 
 _LOG_SUFFIXES = {".gz", ".csv", ".jsonl", ".parquet"}
@@ -20,7 +22,34 @@ class Reader(Protocol):
         """Whether the header or first lines are of this format."""
 
     def read(self, table: Table) -> Iterator[pl.DataFrame]:
-        """Frames with `row` and the columns of Dayloom's own table. Cells may be unparsed text."""
+        """Frames with `row` and the columns of Dayloom's own table. Cells may be unparsed text.
+
+        If it has a second parameter named `options`, it is given the reading options.
+        """
+
+
+def read_frames(reader: Reader, table: Table, options: ReadOptions) -> Iterator[pl.DataFrame]:
+    """What the reader makes of the table under these options."""
+    if "options" in inspect.signature(reader.read).parameters:
+        frames = reader.read(table, options=options)  # type: ignore[call-arg]
+    else:
+        frames = reader.read(table)
+    if device_rows := options.get("device_rows"):
+        return (_with_device_rows(frame, device_rows) for frame in frames)
+    return frames
+
+
+def _with_device_rows(frame: pl.DataFrame, device_rows: Mapping[str, str]) -> pl.DataFrame:
+    """The frame with the user's event on each row that opens a name which is no app."""
+    if "app" not in frame:
+        return frame
+    events = {name.strip().lower(): event for name, event in device_rows.items()}
+    name = pl.col("app").cast(pl.String).str.strip_chars().str.to_lowercase()
+    named = name.replace_strict(events, default=None, return_dtype=pl.String)
+    written = pl.col("event").cast(pl.String) if "event" in frame else pl.lit(None, pl.String)
+    is_open = written.fill_null("").is_in(["", "app_open"])
+    event = pl.when(is_open & named.is_not_null()).then(named).otherwise(written)
+    return frame.with_columns(event=event).filter(pl.col("event").ne_missing(IGNORE))
 
 
 @cache

@@ -1,0 +1,69 @@
+"""Apple's Screen Time: `knowledgeC.db`, and the two CSV layouts that scripts make of its data."""
+
+import sqlite3
+from collections.abc import Iterator
+
+import polars as pl
+
+from dayloom.errors import InputError
+from dayloom.tables import ROW, USER, Table
+from dayloom.tables.databases import open_database, table_names
+
+_SHARED = ("app", "start_time", "end_time")
+_OPTIONAL = (USER, ("device", "device_id"), "tz", ("time_zone", "timezone"), "category", "task")
+_APPLE_EPOCH = 978_307_200  # 2001-01-01, in seconds since 1970.
+_OWN_DEVICE = "local"  # The device that holds the database gives itself no id.
+# A Mac records the first stream. A database taken from an iPhone may have only the second.
+_STREAMS = ("/app/usage", "/app/inFocus")
+_SCHEMA = pl.Schema(
+    {
+        ROW: pl.Int64(),
+        "app": pl.String(),
+        "time": pl.Float64(),
+        "duration": pl.Float64(),
+        "utc_offset": pl.Int64(),
+        "device": pl.String(),
+    }
+)
+_QUERY = """
+    SELECT ZOBJECT.rowid, CAST(ZVALUESTRING AS TEXT), ZSTARTDATE + :epoch, ZENDDATE - ZSTARTDATE,
+        CAST(ZSECONDSFROMGMT AS INTEGER), COALESCE(CAST(ZSOURCE.ZDEVICEID AS TEXT), :own_device)
+    FROM ZOBJECT LEFT JOIN ZSOURCE ON ZOBJECT.ZSOURCE = ZSOURCE.Z_PK
+    WHERE ZSTREAMNAME = :stream
+    ORDER BY ZSTARTDATE, ZOBJECT.rowid
+"""
+
+
+def recognises(table: Table) -> bool:
+    if table.is_database:
+        return {"ZOBJECT", "ZSOURCE"} <= table_names(table.source)
+    is_export = table.has(*_SHARED, "usage", "tz") or table.has(*_SHARED, "duration_seconds")
+    return is_export and not table.has(*_SHARED, ("event", "screen"))
+
+
+def read(table: Table) -> Iterator[pl.DataFrame]:
+    if table.is_database:
+        yield _read_database(table)
+        return
+    names = {"start_time": "time", "usage": "duration", "tz": "utc_offset"}
+    for frame in table.frames((*_SHARED, ("usage", "duration_seconds")), _OPTIONAL):
+        if "device" in frame:
+            frame = frame.with_columns(pl.col("device").cast(pl.String).replace("", None))
+            frame = frame.with_columns(pl.col("device").fill_null(_OWN_DEVICE))
+        yield frame.drop("end_time").rename(names, strict=False)
+
+
+def _read_database(table: Table) -> pl.DataFrame:
+    with open_database(table.source) as database:
+        for stream in _STREAMS:
+            if rows := _rows_of(database, stream):
+                return pl.DataFrame(rows, schema=_SCHEMA, orient="row")
+    raise InputError(
+        f"{table} holds no app usage. Turn on Screen Time and its Share Across Devices; "
+        "newer versions of macOS keep an iPhone's usage outside this database"
+    )
+
+
+def _rows_of(database: sqlite3.Connection, stream: str) -> list[tuple[object, ...]]:
+    values = {"epoch": _APPLE_EPOCH, "own_device": _OWN_DEVICE, "stream": stream}
+    return database.execute(_QUERY, values).fetchall()
