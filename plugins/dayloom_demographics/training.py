@@ -59,6 +59,7 @@ class DemographicsTrainer(Trainer[Example]):
         "dropout": Range(0.0, 0.5),
         "learning_rate": Range(3e-4, 1e-2, log=True),
     }
+    variants = tuple(METHODS)
     split = "a fifth of the people, held out once"
     tuning_folds = 1
 

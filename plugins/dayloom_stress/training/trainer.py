@@ -57,6 +57,7 @@ class StressTrainer(Trainer[Participant]):
         "learning_rate": Range(0.02, 0.3, log=True),
         "selected_share": Range(0.02, 0.5, log=True),
     }
+    variants = (*scoring.FEATURE_SETS.values(), scoring.SHARED)
     split = "four blocks forward in time for each person, each day predicted from earlier days"
     lower_is_better = True
 

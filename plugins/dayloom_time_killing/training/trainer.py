@@ -66,6 +66,7 @@ class TimeKillingTrainer(Trainer[Examples]):
         "learning_rate": Range(1e-4, 5e-3, log=True),
         "weight_decay": Range(1e-3, 1.0, log=True),
     }
+    variants = (scoring.GENERAL_MODEL, FUSION, SCREENS, SENSORS, TREES)
     split = "a fifth of the people, held out once"
     tuning_folds = 1
 

@@ -13,6 +13,7 @@ from dayloom.cli.options import Paths, PluginName, RayAddress, with_groups
 from dayloom.cli.output import Output, note, progress
 from dayloom.events.data import Data, ReadOptions
 from dayloom.models import model_files, remote, store
+from dayloom.models.promotion import store_new_model
 from dayloom.plugin import Model, Plugin
 from dayloom.runtime import registry
 from dayloom.training import tuning
@@ -68,15 +69,9 @@ def prepare(
 
 
 def _keep(model: Model, output: Output) -> None:
-    store.save(model)
-    plugin = registry.plugin(model.plugin)
-    tag = f"{model.plugin}:{model.version}"
+    outcome = store_new_model(model)
     show_card(store.card(model.plugin, model.version), output)
-    if store.default_version(plugin) == model.version:
-        note(f"stored {tag}; commands use it now, and a server after a restart")
-    else:
-        reason = "it is simulated" if model.trained_on == "simulated" else "another is pinned"
-        note(f"stored {tag}; {reason}, so it is used only with `--model {tag}` or once pinned")
+    note(outcome)
 
 
 @with_groups(prepare, options.reading, options.output)

@@ -13,6 +13,7 @@ from dayloom.cli.output import Output, note
 from dayloom.errors import InputError, ModelError
 from dayloom.files import replacing
 from dayloom.models import model_files, remote, store
+from dayloom.models.promotion import store_new_model
 from dayloom.plugin import Model, Plugin
 from dayloom.runtime import registry
 
@@ -93,6 +94,8 @@ def _model_rows(plugin: Plugin) -> list[dict[str, str | None]]:
             states.append("in use")
             if store.pinned(plugin.name):
                 states.append("pinned")
+        elif store.is_held_back(plugin.name, version):
+            states.append("held back")
         rows.append({"plugin": plugin.name, **summary._asdict(), "state": ", ".join(states)})
     return rows
 
@@ -136,9 +139,7 @@ def export(
 def import_model(archive: Path) -> None:
     """Check an exported model and add it to the store."""
     model = model_files.from_archive(archive, label=str(archive))
-    registry.plugin(model.plugin)  # Refuses a model whose plugin is not installed.
-    store.save(model)
-    note(f"stored {model.plugin}:{model.version}")
+    note(store_new_model(model))
 
 
 @app.command()
@@ -151,7 +152,7 @@ def pin(model: Tag, version: Version = None) -> None:
 
 @app.command()
 def unpin(plugin: PluginName) -> None:
-    """Go back to using the newest model trained on real data."""
+    """Go back to using the newest model that beat the one before it."""
     store.pin(registry.plugin(plugin), None)
 
 

@@ -19,6 +19,9 @@ from dayloom.models.model_files import CARD, SAFE_NAME
 from dayloom.plugin import Model, Plugin
 from dayloom.runtime import registry
 
+# A mark in a version's folder. No file of a model can have this name, and exports leave it out.
+_HELD_BACK = "_held-back"
+
 
 def _shelf(plugin: str) -> Path:
     return home() / "models" / f"dayloom-{plugin}"
@@ -74,14 +77,24 @@ def pin(plugin: Plugin, version: str | None) -> None:
         scratch.write_text(version)
 
 
+def promoted_versions(plugin: Plugin) -> list[str]:
+    """The versions that may serve by default, the one that does first."""
+    stored = [
+        version
+        for version in reversed(versions(plugin.name))
+        if not is_held_back(plugin.name, version)
+        and card(plugin.name, version).get("trained_on") != "simulated"
+    ]
+    return [*stored, "bundled" if bundled(plugin) else "rules"]
+
+
+def is_held_back(plugin: str, version: str) -> bool:
+    return (_shelf(plugin) / version / _HELD_BACK).exists()
+
+
 def default_version(plugin: Plugin) -> str:
-    """The pinned version, else the newest not trained on simulated people, else the bundled one."""
-    if version := pinned(plugin.name):
-        return version
-    for version in reversed(versions(plugin.name)):
-        if card(plugin.name, version).get("trained_on") != "simulated":
-            return version
-    return "bundled" if bundled(plugin) else "rules"
+    """The pinned version, else the newest that was promoted, else the bundled one."""
+    return pinned(plugin.name) or promoted_versions(plugin)[0]
 
 
 def resolve(plugin: Plugin, version: str | None = None) -> Model:
@@ -120,8 +133,11 @@ def upstream_of(plugin: Plugin) -> dict[str, Model]:
     return {name: resolve(registry.plugin(name)) for name in plugin.upstream}
 
 
-def save(model: Model) -> None:
-    """Add a version. It is staged and then renamed, so a killed run leaves the store whole."""
+def save(model: Model, *, held_back: bool = False) -> None:
+    """Add a version. It is staged and then renamed, so a killed run leaves the store whole.
+
+    One that is `held_back` serves only where it is named or pinned.
+    """
     if model.version in versions(model.plugin):
         if load(registry.plugin(model.plugin), model.version).files != model.files:
             raise ModelError(f"another model is stored as {model.plugin}:{model.version}")
@@ -131,6 +147,8 @@ def save(model: Model) -> None:
         home().mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".staging-", dir=home()) as staging:
             staged = _stage(model, Path(staging))
+            if held_back:
+                (staged / model.version / _HELD_BACK).touch()
             if shelf.exists():
                 (staged / model.version).rename(shelf / model.version)
             else:

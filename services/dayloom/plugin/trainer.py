@@ -43,6 +43,8 @@ class Trainer(ABC, Generic[Examples]):
     split: ClassVar[str] = "up to five folds by person"
     tuning_folds: ClassVar[int] = 3  # Use 1 if `fit` reports epochs.
     learns: ClassVar[bool] = True  # False for rules that can only be evaluated.
+    # Systems in an evaluation that are parts of the model. It must match all the others to serve.
+    variants: ClassVar[Sequence[str]] = ()
     lower_is_better: ClassVar[bool] = False  # Of the first metric, which Tune optimises.
 
     def __init__(self, upstream: Mapping[str, Model], params: Params | None = None) -> None:

@@ -1,6 +1,8 @@
 """Evaluating and training any plugin, in this process."""
 
+import hashlib
 import json
+import secrets
 import shutil
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
@@ -10,12 +12,13 @@ from typing import Any, Self
 
 import polars as pl
 
-from dayloom.errors import InputError
+from dayloom.errors import DayloomError, InputError
 from dayloom.events.data import Data
 from dayloom.files import home
-from dayloom.learning.metrics import Evaluation
+from dayloom.learning.metrics import MODEL, Evaluation
 from dayloom.models import store
 from dayloom.models.model_files import digest
+from dayloom.models.promotion import IN_USE, incumbent
 from dayloom.monitoring.reference import REFERENCE_FILE, reference_of, requests_by_person
 from dayloom.plugin import Fitting, Model, Params, Plugin, Trainer
 from dayloom.runtime.trainers import check_params, load_examples, new_trainer
@@ -38,6 +41,7 @@ class Run:
     people: People
     notes: Sequence[str]  # About reading the data.
     source: str
+    data_digest: str  # Of its files' contents, to tell when a model is tested on what it learned.
     simulated: bool
     fingerprint: str  # Of the data and parameters, so that only the same run resumes.
     progress: Callable[[str], None] = silent
@@ -56,16 +60,14 @@ class Run:
         if upstream is None:
             upstream = store.upstream_of(plugin)
         loaded = load_examples(new_trainer(plugin, upstream, params), data)
-        source = ", ".join(path.resolve().name for path in data.paths) or "data in memory"
-        if len(loaded.people) > 1:
-            source += f": {len(loaded.people)} people"
         return cls(
             plugin=plugin,
             upstream=upstream,
             params=params,
             people=loaded.people,
             notes=loaded.notes,
-            source=source,
+            source=_describe(data, len(loaded.people)),
+            data_digest=_digest_of(data),
             simulated=simulated or any(name.startswith(SIMULATED_PREFIX) for name in loaded.people),
             fingerprint=_fingerprint(plugin, data, params, upstream),
         )
@@ -95,33 +97,70 @@ class Run:
     def test(self, model: Model, people: People | None = None) -> Evaluation:
         return self.trainer.score(self.trainer.predict(model, people or self.people))
 
-    def cross_validate(self) -> Evaluation:
-        """Scores of fresh fits, each on people or days that it never saw."""
+    def cross_validate(self, rival: Model | None = None) -> Evaluation:
+        """Scores of fresh fits, each on people or days that it never saw; and of a rival there."""
         if not self.trainer.learns:
             return self.test(store.resolve(self.plugin))
+        return self.validate(list(self.trainer.folds(self.people)), rival)
+
+    def validate(self, folds: Sequence[tuple[People, People]], rival: Model | None) -> Evaluation:
         outcomes = []
-        for fold, (training, tested) in enumerate(self.trainer.folds(self.people), 1):
-            model = self.fit(training, self.fitting(f"fold {fold}"))
+        for number, (training, tested) in enumerate(folds, 1):
+            model = self.fit(training, self.fitting(f"fold {number}"))
             outcomes.append(self.trainer.predict(model, tested))
+        evaluation = self._score(outcomes)
+        if rival is None:
+            return evaluation
+
+        self.progress(f"testing the {IN_USE}")
+        try:
+            scored = self._score([self.trainer.predict(rival, tested) for _, tested in folds])
+        except DayloomError as error:
+            note = f"the {IN_USE} cannot be tested on this data: {error}"
+            return replace(evaluation, notes=[*evaluation.notes, note])
+        first, *others = evaluation.metrics
+        rivals = [
+            replace(metric, system=IN_USE)
+            for metric in scored.metrics
+            if (metric.name, metric.system) == (first.name, MODEL)
+        ]
+        notes = list(evaluation.notes)
+        if rival.card.get("data_digest") == self.data_digest:
+            notes.append(f"the {IN_USE} learned from this data, so its score flatters it")
+        return replace(evaluation, metrics=[first, *rivals, *others], notes=notes)
+
+    def _score(self, outcomes: Sequence[pl.DataFrame]) -> Evaluation:
         return self.trainer.score(pl.concat(outcomes, how="diagonal_relaxed"))
 
-    def train(self, evaluation: Evaluation | None = None, **card: Any) -> Model:
+    def rival(self) -> Model | None:
+        """The model that this run's would replace. One of simulated people replaces none."""
+        return None if self.simulated else incumbent(self.plugin)
+
+    def train(self) -> Model:
         """A model fitted on everything, whose card holds the scores on unseen data."""
         if not self.trainer.learns:
             raise InputError(f"{self.plugin.name} has nothing to train; use `dayloom evaluate`")
-        evaluation = evaluation or self.cross_validate()
+        rival = self.rival()
+        return self.final_model(self.cross_validate(rival), rival)
+
+    def final_model(self, evaluation: Evaluation, rival: Model | None, **card: Any) -> Model:
         model = self.fit(self.people, self.fitting("final fit"))
         files = dict(model.files)
         requests = requests_by_person(self.trainer, self.people)
         if reference := reference_of(self.plugin, model, requests):
             files[REFERENCE_FILE] = reference
         self.forget_checkpoints()
+        if rival and any(metric.system == IN_USE for metric in evaluation.metrics):
+            card["compared_with"] = rival.version
         return replace(model, files=files, card=self.card(evaluation) | card)
 
     def card(self, evaluation: Evaluation) -> dict[str, Any]:
         card = {
             "plugin": self.plugin.name,
             "data": f"{self.source} ({'simulated' if self.simulated else 'real'})",
+            "data_digest": self.data_digest,
+            "lower_is_better": self.trainer.lower_is_better,
+            "variants": self.trainer.variants,
             "split": self.trainer.describe_split(self.people),
             "params": self.trainer.params,
             **asdict(evaluation),
@@ -135,7 +174,7 @@ class Run:
         learned_from = model.card.get("data", "nothing")
         card |= {"version": model.version, "params": model.card.get("params")}
         card["split"] = f"all of it; the model learned from {learned_from}"
-        if learned_from == card["data"]:
+        if model.card.get("data_digest") == self.data_digest:
             card["notes"].append("the model learned from this data, so these scores flatter it")
         return card
 
@@ -153,6 +192,24 @@ class Run:
     @property
     def _checkpoints(self) -> Path:
         return home() / "checkpoints" / self.fingerprint
+
+
+def _describe(data: Data, people: int) -> str:
+    """Counts alone: a file is often named after its person, and a card is shared with its model."""
+    who = "1 person" if people == 1 else f"{people:,} people"
+    if not data.paths:
+        return f"{who}, from data in memory"
+    return f"{who}, from {len(data.tables):,} file(s)"
+
+
+def _digest_of(data: Data) -> str:
+    digests = []
+    for table in data.tables:
+        if table.path:
+            with table.path.open("rb") as file:
+                digests.append(hashlib.file_digest(file, "sha256").digest())
+    # Data in memory cannot be recognised again.
+    return digest(b"".join(sorted(digests)) or secrets.token_bytes())[:16]
 
 
 def _fingerprint(plugin: Plugin, data: Data, params: Params, upstream: Mapping[str, Model]) -> str:

@@ -38,7 +38,9 @@ def tune(run: Run, search: Search) -> Model:
         tuned = run.with_params(best.params).with_progress(silent)
         # On a worker like the trials', since this process may have no GPU.
         on_a_worker = ray.remote(num_cpus=search.cpus_per_trial, num_gpus=search.gpus_per_trial)
-        task = on_a_worker(_finish).remote(tuned, searched, held_out, best.trial_counts)
+        task = on_a_worker(_finish).remote(
+            tuned, searched, held_out, run.rival(), best.trial_counts
+        )
         try:
             return ray.get(task)
         except DayloomError as error:
@@ -56,11 +58,13 @@ def nested_split(run: Run) -> tuple[People, People, list[tuple[People, People]]]
     return searched, held_out, folds
 
 
-def _finish(run: Run, searched: People, held_out: People, trials: Mapping[str, int]) -> Model:
-    evaluation = run.test(run.fit(searched, run.fitting("held-out fit")), held_out)
+def _finish(
+    run: Run, searched: People, held_out: People, rival: Model | None, trials: Mapping[str, int]
+) -> Model:
+    evaluation = run.validate([(searched, held_out)], rival)
     folds = run.trainer.describe_split(run.people)
     split = f"the first test side of {folds}, which the search never saw"
-    return run.train(evaluation, split=split, tuning=trials)
+    return run.final_model(evaluation, rival, split=split, tuning=trials)
 
 
 def forget(run: Run, search: Search) -> None:

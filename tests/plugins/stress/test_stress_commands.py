@@ -192,7 +192,7 @@ def test_a_setting_out_of_range_is_refused_when_set_and_when_stored(prepared, wr
 
 
 def test_a_proven_shared_model_stands_in_for_a_newcomer(prepared):
-    model = prepared.train(Evaluation([]))
+    model = prepared.final_model(Evaluation([]), rival=None)
     assert "drift-reference.parquet" in model.files
     (log,), reports = simulate_stress(1, 14, seed=9)
     table = Local({"stress": model}).stress(log, reports=reports).table.drop_nulls("stressed")[6:]
