@@ -11,6 +11,7 @@ import polars as pl
 from dayloom.cli.output import Output, note
 from dayloom.cli.terminal import printable, render
 from dayloom.files import replacing
+from dayloom.training.evaluation import metric_rows
 
 _FACTS = (
     "plugin",
@@ -30,7 +31,7 @@ def show_card(card: Mapping[str, Any], output: Output) -> None:
     if output.path and output.path.suffix.lower() in (".html", ".htm"):
         _write_page(card, output.path)
     elif output.path or output.format not in (None, "table"):
-        output.write(_metric_rows(card))
+        output.write(metric_rows(card))
     else:
         _print_facts(card)
         _print_tables(card)
@@ -43,11 +44,6 @@ def _write_page(card: Mapping[str, Any], path: Path) -> None:
 
     with replacing(path) as scratch:
         scratch.write_text(evaluation_page(card), encoding="utf-8")
-
-
-def _metric_rows(card: Mapping[str, Any]) -> pl.DataFrame:
-    metrics = pl.DataFrame(card.get("metrics", []), infer_schema_length=None)
-    return metrics.with_columns(data=pl.lit(card.get("data")), split=pl.lit(card.get("split")))
 
 
 def _print_facts(card: Mapping[str, Any]) -> None:
@@ -67,4 +63,4 @@ def _print_tables(card: Mapping[str, Any]) -> None:
         if rows:
             table = pl.DataFrame(rows, infer_schema_length=None)
             print(f"\n{printable(title)}")
-            print(render(table, colour=sys.stdout.isatty()), end="")
+            print(render(table, for_terminal=sys.stdout.isatty()), end="")

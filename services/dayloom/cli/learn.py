@@ -1,6 +1,6 @@
 """`train`, `evaluate` and `tune`."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated
@@ -16,7 +16,7 @@ from dayloom.models import model_files, remote, store
 from dayloom.models.promotion import store_new_model
 from dayloom.plugin import Model, Plugin
 from dayloom.runtime import registry
-from dayloom.training import tuning
+from dayloom.training import evaluation, tuning
 from dayloom.training.runs import Run
 from dayloom.training.tuning_options import Search
 
@@ -28,15 +28,18 @@ class Prepare:
     params: dict[str, str]
     simulated: bool
 
-    def run(self, reading: ReadOptions, upstream: Mapping[str, Model] | None = None) -> Run:
+    def run(self, reading: ReadOptions) -> Run:
         """Load the examples, and show what there is to say about reading them."""
         data = Data(self.paths, **reading)
-        run = Run.prepare(
-            self.plugin, data, self.params, simulated=self.simulated, upstream=upstream
-        )
-        for line in run.notes:
-            note(f"note: {line}")
+        run = Run.prepare(self.plugin, data, self.params, simulated=self.simulated)
+        _show_notes(run.notes)
         return run
+
+
+def _show_notes(lines: Sequence[str]) -> None:
+    # All of them, since each person who was left out has one.
+    for line in lines:
+        note(f"note: {line}")
 
 
 def prepare(
@@ -111,15 +114,16 @@ def evaluate(
     ] = None,
 ) -> None:
     """Score a plugin beside its baselines. An --output that ends in .html is a page."""
-    if model is None:
-        run = prepare.run(reading)
-        with progress("evaluating") as show:
-            card = run.card(run.with_progress(show).cross_validate())
-        run.forget_checkpoints()
-    else:
-        _, _, version = model.rpartition(":")  # It may be given as PLUGIN:VERSION.
-        stored = store.load(prepare.plugin, version)
-        card = prepare.run(reading, upstream=stored.upstream).card_of_stored(stored)
+    with progress("evaluating") as show:
+        card, reading_notes = evaluation.evaluate(
+            prepare.plugin,
+            Data(prepare.paths, **reading),
+            model=model,
+            params=prepare.params,
+            simulated=prepare.simulated,
+            progress=show,
+        )
+    _show_notes(reading_notes)
     show_card(card, output)
 
 

@@ -81,6 +81,9 @@ class Output:
         if self.path is None:
             if self.format == "parquet" and sys.stdout.isatty():
                 raise InputError("Parquet is not text; pass --output FILE")
+            if self.format is None and default == "table" and sys.stdout.isatty():
+                print(render(table, for_terminal=True, every_row=False), end="", flush=True)
+                return
             _write(table, self.format or default, sys.stdout.buffer)
             return
         name = Path(self.path.name.lower().removesuffix(".gz"))
@@ -107,7 +110,7 @@ def _write(table: pl.DataFrame, format: Format, file: IO[bytes]) -> None:
         elif format == "jsonl":
             table.write_ndjson(file)
         else:
-            file.write(render(table, colour=file.isatty()).encode())
+            file.write(render(table, for_terminal=file.isatty()).encode())
         file.flush()
     except OSError as error:
         if "Broken pipe" in str(error):  # The reader has had enough, as `head` does.

@@ -7,12 +7,10 @@ import typer
 
 from dayloom.cli import options
 from dayloom.cli.options import Paths, with_groups
-from dayloom.cli.output import exit_on_failures, left_out, note, notes, progress
+from dayloom.cli.output import exit_on_failures, note, notes, progress
 from dayloom.client import Client, Local
 from dayloom.events.data import Data, ReadOptions
-from dayloom.files import replacing
-from dayloom.report.content import gather
-from dayloom.report.pages import report_page
+from dayloom.report.report import build_report
 
 
 @with_groups(options.reading, options.client)
@@ -25,10 +23,8 @@ def report(
 ) -> None:
     """Write one page that opens offline. It holds the log's app uses, so share it with care."""
     with progress("report") as show:
-        found = gather(client, Data(paths, **reading), reports=reports, progress=show)
-    page = report_page(found.people, notes=found.notes + left_out(found.failures))
-    with replacing(output) as scratch:
-        scratch.write_text(page, encoding="utf-8")
+        found = build_report(client, Data(paths, **reading), reports=reports, progress=show)
+    found.save(output)
     notes(found.notes)
     note(f"wrote {output}")
     exit_on_failures(found.failures)

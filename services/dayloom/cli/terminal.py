@@ -1,13 +1,23 @@
 """Text and tables laid out for a terminal. Whatever came from a log cannot control it."""
 
 import re
-from typing import Any
+import shutil
+import textwrap
+from typing import Any, NamedTuple
 
 import polars as pl
 
+from dayloom.cli.summary import is_duration, spell_duration, summarise
+from dayloom.events.data import DEFAULT_USER
+
 # Control characters, and those that reverse the direction of text.
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_LONG_TABLE = 60  # Rows. A longer table opens with a summary.
+_ROWS_AT_EACH_END = 15
 _MOST_WRAPPED_ROWS = 200  # Rich is too slow for longer tables.
+_GAP = 2  # Between columns.
+_NARROWEST_TEXT = 16  # A column of names is wrapped or cut to no less than this.
+_ISO_TIME = r"^(\d{4}-\d\d-\d\d)T(\d\d:\d\d:\d\d)(?:\.\d+)?[-+]\d\d:\d\d$"
 _WIDEST_PADDING = 100  # A longer cell overflows, rather than widening every row.
 
 
@@ -16,32 +26,121 @@ def printable(text: str) -> str:
     return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
-def render(table: pl.DataFrame, *, colour: bool = False) -> str:
-    """A table for people: wrapped to a terminal if it is short, or else one line to a row."""
-    if colour and table.height <= _MOST_WRAPPED_ROWS:
-        return _wrapped(table)
-    return _line_to_a_row(table)
+def render(table: pl.DataFrame, *, for_terminal: bool = False, every_row: bool = True) -> str:
+    """A table as text: exact and one line to a row or, for a terminal, in words that fit it."""
+    if not for_terminal:
+        return _line_to_a_row(table)
+    before, after = [], []
+    if table.height > _LONG_TABLE:
+        before = [*map(printable, summarise(table)), ""]
+    is_shortened = table.height > _LONG_TABLE and not every_row
+    if is_shortened:
+        left_out = table.height - 2 * _ROWS_AT_EACH_END
+        after.append(f"{left_out:,} more rows: pass --format table for all, or --output FILE")
+        table = pl.concat([table.head(_ROWS_AT_EACH_END), table.tail(_ROWS_AT_EACH_END)])
+
+    width = shutil.get_terminal_size().columns
+    columns = [_for_people(column) for column in table if not _is_only_me(column)]
+    fitting = _columns_that_fit(columns, width)
+    if len(fitting) < len(columns):
+        names = ", ".join(column.cells.name for column in columns[len(fitting) :])
+        after.append(printable(f"too wide to show here: {names}; pass --output FILE"))
+    if table.height <= _MOST_WRAPPED_ROWS:
+        grid = _wrapped(fitting, width, gap_after=_ROWS_AT_EACH_END if is_shortened else None)
+    else:
+        grid = _cut(fitting, width)
+    return _paragraphs(before, width) + grid + _paragraphs(after, width)
 
 
-def _wrapped(table: pl.DataFrame) -> str:
-    from rich import box
+class _Column(NamedTuple):
+    cells: pl.Series  # As text.
+    is_number: bool
+    is_time: bool
+
+    @property
+    def widest(self) -> int:
+        return max(len(self.cells.name), *self.cells.str.len_chars().unique(), 0)
+
+    @property
+    def narrowest(self) -> int:
+        if self.is_number or self.is_time:
+            return self.widest
+        return min(self.widest, max(_NARROWEST_TEXT, len(self.cells.name)))
+
+
+def _is_only_me(column: pl.Series) -> bool:
+    return (
+        column.name == "user" and column.dtype == pl.String and bool((column == DEFAULT_USER).all())
+    )
+
+
+def _for_people(column: pl.Series) -> _Column:
+    if is_duration(column):
+        spelled = ["" if each is None else spell_duration(each) for each in column.fill_nan(None)]
+        return _Column(
+            pl.Series(printable(column.name), spelled, pl.String), is_number=True, is_time=False
+        )
+    cells = _cells(column).alias(printable(column.name))
+    return _Column(
+        cells.str.replace(_ISO_TIME, "$1 $2"),
+        is_number=column.dtype.is_numeric(),
+        is_time=bool(cells.str.contains(_ISO_TIME).any()),
+    )
+
+
+def _columns_that_fit(columns: list[_Column], width: int) -> list[_Column]:
+    used = -_GAP
+    for count, column in enumerate(columns):
+        used += _GAP + column.narrowest
+        if used > width and count:
+            return columns[:count]
+    return columns
+
+
+def _widths(columns: list[_Column], width: int) -> list[int]:
+    """Each column's width. The widest columns of text give way first."""
+    widths = [min(column.widest, width) for column in columns]
+    narrowest = [column.narrowest for column in columns]
+    while sum(widths) + _GAP * (len(columns) - 1) > width:
+        spare = [now - least for now, least in zip(widths, narrowest, strict=True)]
+        if max(spare) <= 0:
+            break
+        widths[spare.index(max(spare))] -= 1
+    return widths
+
+
+def _wrapped(columns: list[_Column], width: int, *, gap_after: int | None) -> str:
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
 
-    grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for column in table:
-        is_number = column.dtype.is_numeric()
-        grid.add_column(
-            Text(column.name), justify="right" if is_number else "left", overflow="fold"
-        )
-    columns = [_cells(column) for column in table]
-    for row in zip(*columns, strict=True):
+    grid = Table(box=None, pad_edge=False, padding=(0, _GAP // 2))
+    for column, own_width in zip(columns, _widths(columns, width), strict=True):
+        justify: Any = "right" if column.is_number else "left"
+        grid.add_column(Text(column.cells.name), justify=justify, overflow="fold", width=own_width)
+    for number, row in enumerate(zip(*(column.cells for column in columns), strict=True), 1):
         grid.add_row(*map(Text, row))  # As `Text`, or Rich would read brackets as markup.
-    console = Console()
+        if number == gap_after:
+            grid.add_row("\N{HORIZONTAL ELLIPSIS}")
+    console = Console(width=width)
     with console.capture() as captured:
         console.print(grid)
     return captured.get()
+
+
+def _cut(columns: list[_Column], width: int) -> str:
+    """One line to a row, with an ellipsis where a cell is too long."""
+    padded = []
+    for column, own_width in zip(columns, _widths(columns, width), strict=True):
+        cells = pl.concat([pl.Series(column.cells.name, [column.cells.name]), column.cells])
+        shortened = cells.str.head(own_width - 1) + "\N{HORIZONTAL ELLIPSIS}"
+        cells = shortened.zip_with(cells.str.len_chars() > own_width, cells)
+        padded.append(_padded(cells, own_width, is_number=column.is_number))
+    return _joined(padded)
+
+
+def _paragraphs(lines: list[str], width: int) -> str:
+    return "".join(textwrap.fill(line, width, subsequent_indent="  ") + "\n" for line in lines)
 
 
 def _line_to_a_row(table: pl.DataFrame) -> str:
@@ -50,12 +149,17 @@ def _line_to_a_row(table: pl.DataFrame) -> str:
         header = pl.Series(column.name, [printable(column.name)])
         cells = pl.concat([header, _cells(column)])
         width = min(max(cells.str.len_chars().unique()), _WIDEST_PADDING)
-        if column.dtype.is_numeric():
-            padded.append(cells.str.pad_start(width))
-        else:
-            padded.append(cells.str.pad_end(width))
-    line = pl.concat_str(pl.all(), separator="  ").str.strip_chars_end()
-    lines = pl.DataFrame(padded).select(line).to_series()
+        padded.append(_padded(cells, width, is_number=column.dtype.is_numeric()))
+    return _joined(padded)
+
+
+def _padded(cells: pl.Series, width: int, *, is_number: bool) -> pl.Series:
+    return cells.str.pad_start(width) if is_number else cells.str.pad_end(width)
+
+
+def _joined(columns: list[pl.Series]) -> str:
+    line = pl.concat_str(pl.all(), separator=" " * _GAP).str.strip_chars_end()
+    lines = pl.DataFrame(columns).select(line).to_series()
     return lines.str.join("\n").item() + "\n"
 
 

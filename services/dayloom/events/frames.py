@@ -4,9 +4,11 @@ import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike
 
-from dayloom.events.clock import clock_of
+from dayloom.errors import InputError
+from dayloom.events.clock import clock_of, find_zone
 from dayloom.events.events import MINUTE, SECOND, Events, Kind
 
+_LOCAL_TIME = r"^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?[-+]\d\d:\d\d$"
 _LAST_WRITABLE = 253_000_000_000_000  # Late in the year 9987.
 
 
@@ -26,6 +28,25 @@ def _spell_offset(offset: int) -> str:
     sign = "-" if offset < 0 else "+"
     hours, minutes = divmod(abs(offset) // MINUTE, 60)
     return f"{sign}{hours:02}:{minutes:02}"
+
+
+def as_datetimes(table: pl.DataFrame, time_zone: str | None) -> pl.DataFrame:
+    """The table with each column that `local_times` wrote as datetimes."""
+    zone = find_zone(time_zone) if time_zone else None
+    if time_zone and zone is None:
+        raise InputError(f"time zone {time_zone!r} is unknown; use a name such as Europe/London")
+    columns = []
+    for column in table:
+        is_text = column.dtype == pl.String and column.name != "user" and column.count() > 0
+        if not is_text or not column.str.contains(_LOCAL_TIME).all():
+            continue
+        if zone:
+            instants = column.str.to_datetime("%FT%T%.f%:z", time_unit="ms")
+            columns.append(instants.dt.convert_time_zone(zone.key))
+        else:
+            wall = column.str.head(-len("+00:00"))
+            columns.append(wall.str.to_datetime("%FT%T%.f", time_unit="ms"))
+    return table.with_columns(columns)
 
 
 def dates(days: ArrayLike) -> pl.Series:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import html
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
 
 Response = TypeVar("Response", bound="Message")
 
+_REMARKS_SHOWN = 12
+
 
 class Caller(Protocol):
     """Sends a request to whichever plugin takes it, in process or over gRPC."""
@@ -24,7 +27,7 @@ class Caller(Protocol):
     def __call__(self, request: Message, response: type[Response], /) -> Response: ...
 
 
-@dataclass
+@dataclass(repr=False)
 class Answer:
     """What a command found."""
 
@@ -35,6 +38,31 @@ class Answer:
 
     def with_notes(self, notes: Iterable[str]) -> Answer:
         return replace(self, notes=[*self.notes, *notes])
+
+    def with_datetimes(self, time_zone: str | None = None) -> Answer:
+        """The same answer with its times as datetimes, not text.
+
+        They are what each person's clock showed or, given a `time_zone`, instants in that zone.
+        """
+        from dayloom.events.frames import as_datetimes
+
+        return replace(self, table=as_datetimes(self.table, time_zone))
+
+    def __repr__(self) -> str:
+        return "\n".join([repr(self.table), *self._remarks()])
+
+    def _repr_html_(self) -> str:
+        """What a notebook shows."""
+        remarks = "".join(f"<li>{html.escape(remark)}</li>" for remark in self._remarks())
+        return f"{self.table._repr_html_()}<ul>{remarks}</ul>"
+
+    def _remarks(self) -> list[str]:
+        left_out = [f"left out {person}: {cause}" for person, cause in self.failures.items()]
+        remarks = list(dict.fromkeys([*left_out, *self.notes]))
+        if len(remarks) > _REMARKS_SHOWN:
+            more = f"and {len(remarks) - _REMARKS_SHOWN:,} more, in `failures` and `notes`"
+            return [*remarks[:_REMARKS_SHOWN], more]
+        return remarks
 
 
 def each_person(log: Log, analyse: Callable[[Events], Answer]) -> Answer:

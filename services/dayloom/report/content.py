@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 import polars as pl
+from google.protobuf.message import Message
 
-from dayloom.client import Client, Local
 from dayloom.errors import AccessError, InputError, NotReadyError
 from dayloom.events.catalogue import describe
 from dayloom.events.clock import clock_of
@@ -16,7 +15,7 @@ from dayloom.events.data import Data
 from dayloom.events.events import DAY, HOUR, SECOND, Events
 from dayloom.events.frames import dates
 from dayloom.events.wire import encode
-from dayloom.plugin import Answer, each_person
+from dayloom.plugin import Answer, Response, each_person
 from dayloom.v1.routines_pb2 import MineRoutinesRequest, MineRoutinesResponse
 
 MAX_ROUTINES = 40
@@ -25,18 +24,26 @@ MAX_TASK_TYPES = 12
 Content = dict[str, Any]  # Its keys are those that templates/report.js reads.
 
 
+class Analyser(Protocol):
+    """What the report needs of `Local` or `Client`."""
+
+    def run(self, command: str, data: Any, **options: Any) -> Answer: ...
+
+    def call(self, request: Message, response: type[Response], /) -> Response: ...
+
+
 @dataclass(frozen=True)
-class Report:
+class Findings:
     people: list[Content]
     notes: list[str]  # About the whole log.
     failures: dict[str, str]  # Why people are missing from it.
 
 
 def gather(
-    client: Client | Local, data: Data, *, reports: Path | None, progress: Callable[[str], None]
-) -> Report:
+    client: Analyser, data: Data, *, reports: Any, progress: Callable[[str], None]
+) -> Findings:
     # These two read more than the log, so they run on all of the data and not person by person.
-    stress = client.stress(data, reports=reports) if reports else None
+    stress = client.run("stress", data, reports=reports) if reports is not None else None
     time_killing = _optional(client, "time-killing", data)
     numbers = {person.user: number for number, person in enumerate(data.log, start=1)}
 
@@ -50,17 +57,17 @@ def gather(
         return Answer(pl.Series("content", [content], dtype=pl.Object).to_frame())
 
     everyone = each_person(data.log, content_row)
-    return Report(
+    return Findings(
         people=everyone.table["content"].to_list(),
         notes=everyone.notes,
         failures=everyone.failures,
     )
 
 
-def _person(client: Client | Local, person: Events) -> Content:
-    days = client.usage(person, by="day")
-    apps = client.usage(person, by="app")
-    segmented = client.tasks(person).response
+def _person(client: Analyser, person: Events) -> Content:
+    days = client.run("usage", person, by="day")
+    apps = client.run("usage", person, by="app")
+    segmented = client.run("tasks", person).response
     timed = bool(segmented.uses.ends_unix_ms)  # Some logs say only when each app was opened.
     measure = "seconds" if timed else "opens"
     by_category = apps.table.group_by("category").agg(total=pl.col(measure).sum())
@@ -93,9 +100,9 @@ def _uses(person: Events, uses: Any) -> Content:
     }
 
 
-def _routines(client: Client | Local, person: Events) -> Content:
+def _routines(client: Analyser, person: Events) -> Content:
     # The command has each routine's label, and the RPC its occurrences. Their order is the same.
-    labelled = client.routines(person)
+    labelled = client.run("routines", person)
     request = MineRoutinesRequest(events=encode(person), with_occurrences=True)
     mined = client.call(request, MineRoutinesResponse).routines[:MAX_ROUTINES]
     return {
@@ -114,7 +121,7 @@ def _routines(client: Client | Local, person: Events) -> Content:
     }
 
 
-def _task_types(client: Client | Local, person: Events) -> list[Content]:
+def _task_types(client: Analyser, person: Events) -> list[Content]:
     answer = _optional(client, "next-task", person, by="type")
     if answer is None:
         return []
@@ -122,7 +129,7 @@ def _task_types(client: Client | Local, person: Events) -> list[Content]:
     return [row | {"apps": _titles(row["apps"])} for row in rows]
 
 
-def _next_apps(client: Client | Local, person: Events) -> Content | None:
+def _next_apps(client: Analyser, person: Events) -> Content | None:
     answer = _optional(client, "next-app", person)
     if answer is None:
         return None
@@ -141,9 +148,7 @@ def _time_killing_days(everyone: pl.DataFrame, user: str) -> Content:
     return _columns(by_day.agg(share=pl.col("alarm").mean()).sort("date"))
 
 
-def _optional(
-    client: Client | Local, command: str, data: Data | Events, **options: Any
-) -> Answer | None:
+def _optional(client: Analyser, command: str, data: Data | Events, **options: Any) -> Answer | None:
     """None where the plugin has no model, is off, or finds too little to go on."""
     try:
         return client.run(command, data, **options)

@@ -68,6 +68,13 @@ class Data:
         """The same paths and options, over these tables."""
         return Data(replace(self._contents, tables=tuple(tables)), **self._options)
 
+    def beside(self, other: "Data") -> "Data":
+        """This data with the tables of another, such as its labels."""
+        contents = replace(
+            self._contents, paths=self.paths + other.paths, tables=self.tables + other.tables
+        )
+        return Data(contents, **self._options)
+
     def split(self, *columns: Column) -> tuple[list[Table], "Data"]:
         """The tables that have these columns, such as labels, and the data without them."""
         found = [table for table in self.tables if table.looks_like(*columns)]
