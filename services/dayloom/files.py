@@ -2,11 +2,16 @@
 
 import os
 import secrets
+import shutil
+import stat
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from dayloom.errors import InputError
+
+# These name a file that some process holds open, and that would not see a replacement.
+_DESCRIPTORS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/")
 
 
 def home() -> Path:
@@ -16,17 +21,57 @@ def home() -> Path:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yield a scratch path that takes the place of `path` once the block succeeds."""
-    if path.exists() and not path.is_file() and not path.is_dir():
-        yield path  # A pipe or a device must be written to, not replaced.
-        return
-    scratch = path.with_name(f".{secrets.token_hex(4)}-{path.name}")
+    """Yield a scratch path whose content becomes that of `path` once the block succeeds.
+
+    An existing file keeps its mode, its owner where that is allowed, and every link to it.
+    A pipe or a device is yielded itself.
+    """
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        yield scratch
-        scratch.replace(path)
+        if _is_stream(path):
+            yield path
+        else:
+            with _through_scratch(Path(os.path.realpath(path))) as scratch:
+                yield scratch
     except OSError as error:
         raise InputError(f"{path} cannot be written: {error.strerror or error}") from error
+
+
+def _is_stream(path: Path) -> bool:
+    if str(path.absolute()).startswith(_DESCRIPTORS):
+        return True
+    return path.exists() and not path.is_file() and not path.is_dir()
+
+
+@contextmanager
+def _through_scratch(target: Path) -> Iterator[Path]:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    old = target.stat() if target.is_file() else None
+    scratch = target.with_name(f".{secrets.token_hex(8)}{target.suffix}")
+    try:
+        if old:
+            scratch.touch(mode=0o600, exist_ok=False)
+        yield scratch
+        if old and old.st_nlink > 1:
+            # A rename would leave the file's other names with the old content.
+            shutil.copyfile(scratch, target)
+            return
+        if old:
+            _copy_access(old, scratch)
+        scratch.replace(target)
     finally:
-        if scratch.exists():
+        with suppress(OSError):
             scratch.unlink()
+
+
+def _copy_access(old: os.stat_result, file: Path) -> None:
+    if hasattr(os, "chown"):  # Not on Windows.
+        # Only root may give a file away, but a member may give it to their group.
+        with suppress(OSError):
+            os.chown(file, -1, old.st_gid)
+        with suppress(OSError):
+            os.chown(file, old.st_uid, -1)
+    mode = stat.S_IMODE(old.st_mode)
+    if file.stat().st_gid != old.st_gid:
+        mode &= ~stat.S_IRWXG  # Another group must not gain what the old one had.
+    with suppress(PermissionError):  # Some file systems, such as FAT, have no modes.
+        file.chmod(mode)

@@ -5,7 +5,9 @@ code when a kernel's neighbour changes. So this extends its private cache, and p
 its version.
 """
 
+import logging
 from collections.abc import Callable
+from contextlib import AbstractContextManager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
@@ -37,6 +39,17 @@ class _Cache(FunctionCache):  # type: ignore[misc]
             return self._load_overload(signature, context)
         return None
 
+    def _guard_against_spurious_io_errors(self) -> AbstractContextManager[None]:
+        return suppress(OSError)  # On a full disk, the kernel still runs.
+
+
+@cache
+def _warn_of_no_cache() -> None:
+    logging.getLogger(__name__).warning(
+        "note: compiled code cannot be saved, so every start is slow; "
+        "set NUMBA_CACHE_DIR to a folder that you can write to"
+    )
+
 
 def kernel(function: Callable[P, R]) -> Callable[P, R]:
     """Compile on first use and cache on disk. Indexes are not checked: validate them first.
@@ -45,5 +58,8 @@ def kernel(function: Callable[P, R]) -> Callable[P, R]:
     One that calls `sum`, `max` or `searchsorted` on an array makes each start import SciPy.
     """
     compiled = numba.njit(nogil=True, error_model="numpy")(function)
-    compiled._cache = _Cache(function)
+    try:
+        compiled._cache = _Cache(function)
+    except RuntimeError:
+        _warn_of_no_cache()
     return compiled

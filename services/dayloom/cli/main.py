@@ -5,7 +5,7 @@ import gc
 import os
 import sys
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NoReturn
 
 import typer
 from typer.core import TyperCommand, TyperGroup
@@ -107,9 +107,27 @@ def main() -> None:
     atexit.register(gc.freeze)
     try:
         with naming_the_install_line():
-            app()
+            try:
+                app()
+            finally:
+                sys.stdout.flush()  # At exit, a failure could no longer be reported.
     except DayloomError as error:
-        from dayloom.cli.output import note
+        _fail(str(error), status=1 if isinstance(error, UnavailableError | BusyError) else 2)
+    except BrokenPipeError:  # The reader has had enough, as `head` does.
+        _drop_unwritten_output()
+    except OSError as error:  # Such as a full disk, or a home that cannot be written.
+        _drop_unwritten_output()
+        cause = error.strerror or str(error)
+        _fail(f"{error.filename}: {cause}" if error.filename else cause, status=2)
 
-        note(f"error: {error}")
-        sys.exit(1 if isinstance(error, UnavailableError | BusyError) else 2)
+
+def _drop_unwritten_output() -> None:
+    """Python would try to write it again at exit, and print that failure too."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _fail(message: str, *, status: int) -> NoReturn:
+    from dayloom.cli.output import note
+
+    note(f"error: {message}")
+    sys.exit(status)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from dayloom.cli.output import Format, Output
+from dayloom.cli.overwriting import refuse_to_overwrite
 from dayloom.events.data import ReadOptions
 from dayloom.runtime import registry
 
@@ -143,6 +144,7 @@ def with_groups(
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
         @wraps(command)
         def run(**given: Any) -> None:
+            refuse_to_overwrite(given)
             results = {}
             for group, options in options_of.items():
                 values = {name: given.pop(name) for name in options}

@@ -101,7 +101,10 @@ class Output:
 def _write(table: pl.DataFrame, format: Format, file: IO[bytes]) -> None:
     try:
         if format == "parquet":
-            table.write_parquet(file)
+            # Through memory, since Polars reports a full disk as a fault in the Parquet.
+            buffer = io.BytesIO()
+            table.write_parquet(buffer)
+            file.write(buffer.getbuffer())
         elif format == "csv":
             defused(table).write_csv(file)
         elif format == "json":

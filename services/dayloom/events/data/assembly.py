@@ -10,6 +10,7 @@ import polars as pl
 from dayloom.arrays import Ints
 from dayloom.events.data.blocks import TEXT, BadRow, Block
 from dayloom.events.data.localising import localise
+from dayloom.events.data.log import DEFAULT_USER
 from dayloom.events.data.numbering import Names, rows_by_code
 from dayloom.events.events import Events, compact
 from dayloom.tables import Table
@@ -34,6 +35,7 @@ class Assembler:
         self._blocks: list[Columns] = []
         self._failed: dict[int, str] = {}
         self.has_times_without_zone = False
+        self.unnamed_rows = 0  # How many rows of DEFAULT_USER have been kept so far.
 
     def add(self, table: Table, frames: Iterable[pl.DataFrame], user: str) -> bool:
         """Take one file's frames. Returns whether its rows named their person."""
@@ -85,6 +87,8 @@ class Assembler:
             unplaced = (columns["offset"] == INSTANT) & (columns["stamp"] > 0)
             unplaced &= columns.get("time_zone", 0) == 0
             self.has_times_without_zone = bool(unplaced.any())
+        if unnamed := self._names["user"].codes.get(DEFAULT_USER):
+            self.unnamed_rows += int(np.count_nonzero(columns["user"] == unnamed))
         self._blocks.append(columns)
 
     @property
