@@ -22,6 +22,10 @@ class LimitError(DayloomError):
 class BusyError(DayloomError):
     """The server is overloaded, or the key is past its rate. Retry after a pause."""
 
+    def __init__(self, message: str = "", *, retry_seconds: float = 1.0) -> None:
+        super().__init__(message)
+        self.retry_seconds = retry_seconds
+
 
 class NotReadyError(DayloomError):
     """A plugin lacks a model, a library or the operator's consent."""

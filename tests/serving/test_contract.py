@@ -17,7 +17,7 @@ from dayloom.events.wire import encode
 from dayloom.simulation.people import simulate
 from dayloom.v1 import events_pb2
 from dayloom.v1.segmentation_pb2 import SegmentRequest, SegmentResponse
-from support import health, misbehave, rows, serving, tool
+from support import health, misbehave, rows, serving, tool, wait_for
 
 SEGMENT = "/dayloom.v1.SegmentationService/Segment"
 NOW = 1_714_996_800_000
@@ -156,6 +156,42 @@ def test_a_fault_in_a_plugin_shows_no_traceback_and_no_input(server, channel):
     assert call.code() == StatusCode.INTERNAL
     assert dict(call.trailing_metadata())["x-request-id"] in call.details()
     assert "PRIVATE" not in call.details() + server.log()
+
+
+@pytest.mark.parametrize(
+    ("error", "code"),
+    [
+        ("MemoryError", StatusCode.RESOURCE_EXHAUSTED),
+        ("SystemExit", StatusCode.INTERNAL),
+        ("KeyboardInterrupt", StatusCode.INTERNAL),
+    ],
+)
+def test_no_error_ends_a_plugins_only_thread(channel, error, code):
+    assert misbehave(channel, f"throw {error}", timeout=20).code() == code
+    assert misbehave(channel, "nothing", timeout=20).code() == StatusCode.OK
+
+
+def test_a_plugin_learns_its_callers_key_and_deadline(channel):
+    assert misbehave(channel, "who").result() == "anonymous inf"
+    assert 80 < int(misbehave(channel, "who", timeout=100).result().split()[1]) <= 101
+
+
+@pytest.mark.parametrize("timeout", [2, None])
+def test_a_running_call_stops_at_its_deadline_or_when_cancelled(channel, tmp_path, timeout):
+    call = misbehave(channel, f"spin {tmp_path / 'started'}", timeout=timeout)
+    wait_for((tmp_path / "started").exists)
+    if timeout is None:
+        call.cancel()
+    assert misbehave(channel, "nothing", timeout=20).code() == StatusCode.OK
+
+
+@pytest.mark.parametrize("compression", [grpc.Compression.Gzip, grpc.Compression.Deflate])
+@pytest.mark.parametrize("copies", [1, 20])
+def test_a_compressed_request_gets_the_same_answer(channel, compression, copies):
+    events = encode(PERSON.take(list(range(len(PERSON))) * copies))
+    payload = SegmentRequest(events=events).SerializeToString()
+    call = channel.unary_unary(SEGMENT)
+    assert call(payload, compression=compression) == call(payload)
 
 
 def test_a_slow_call_blocks_nothing_else_and_a_late_one_is_dropped(

@@ -1,6 +1,7 @@
 """Runs a plugin's command, through a caller that is in this process or remote."""
 
 import inspect
+import random
 import time
 from collections.abc import Callable
 from functools import cache
@@ -14,7 +15,8 @@ from dayloom.options import check_options
 from dayloom.plugin import Answer, Caller, Response
 from dayloom.runtime import registry
 
-_PAUSES_WHEN_BUSY = (0.05, 0.2, 0.8, 2.0)
+_PATIENCE_SECONDS = 60.0  # How long one call may pause, in all, for a busy server.
+_SHORTEST_PAUSE_SECONDS = 0.02
 
 
 def run_command(call: Caller, command: str, data: Any, **options: Any) -> Answer:
@@ -28,12 +30,15 @@ def run_command(call: Caller, command: str, data: Any, **options: Any) -> Answer
 
     def patiently(request: Message, response: type[Response], /) -> Response:
         # A file of many people would otherwise fail at its key's rate limit.
-        for pause in _PAUSES_WHEN_BUSY:
+        give_up_at = time.monotonic() + _PATIENCE_SECONDS
+        while True:
             try:
                 return call(request, response)
-            except BusyError:
-                time.sleep(pause)
-        return call(request, response)
+            except BusyError as error:
+                pause = max(error.retry_seconds, _SHORTEST_PAUSE_SECONDS)
+                if time.monotonic() + pause > give_up_at:
+                    raise
+            time.sleep(pause * random.uniform(1, 1.2))  # So that callers do not return together.
 
     return function(patiently, data, **options)
 

@@ -14,6 +14,7 @@ from dayloom.serving.addresses import is_loopback
 from dayloom.serving.statuses import (
     MAX_RESPONSE_BYTES,
     RETRY_AFTER,
+    RETRY_PUSHBACK,
     check_request_size,
     error_of,
 )
@@ -89,8 +90,11 @@ class Connection:
             raise self._error(error) from error
 
     def _error(self, error: Any) -> DayloomError:
-        if any(name == RETRY_AFTER for name, _ in error.trailing_metadata() or ()):
-            return BusyError(error.details())
+        trailers = dict(tuple(error.trailing_metadata() or ()))
+        if RETRY_AFTER in trailers:
+            pushback = trailers.get(RETRY_PUSHBACK, "")
+            milliseconds = int(pushback) if pushback.isdecimal() else 1000
+            return BusyError(error.details(), retry_seconds=milliseconds / 1000)
         error_class = error_of(error.code())
         if error_class is UnavailableError:
             return error_class(f"the server at {self._address} did not answer: {error.details()}")

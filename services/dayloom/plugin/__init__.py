@@ -6,6 +6,7 @@ this package, and not from the modules within it.
 
 from dayloom.learning.fitting import Fitting
 from dayloom.learning.parameters import Bounds, Params, Range
+from dayloom.plugin.call import CallContext, current_call
 from dayloom.plugin.command import Answer, Caller, Response, each_person
 from dayloom.plugin.manifest import Command, Demo, Plugin
 from dayloom.plugin.model import Model, TrainedOn
@@ -15,6 +16,7 @@ from dayloom.plugin.trainer import Loaded, Trainer
 __all__ = [
     "Answer",
     "Bounds",
+    "CallContext",
     "Caller",
     "Command",
     "Demo",
@@ -28,5 +30,6 @@ __all__ = [
     "Servicer",
     "TrainedOn",
     "Trainer",
+    "current_call",
     "each_person",
 ]

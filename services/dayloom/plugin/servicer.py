@@ -10,7 +10,8 @@ class Servicer:
     """Has a method for each RPC, in snake case: `def segment(self, request) -> response`.
 
     Methods raise the errors of `dayloom.errors`, and several threads may call them at once.
-    The platform fills in a response's `model` field.
+    The platform fills in a response's `model` field. `current_call()` gives the caller's key name,
+    and tells long work when to stop.
     """
 
     def __init__(self, model: Model) -> None:

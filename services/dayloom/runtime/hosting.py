@@ -4,22 +4,26 @@ import logging
 import re
 import time
 import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from google.protobuf import descriptor_pool
 from google.protobuf.descriptor import Descriptor, MethodDescriptor, ServiceDescriptor
-from google.protobuf.message import DecodeError, Message
+from google.protobuf.message import Message
 from google.protobuf.message_factory import GetMessageClass
 
-from dayloom.errors import DayloomError, InputError, ModelError, NotReadyError, UnavailableError
+from dayloom.errors import DayloomError, InputError, LimitError, ModelError, NotReadyError
 from dayloom.extras import naming_the_install_line
-from dayloom.plugin import Model, Plugin, Servicer
+from dayloom.plugin import CallContext, Model, Plugin, Servicer
+from dayloom.plugin.call import CURRENT_CALL
 from dayloom.runtime import registry
+from dayloom.runtime.parsing import parse_request
 from dayloom.v1.common_pb2 import ModelInfo
 
 log = logging.getLogger(__name__)
+
+_SLOW_BATCH_SECONDS = 0.25  # The rest of a batch then goes back, so that it holds up no other key.
 
 
 class Call(NamedTuple):
@@ -27,6 +31,7 @@ class Call(NamedTuple):
     payload: bytes
     deadline: float | None = None  # Seconds since 1970.
     request_id: str = ""
+    key_name: str = ""
 
 
 class Reply(NamedTuple):
@@ -83,6 +88,19 @@ def log_crash(error: BaseException, **context: str) -> None:
     log.error("unexpected error", extra={"fields": fields})
 
 
+def crash_error(error: BaseException, *, plugin: str, request_id: str) -> DayloomError:
+    """Log an unexpected error, and return what the caller is told."""
+    log_crash(error, plugin=plugin, request_id=request_id)
+    if isinstance(error, MemoryError):
+        return LimitError("the server ran out of memory for this request; send less at once")
+    return DayloomError(f"internal error; the server's log has request {request_id}")
+
+
+def drop_frames(error: BaseException) -> None:
+    """Let go of the frames that an error passed through, which hold its request in a cycle."""
+    error.__traceback__ = error.__context__ = error.__cause__ = None
+
+
 class Host:
     def __init__(
         self,
@@ -134,30 +152,37 @@ class Host:
             response.model.CopyFrom(self._info)
         return response
 
-    def answer(self, calls: Sequence[Call]) -> list[Reply]:
-        """A reply to each call. A bad one fails alone."""
+    def answer(self, calls: Sequence[Call], cancelled: Container[str] = ()) -> list[Reply]:
+        """A reply to each call, or to the first few if they prove slow. A bad one fails alone.
+
+        Another thread may add request ids to `cancelled` meanwhile.
+        """
         replies = []
+        batch_started = started = time.perf_counter()
         for call in calls:
-            started = time.perf_counter()
-            outcome = self._outcome(call)
-            replies.append(Reply(outcome, self.model.version, time.perf_counter() - started))
+            outcome = self._outcome(call, cancelled)
+            ended = time.perf_counter()
+            replies.append(Reply(outcome, self.model.version, ended - started))
+            if ended - batch_started > _SLOW_BATCH_SECONDS:
+                break
+            started = ended
         return replies
 
-    def _outcome(self, call: Call) -> bytes | DayloomError:
-        if call.deadline is not None and time.time() > call.deadline:
-            return UnavailableError("the deadline passed before the call could start")
-        request_class = self._methods[call.method].request_class
+    def _outcome(self, call: Call, cancelled: Container[str]) -> bytes | DayloomError:
+        request_id = call.request_id
+        context = CallContext(call.key_name, call.deadline, lambda: request_id in cancelled)
+        earlier = CURRENT_CALL.set(context)
         try:
-            request = request_class.FromString(call.payload)
-        except DecodeError:
-            return InputError(f"the request cannot be decoded as {request_class.__name__}")
-        try:
+            context.stop_if_abandoned()
+            request = parse_request(self._methods[call.method].request_class, call.payload)
             response = self.call(request, call.method)
             if self._on_answer:
                 self._on_answer(self.servicer, request, response)
             return response.SerializeToString()
         except DayloomError as error:
-            return error.with_traceback(None)
-        except Exception as error:
-            log_crash(error, plugin=self.plugin.name, request_id=call.request_id)
-            return DayloomError(f"internal error; the server's log has request {call.request_id}")
+            drop_frames(error)
+            return error
+        except BaseException as error:  # A plugin's `sys.exit()` must not end its thread either.
+            return crash_error(error, plugin=self.plugin.name, request_id=request_id)
+        finally:
+            CURRENT_CALL.reset(earlier)

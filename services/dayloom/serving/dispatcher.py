@@ -3,19 +3,23 @@
 import asyncio
 import itertools
 import logging
+import os
 import secrets
 import time
 from collections.abc import Mapping
 
 from dayloom.errors import DayloomError, InputError, NotReadyError
 from dayloom.runtime import registry
-from dayloom.runtime.hosting import Call
+from dayloom.runtime.hosting import Call, crash_error
 from dayloom.serving import telemetry
 from dayloom.serving.addresses import is_loopback
 from dayloom.serving.backends.base import Backend
+from dayloom.serving.compression import may_be_compressed
 from dayloom.serving.flood import Flood
+from dayloom.serving.intake import Intake
 from dayloom.serving.queue import Lane
-from dayloom.serving.security.keyring import Keyring
+from dayloom.serving.security.keyring import ANONYMOUS, Keyring
+from dayloom.serving.security.keys import marker_of
 from dayloom.serving.settings import Settings
 from dayloom.serving.statuses import status_of
 
@@ -24,10 +28,20 @@ log = logging.getLogger(__name__)
 
 def open_keyring(settings: Settings) -> Keyring:
     """The server's keys, if it is safe to listen where the settings say."""
+    path = settings.keys_path
     exposed = not is_loopback(settings.host)
-    keyring = Keyring(settings.keys_path, required=exposed or bool(settings.keys_file))
+    keyring = Keyring(
+        path, required=exposed or settings.tls_ends_at_proxy or bool(settings.keys_file)
+    )
     if exposed and not keyring.keys:
         raise InputError(f"listening on {settings.host} needs API keys; run `dayloom keys create`")
+    if settings.tls_ends_at_proxy and not keyring.keys:
+        raise InputError("serving behind a proxy needs API keys; run `dayloom keys create`")
+    if keyring.required and not settings.keys_file and not os.path.lexists(path):
+        raise InputError(
+            f"the keys in {path} are gone; restore them, run `dayloom keys create`, "
+            f"or delete {marker_of(path)} to serve without keys"
+        )
     if exposed and not (settings.tls_certificate or settings.tls_ends_at_proxy):
         raise InputError(
             f"listening on {settings.host} needs TLS; pass --tls-certificate and "
@@ -42,6 +56,7 @@ class Dispatcher:
     def __init__(self, settings: Settings, backends: Mapping[str, Backend]) -> None:
         self.settings = settings
         self.keyring = open_keyring(settings)
+        self.intake = Intake()
         self._flood = Flood()
         self.lanes = {
             name: Lane(registry.plugin(name), backend, settings=settings, flood=self._flood)
@@ -57,7 +72,10 @@ class Dispatcher:
         """The caller's key name, or an error. It needs no request body."""
         key = ""
         try:
-            key = self.keyring.admit(authorization, plugin)
+            caller = self.keyring.identify(authorization)
+            key = caller.name if caller else ANONYMOUS
+            if caller:
+                self.keyring.authorize(caller, plugin)
             if plugin not in self.lanes:
                 raise NotReadyError(f"{plugin} is off; the operator can pass `--enable {plugin}`")
             self.lanes[plugin].expect(key)
@@ -67,14 +85,20 @@ class Dispatcher:
             raise
         return key
 
-    async def answer(self, plugin: str, key: str, call: Call) -> bytes:
+    async def answer(self, plugin: str, call: Call) -> bytes:
         """Queue an admitted call, and return its serialised response."""
         started = time.perf_counter()
+        key = call.key_name
         code = "INTERNAL"
         version = ""
         try:
-            ticket = self.lanes[plugin].submit(key, call)
-            reply = await ticket.reply
+            if may_be_compressed(call.payload):
+                call = call._replace(payload=await self.intake.inflate(key, call.payload))
+            self.intake.hold(key, len(call.payload))
+            try:
+                reply, sent_at = await self.lanes[plugin].answer(call)
+            finally:
+                self.intake.release(key, len(call.payload))
             version = reply.model_version
             if isinstance(reply.outcome, DayloomError):
                 raise reply.outcome
@@ -85,12 +109,14 @@ class Dispatcher:
         except asyncio.CancelledError:
             code = "CANCELLED"
             raise
+        except Exception as error:
+            raise crash_error(error, plugin=plugin, request_id=call.request_id) from None
         finally:
             self._record(
                 plugin, call.method, key=key, code=code, request_id=call.request_id, version=version
             )
         stages = telemetry.stages(plugin, call.method, version)
-        stages.waiting.observe(ticket.sent_at - started)
+        stages.waiting.observe(sent_at - started)
         stages.plugin.observe(reply.seconds)
         stages.total.observe(time.perf_counter() - started)
         return reply.outcome

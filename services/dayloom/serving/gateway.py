@@ -7,9 +7,8 @@ from collections.abc import Mapping
 from wsgiref.simple_server import WSGIServer
 
 import grpc
-from grpc_health.v1 import health, health_pb2_grpc
+from grpc_health.v1 import health
 from grpc_health.v1.health_pb2 import HealthCheckResponse
-from grpc_reflection.v1alpha import reflection
 from prometheus_client import start_http_server
 
 from dayloom.errors import InputError
@@ -19,12 +18,20 @@ from dayloom.serving.dispatcher import Dispatcher
 from dayloom.serving.router import Router
 from dayloom.serving.security.tls import server_credentials
 from dayloom.serving.settings import Settings
+from dayloom.serving.standard_services import MAX_KEYLESS_BYTES, health_handler, reflection_handlers
 from dayloom.serving.statuses import MAX_REQUEST_BYTES
 
 log = logging.getLogger(__name__)
 
-_WATCH_SECONDS = 0.5  # How often the keys are read again, and each plugin's health is checked.
+_WATCH_SECONDS = 0.5  # How often the keys' and each plugin's health is checked.
 _MAX_CALLS_PER_CONNECTION = 100
+_KEEPALIVE_OPTIONS = (
+    # By default gRPC cuts off a client that pings more often than every five minutes.
+    ("grpc.http2.min_ping_interval_without_data_ms", 500),
+    ("grpc.keepalive_permit_without_calls", 1),
+    # The server's own pings find callers that vanished, whose calls are then cancelled.
+    ("grpc.keepalive_time_ms", 60_000),
+)
 
 
 def cannot_listen(host: str, port: int) -> InputError:
@@ -36,6 +43,7 @@ class Gateway:
         self._settings = settings
         self._dispatcher = Dispatcher(settings, backends)
         self._health = health.aio.HealthServicer()
+        self._statuses: dict[str, int] = {}
         self._servers: list[grpc.aio.Server] = []
         self._metrics: WSGIServer | None = None
 
@@ -45,13 +53,18 @@ class Gateway:
         lanes = self._dispatcher.lanes.values()
         await self._refresh()
 
-        server, port = self._listen(settings.port, credentials=server_credentials(settings))
-        server.add_generic_rpc_handlers([Router(self._dispatcher)])
-        services = [health.SERVICE_NAME, reflection.SERVICE_NAME]
-        services += [lane.plugin.service for lane in lanes]
-        reflection.enable_server_reflection(services, server)
+        server, port = self._listen(
+            settings.port, credentials=server_credentials(settings), most_bytes=MAX_REQUEST_BYTES
+        )
+        services = [lane.plugin.service for lane in lanes]
+        server.add_generic_rpc_handlers([Router(self._dispatcher), *reflection_handlers(services)])
+        server.add_generic_rpc_handlers([health_handler(self._health)])
         if settings.health_port is not None:
-            self._listen(settings.health_port, credentials=None)  # The kubelet cannot use TLS.
+            # The kubelet cannot use TLS.
+            probed, _ = self._listen(
+                settings.health_port, credentials=None, most_bytes=MAX_KEYLESS_BYTES
+            )
+            probed.add_generic_rpc_handlers([health_handler(self._health)])
         if settings.metrics_port is not None:
             self._serve_metrics(settings.metrics_port)
 
@@ -70,13 +83,15 @@ class Gateway:
             raise InputError(f"cannot serve metrics: {error.strerror}") from error
 
     def _listen(
-        self, port: int, *, credentials: grpc.ServerCredentials | None
+        self, port: int, *, credentials: grpc.ServerCredentials | None, most_bytes: int
     ) -> tuple[grpc.aio.Server, int]:
-        """A new server that answers health checks, and the port that it was given."""
+        """A new server, and the port that it was given."""
         connection_age_ms = int(self._settings.max_connection_age_seconds * 1000)
         server = grpc.aio.server(
             options=[
-                ("grpc.max_receive_message_length", MAX_REQUEST_BYTES),
+                ("grpc.max_receive_message_length", most_bytes),
+                ("grpc.per_message_decompression", 0),  # See compression.py.
+                *_KEEPALIVE_OPTIONS,
                 # Clients then reconnect now and then, which spreads them over new gateways.
                 ("grpc.max_connection_age_ms", connection_age_ms),
                 ("grpc.max_concurrent_streams", _MAX_CALLS_PER_CONNECTION),
@@ -84,7 +99,6 @@ class Gateway:
                 ("grpc.so_reuseport", int(self._settings.workers > 1)),
             ]
         )
-        health_pb2_grpc.add_HealthServicer_to_server(self._health, server)
         address = join(self._settings.host, port)
         try:
             if credentials:
@@ -97,12 +111,16 @@ class Gateway:
         return server, port
 
     async def _refresh(self) -> None:
-        self._dispatcher.keyring.reload()
+        has_keys = self._dispatcher.keyring.is_confirmed()
+        await self._set_health(health.OVERALL_HEALTH, serving=has_keys)
         for lane in self._dispatcher.lanes.values():
-            if lane.healthy:
-                await self._health.set(lane.plugin.service, HealthCheckResponse.SERVING)
-            else:
-                await self._health.set(lane.plugin.service, HealthCheckResponse.NOT_SERVING)
+            await self._set_health(lane.plugin.service, serving=has_keys and lane.healthy)
+
+    async def _set_health(self, service: str, *, serving: bool) -> None:
+        status = HealthCheckResponse.SERVING if serving else HealthCheckResponse.NOT_SERVING
+        if self._statuses.get(service) != status:  # Each `set` sends a message to every watcher.
+            self._statuses[service] = status
+            await self._health.set(service, status)
 
     async def _watch(self) -> None:
         while True:

@@ -24,7 +24,6 @@ MAX_BATCH_CALLS = 64
 MAX_BATCH_BYTES = 2 * MEGABYTE
 MAX_BATCH_SECONDS = 0.02
 
-MAX_WAITING_BYTES = 512 * MEGABYTE  # Over all keys.
 ALWAYS_ROOM_FOR = 32  # A key may queue this many calls, however long they would wait.
 
 # The time that a call takes is a moving average, in which each new call has this weight.
@@ -36,7 +35,7 @@ _TURNS_FOR_A_CALL = 8  # Turns of the event loop in which gRPC hands over a call
 _MOST_ARRIVALS_AT_ONCE = 256  # After this many, a batch goes out even if more keep arriving.
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Ticket:
     """A call's place in the queue."""
 
@@ -64,7 +63,6 @@ class Lane:
         self._arrivals = 0  # Every call so far, the shed ones included.
         self._arriving = 0  # Admitted calls whose bodies are still being read.
         self._waiting = 0
-        self._waiting_bytes = 0
         self._seconds_per_call = _FIRST_GUESS_SECONDS
 
         self._senders: dict[asyncio.Task[None], float] = {}  # One to a batch, and when it started.
@@ -92,18 +90,33 @@ class Lane:
         self._check_room(key)
         self._arriving += 1
 
-    def submit(self, key: str, call: Call) -> Ticket:
-        """Queue a call, or shed it if the room has gone while its body was read."""
+    async def answer(self, call: Call) -> tuple[Reply, float]:
+        """The call's reply, and when it left the queue.
+
+        It is shed if the room has gone while its body was read.
+        """
         self._arriving = max(self._arriving - 1, 0)
-        self._check_room(key)
-        if self._waiting_bytes + len(call.payload) > MAX_WAITING_BYTES:
-            raise self._overloaded()
+        self._check_room(call.key_name)
         ticket = Ticket(call, asyncio.get_running_loop().create_future())
-        self._queues.setdefault(key, deque()).append(ticket)
+        self._queues.setdefault(call.key_name, deque()).append(ticket)
         self._waiting += 1
-        self._waiting_bytes += len(call.payload)
         self._start_sender()
-        return ticket
+        try:
+            return await ticket.reply, ticket.sent_at
+        except asyncio.CancelledError:
+            self._withdraw(ticket)
+            raise
+
+    def _withdraw(self, ticket: Ticket) -> None:
+        """Take a cancelled call out of the queue, or tell the back end to stop it."""
+        key = ticket.call.key_name
+        if ticket in self._queues.get(key, ()):
+            self._queues[key].remove(ticket)
+            self._waiting -= 1
+            if not self._queues[key]:
+                del self._queues[key]
+        else:
+            self.backend.cancel(ticket.call.request_id)
 
     def _check_room(self, key: str) -> None:
         queued = len(self._queues.get(key, ()))
@@ -190,8 +203,7 @@ class Lane:
         now = time.perf_counter()
         while self._queues and len(batch) < most_calls:
             key = next(iter(self._queues))
-            call_bytes = len(self._queues[key][0].call.payload)
-            batch_bytes += call_bytes
+            batch_bytes += len(self._queues[key][0].call.payload)
             if batch and batch_bytes > MAX_BATCH_BYTES:
                 break
             queue = self._queues.pop(key)
@@ -199,7 +211,6 @@ class Lane:
             if queue:
                 self._queues[key] = queue  # Its next turn comes after every other key's.
             self._waiting -= 1
-            self._waiting_bytes -= call_bytes
             if not ticket.reply.done():  # Skip a call that was cancelled while it waited.
                 ticket.sent_at = now
                 batch.append(ticket)
@@ -212,13 +223,23 @@ class Lane:
             raise
         except DayloomError as error:
             replies = [self._failure(error)] * len(batch)
-        except Exception as error:
+        except (Exception, asyncio.CancelledError) as error:
+            if (task := asyncio.current_task()) and task.cancelling():
+                raise  # The server is stopping.
             log_crash(error, plugin=self.plugin.name)
             replies = [self._failure(DayloomError("internal error"))] * len(batch)
-        for ticket, reply in zip(batch, replies, strict=True):
+        for ticket, reply in zip(batch, replies, strict=False):
             seconds = max(reply.seconds, _SHORTEST_CALL_SECONDS)
             self._seconds_per_call += (seconds - self._seconds_per_call) * _NEWEST_CALL_WEIGHT
             ticket.settle(reply)
+        self._put_back(batch[len(replies) :])
+
+    def _put_back(self, unstarted: list[Ticket]) -> None:
+        """Calls that a slow batch did not reach go first in their keys' queues."""
+        for ticket in reversed(unstarted):
+            if not ticket.reply.done():
+                self._queues.setdefault(ticket.call.key_name, deque()).appendleft(ticket)
+                self._waiting += 1
 
     async def _retry_each_alone(self, batch: list[Ticket]) -> None:
         """Retry each call once and alone, so that one which crashes a worker fails no other."""

@@ -1,6 +1,7 @@
 """Turns gRPC's calls into the dispatcher's. Requests pass through as bytes, unparsed."""
 
 import time
+from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -8,9 +9,11 @@ import grpc
 
 from dayloom.errors import DayloomError
 from dayloom.runtime import registry
-from dayloom.runtime.hosting import Call, service_of
+from dayloom.runtime.hosting import Call, drop_frames, service_of
 from dayloom.serving.dispatcher import Dispatcher
-from dayloom.serving.statuses import REQUEST_ID, headers_of, status_of
+from dayloom.serving.statuses import REQUEST_ID, status_of, trailers_of
+
+_MAX_DETAILS_CHARACTERS = 500  # Clients drop a status whose trailers are too long.
 
 
 class _Route(NamedTuple):
@@ -42,35 +45,43 @@ class Router(grpc.GenericRpcHandler):
                 route.plugin, route.method, authorization=authorization, request_id=request_id
             )
         except DayloomError as error:
-            # gRPC runs a streaming handler at once, without first reading the request's body.
-            return grpc.stream_unary_rpc_method_handler(partial(_refuse, error, request_id))
-        return grpc.unary_unary_rpc_method_handler(partial(self._answer, route, key, request_id))
+            answer = partial(_refuse, error)
+        else:
+            answer = partial(self._answer, route, key, request_id)
+        # gRPC runs a streaming handler at once, without first reading the request's body.
+        return grpc.stream_unary_rpc_method_handler(partial(_respond, answer, request_id))
 
-    async def _answer(
-        self, route: _Route, key: str, request_id: str, payload: bytes | None, context: Any
-    ) -> bytes:
+    async def _answer(self, route: _Route, key: str, request_id: str, context: Any) -> bytes:
+        payload = await self._dispatcher.intake.read(key, context.read)
         remaining = context.time_remaining()
         call = Call(
             method=route.method,
             payload=payload or b"",
             deadline=None if remaining is None else time.time() + remaining,
             request_id=request_id,
+            key_name=key,
         )
-        try:
-            response = await self._dispatcher.answer(route.plugin, key, call)
-        except DayloomError as error:
-            _set_error(context, error, request_id)
-            return b""
+        return await self._dispatcher.answer(route.plugin, call)
+
+
+async def _refuse(error: DayloomError, _context: Any) -> bytes:
+    raise error
+
+
+async def _respond(
+    answer: Callable[[Any], Awaitable[bytes]], request_id: str, stream: Any, context: Any
+) -> bytes:
+    try:
+        response = await answer(context)
+    except DayloomError as error:
+        status, details = status_of(error), str(error)[:_MAX_DETAILS_CHARACTERS]
+        trailers = trailers_of(error, request_id)
+        drop_frames(error)
+    else:
         context.set_trailing_metadata(((REQUEST_ID, request_id),))
         return response
-
-
-async def _refuse(error: DayloomError, request_id: str, _unread_body: Any, context: Any) -> bytes:
-    _set_error(context, error, request_id)
-    return b""
-
-
-def _set_error(context: Any, error: DayloomError, request_id: str) -> None:
-    context.set_code(status_of(error))
-    context.set_details(str(error))
-    context.set_trailing_metadata(tuple(headers_of(error, request_id).items()))
+    try:
+        # Only `abort` sends a status with nothing before it, and clients retry no other.
+        return await context.abort(status, details, trailers)
+    finally:
+        del stream, context  # They keep the exception that keeps this frame, which is a cycle.

@@ -1,5 +1,7 @@
 """The one place where errors and gRPC statuses meet."""
 
+import math
+
 from grpc import StatusCode
 
 from dayloom.errors import (
@@ -17,6 +19,7 @@ MAX_REQUEST_BYTES = 64 * MEGABYTE
 MAX_RESPONSE_BYTES = 512 * MEGABYTE
 REQUEST_ID = "x-request-id"
 RETRY_AFTER = "retry-after"  # Seconds. It tells a busy server from a request that is too large.
+RETRY_PUSHBACK = "grpc-retry-pushback-ms"  # What gRPC's own retries read. Negative means never.
 
 
 class ScopeError(AccessError):
@@ -62,8 +65,17 @@ def status_of(error: DayloomError) -> StatusCode:
 def headers_of(error: DayloomError, request_id: str) -> dict[str, str]:
     headers = {REQUEST_ID: request_id}
     if isinstance(error, BusyError):
-        headers[RETRY_AFTER] = "1"
+        headers[RETRY_AFTER] = str(math.ceil(error.retry_seconds))
     return headers
+
+
+def trailers_of(error: DayloomError, request_id: str) -> tuple[tuple[str, str], ...]:
+    trailers = headers_of(error, request_id)
+    if isinstance(error, BusyError):
+        trailers[RETRY_PUSHBACK] = str(math.ceil(error.retry_seconds * 1000))
+    elif isinstance(error, LimitError):  # It has the same status, but would only fail again.
+        trailers[RETRY_PUSHBACK] = "-1"
+    return tuple(trailers.items())
 
 
 def error_of(status: StatusCode) -> type[DayloomError]:

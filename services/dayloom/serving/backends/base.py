@@ -26,4 +26,7 @@ class Backend(Protocol):
         """How many more batches a worker may be sent when full ones are waiting."""
 
     async def answer(self, calls: Sequence[Call]) -> list[Reply]:
-        """A reply to each call, in order."""
+        """A reply to each call, in order. A batch that proves slow returns with the first few."""
+
+    def cancel(self, request_id: str) -> None:
+        """Tell a call that was sent that no one waits for it."""

@@ -8,9 +8,10 @@ from contextlib import suppress
 from queue import SimpleQueue
 from typing import NamedTuple
 
+from dayloom.errors import DayloomError
 from dayloom.monitoring.sampling import Sampler
 from dayloom.plugin import Model, Plugin
-from dayloom.runtime.hosting import Call, Host, Reply
+from dayloom.runtime.hosting import Call, Host, Reply, log_crash
 from dayloom.serving.settings import Settings
 
 PATIENCE_SECONDS = 0.03  # The longest that the event loop stands still for a batch.
@@ -20,6 +21,7 @@ QUICK_SECONDS = 0.001  # A slower call is mostly in kernels, which gain from run
 class _Job(NamedTuple):
     calls: Sequence[Call]
     replies: asyncio.Future[list[Reply]]
+    cancelled: set[str]  # Request ids.
     finished: threading.Event | None  # Given if the event loop is standing still for this job.
 
 
@@ -31,6 +33,7 @@ class InProcess:
     def __init__(self, plugin: Plugin, model: Model, settings: Settings) -> None:
         self._plugin = plugin
         self._was_quick = True
+        self._under_way: dict[object, _Job] = {}
         self._sampler = None
         if settings.drift_location:
             self._sampler = Sampler(
@@ -61,19 +64,26 @@ class InProcess:
         # Two busy threads trade the GIL at every NumPy call, which costs a third of their speed.
         # So under load the event loop stands still for a batch that should be quick, but no longer.
         stands_still = len(calls) > 1 and self._was_quick
-        if stands_still:
-            finished = threading.Event()
-            self._jobs.put(_Job(calls, replies=done, finished=finished))
+        finished = threading.Event() if stands_still else None
+        job = _Job(calls, replies=done, cancelled=set(), finished=finished)
+        self._under_way[done] = job
+        self._jobs.put(job)
+        if finished:
             finished.wait(PATIENCE_SECONDS)
-        else:
-            self._jobs.put(_Job(calls, replies=done, finished=None))
-        replies = await done
+        try:
+            replies = await done
+        finally:
+            del self._under_way[done]
 
         if sum(reply.seconds for reply in replies) < QUICK_SECONDS * len(replies):
             self._was_quick = True
         elif stands_still:  # Only then is it sure that the event loop did not slow the batch.
             self._was_quick = False
         return replies
+
+    def cancel(self, request_id: str) -> None:
+        for job in self._under_way.values():
+            job.cancelled.add(request_id)
 
     def _work(self) -> None:
         # A batch thread that wakes does not pre-empt the event loop, whose GIL it would wait for.
@@ -83,7 +93,12 @@ class InProcess:
             self._answer(self._jobs.get())  # No local keeps a request alive while the thread idles.
 
     def _answer(self, job: _Job) -> None:
-        replies = self._host.answer(job.calls)
+        try:
+            replies = self._host.answer(job.calls, cancelled=job.cancelled)
+        except BaseException as error:  # Even reporting a call's error can run out of memory.
+            with suppress(BaseException):
+                log_crash(error, plugin=self._plugin.name)
+            replies = [Reply(DayloomError("internal error"), "", 0.0)] * len(job.calls)
         with suppress(RuntimeError):  # The loop has closed: the server is stopping.
             job.replies.get_loop().call_soon_threadsafe(_finish, job.replies, replies)
         if job.finished:

@@ -4,6 +4,7 @@ import asyncio
 import secrets
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
@@ -22,6 +23,7 @@ from dayloom.serving.telemetry import log_as_json
 
 BACKLOG_BATCHES = 4
 _FORGET_REPLICA_SECONDS = 5.0  # A replica that has not answered for this long is taken to be gone.
+_CANCEL_SECONDS = 0.25  # Replicas are told of cancelled calls this often, while any still run.
 
 
 class PluginReplica:
@@ -65,6 +67,11 @@ class PluginReplica:
             del self._running[batch]
         # Plain tuples pickle several times faster than named ones.
         return self._id, self._backend.ready, [tuple(reply) for reply in replies]
+
+    async def cancel(self, request_ids: list[str]) -> None:
+        assert self._backend is not None
+        for request_id in request_ids:
+            self._backend.cancel(request_id)
 
     def __del__(self) -> None:
         if self._backend:
@@ -110,6 +117,9 @@ class OnRay:
     def __init__(self, handle: Any) -> None:
         self._given = handle
         self._heard_from: dict[str, float] = {}  # When each replica last answered.
+        self._under_way: dict[object, Sequence[Call]] = {}
+        self._cancelled: set[str] = set()
+        self._canceller: asyncio.Task[None] | None = None
         self.ready = True
 
     @cached_property
@@ -123,15 +133,35 @@ class OnRay:
         return max(len(self._heard_from), 1)
 
     async def answer(self, calls: Sequence[Call]) -> list[Reply]:
+        batch = object()
+        self._under_way[batch] = calls
         try:
             replica, ready, replies = await self._handle.remote([tuple(call) for call in calls])
         except RayTaskError:
             raise  # The replica's own code raised this, so the replica is still there.
         except (RayError, RayServeException, OSError) as error:
             raise WorkerLostError("the plugin's worker was lost; retry") from error
+        finally:
+            del self._under_way[batch]
         self.ready = ready
         self._note_answer_from(replica)
         return [Reply._make(reply) for reply in replies]
+
+    def cancel(self, request_id: str) -> None:
+        self._cancelled.add(request_id)
+        if self._canceller is None or self._canceller.done():
+            self._canceller = asyncio.create_task(self._tell_replicas())
+
+    async def _tell_replicas(self) -> None:
+        """Tell them all, since a handle does not say which replica has a batch."""
+        while self._cancelled:
+            await asyncio.sleep(_CANCEL_SECONDS)  # Most calls end by themselves meanwhile.
+            running = {call.request_id for calls in self._under_way.values() for call in calls}
+            self._cancelled &= running
+            if self._cancelled:
+                with suppress(RayError, RayServeException, OSError):
+                    told = self._handle.broadcast("cancel", list(self._cancelled))
+                    await told.results_async(return_exceptions=True)
 
     def _note_answer_from(self, replica: str) -> None:
         now = time.monotonic()

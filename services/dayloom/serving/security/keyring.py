@@ -5,13 +5,15 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from dayloom.errors import AccessError, BusyError, InputError
-from dayloom.serving.security.keys import Key, hash_token, read_keys
+from dayloom.errors import AccessError, BusyError, InputError, UnavailableError
+from dayloom.serving.security.keys import Key, hash_token, leave_marker, read_keys, was_in_use
 from dayloom.serving.statuses import ScopeError
 
 log = logging.getLogger(__name__)
 
 ANONYMOUS = "anonymous"
+GRACE_SECONDS = 5.0  # How long the keys last read are trusted while the file cannot be read.
+_FRESH_SECONDS = 0.5  # The file is read at most this often.
 
 
 @dataclass(slots=True)
@@ -27,41 +29,71 @@ class Keyring:
 
     def __init__(self, path: Path, *, required: bool) -> None:
         self._path = path
-        self.required = required or path.exists()
-        self.keys = self._read()
+        self.required = required
+        self.keys: dict[str, Key] = {}
         self._allowances: dict[str, _Allowance] = {}
         self._last_fault = ""
+        self._is_shut = False
+        self._read()
+        self._tried_at = self._read_at = time.monotonic()
 
-    def _read(self) -> dict[str, Key]:
-        return {key.sha256: key for key in read_keys(self._path)}
+    def _read(self) -> None:
+        keys = read_keys(self._path)
+        if keys and not self.keys:
+            leave_marker(self._path)  # The file may have been copied here without it.
+        self.keys = {key.sha256: key for key in keys}
+        self.required = self.required or bool(keys) or was_in_use(self._path)
 
-    def reload(self) -> None:
-        if self._path.exists():
-            self.required = True
+    def is_confirmed(self) -> bool:
+        """Whether the file was read lately, so that no revocation can have been missed."""
+        now = time.monotonic()
+        if now - self._tried_at >= _FRESH_SECONDS:
+            self._tried_at = now
+            self._read_again(now)
+        return not self._is_shut
+
+    def _read_again(self, now: float) -> None:
+        had_keys = bool(self.keys)
         try:
-            self.keys = self._read()
-            self._last_fault = ""
+            self._read()
         except InputError as error:
-            if str(error) != self._last_fault:  # Once, though the file is read again and again.
-                log.error("keeping the earlier keys: %s", error)
-            self._last_fault = str(error)
+            self._note_fault(str(error), is_shut=now - self._read_at > GRACE_SECONDS)
+            return
+        if self._last_fault:
+            log.info("the keys can be read again")
+        if had_keys and not self.keys:
+            log.warning("refusing every call, as there are no keys in %s any more", self._path)
+        self._read_at = now
+        self._last_fault = ""
+        self._is_shut = False
 
-    def admit(self, authorization: str, plugin: str) -> str:
-        """The name of the caller's key, if it may call this plugin now."""
+    def _note_fault(self, fault: str, *, is_shut: bool) -> None:
+        """Log each change once, though the file is read again and again."""
+        if (fault, is_shut) != (self._last_fault, self._is_shut):
+            if is_shut:
+                log.error("refusing every call, as %s", fault)
+            else:
+                log.error("keeping the earlier keys for %g s at most, as %s", GRACE_SECONDS, fault)
+        self._last_fault = fault
+        self._is_shut = is_shut
+
+    def identify(self, authorization: str) -> Key | None:
+        """The caller's key. None on a server that needs no keys."""
+        if not self.is_confirmed():
+            raise UnavailableError("the server cannot read its API keys; tell the operator")
         if not self.required:
-            return ANONYMOUS
-        key = self.identify(authorization)
-        if plugin not in key.scopes:
-            raise ScopeError(f"this key has no scope for {plugin}; ask the operator for one")
-        self._spend_call(key)
-        return key.name
-
-    def identify(self, authorization: str) -> Key:
+            return None
         scheme, _, token = authorization.partition(" ")
         key = self.keys.get(hash_token(token.strip()))
         if key is None or scheme.lower() != "bearer":
             raise AccessError("send a valid API key as `authorization: Bearer KEY`")
         return key
+
+    def authorize(self, key: Key, plugin: str) -> None:
+        """Raise unless the key may call this plugin now."""
+        if plugin not in key.scopes:
+            raise ScopeError(f"this key has no scope for {plugin}; ask the operator for one")
+        self._spend_call(key)
 
     def _spend_call(self, key: Key) -> None:
         """A key earns calls at its rate, and can save up one second's worth, or one call."""
@@ -71,5 +103,8 @@ class Keyring:
         if earlier := self._allowances.get(key.name):
             calls = min(calls, earlier.calls + (now - earlier.counted_at) * rate)
         if calls < 1:
-            raise BusyError(f"this key is limited to {rate:g} calls a second; retry later")
+            raise BusyError(
+                f"this key is limited to {rate:g} calls a second; retry later",
+                retry_seconds=(1 - calls) / rate,
+            )
         self._allowances[key.name] = _Allowance(calls=calls - 1, counted_at=now)

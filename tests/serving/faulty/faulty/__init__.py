@@ -1,10 +1,11 @@
 """A plugin that fails as it is told to."""
 
+import builtins
 import os
 import time
 from pathlib import Path
 
-from dayloom.plugin import Plugin, Servicer
+from dayloom.plugin import Plugin, Servicer, current_call
 
 PLUGIN = Plugin(
     name="faulty",
@@ -31,4 +32,15 @@ class Faulty(Servicer):
             raise ValueError(argument)
         if verb == "sleep":
             time.sleep(float(argument))
+        if verb == "throw":
+            raise getattr(builtins, argument)
+        if verb == "who":
+            return ObeyResponse(
+                report=f"{current_call().key_name} {current_call().seconds_left():.0f}"
+            )
+        if verb == "spin":
+            Path(argument).touch()
+            for _ in range(6_000):
+                current_call().stop_if_abandoned()
+                time.sleep(0.01)
         return ObeyResponse(report=str(os.getpid()))
