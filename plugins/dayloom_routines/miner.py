@@ -22,7 +22,7 @@ class Routine(NamedTuple):
     steps: Ints  # Where in the sequence each occurrence starts.
 
 
-class _Level(NamedTuple):
+class Level(NamedTuple):
     """The frequent runs of one length, ordered by prefix and then by last token."""
 
     prefix: Ints  # The run without its last screen, as a position in the level before.
@@ -40,7 +40,13 @@ def mine(
     A run is closed unless a longer one, within `max_length`, holds it on just as many days.
     The routines on most days come first.
     """
-    levels = _frequent_runs(sequence, min_days=min_days, max_length=max_length)
+    levels = frequent_runs(
+        sequence.token,
+        sequence.day,
+        token_count=len(sequence.names),
+        min_days=min_days,
+        max_length=max_length,
+    )
     if closed:
         wanted = _closed(levels, token_count=len(sequence.names))
     else:
@@ -57,16 +63,17 @@ def mine(
     return sorted(routines, key=lambda each: (-each.days, -len(each.steps), each.screens))
 
 
-def _frequent_runs(sequence: ScreenSequence, *, min_days: int, max_length: int) -> list[_Level]:
-    """A level for each length, from one screen up."""
-    day = sequence.day
+def frequent_runs(
+    token: Ints, day: Ints, *, token_count: int, min_days: int, max_length: int
+) -> list[Level]:
+    """A level for each length, from one token up. The last token must be END."""
     # The search begins with the empty run, which occurs at every step.
     steps: Ints = np.arange(len(day), dtype=np.int32)
     if (day[1:] < day[:-1]).any():  # Flying west can repeat a date.
         steps = np.argsort(day, kind="stable").astype(np.int32)
     bounds: Ints = np.array([0, len(steps)], np.int32)
 
-    levels: list[_Level] = []
+    levels: list[Level] = []
     visited = patterns = 0
     while len(steps) and len(levels) < max_length:
         visited += len(steps)
@@ -76,9 +83,9 @@ def _frequent_runs(sequence: ScreenSequence, *, min_days: int, max_length: int) 
         level = _extend(
             bounds=bounds,
             steps=steps,
-            next_token=sequence.token[len(levels) :],
+            next_token=token[len(levels) :],
             day=day,
-            token_count=len(sequence.names),
+            token_count=token_count,
             min_days=min_days,
         )
         patterns += len(level.days)
@@ -90,7 +97,7 @@ def _frequent_runs(sequence: ScreenSequence, *, min_days: int, max_length: int) 
     return levels
 
 
-def _closed(levels: list[_Level], *, token_count: int) -> list[Bools]:
+def _closed(levels: list[Level], *, token_count: int) -> list[Bools]:
     """For each level, which runs no longer run holds on as many days.
 
     If any longer run does, so does one that is just a screen longer. It is therefore enough to
@@ -114,7 +121,7 @@ def _closed(levels: list[_Level], *, token_count: int) -> list[Bools]:
     return closed
 
 
-def _routines(sequence: ScreenSequence, level: _Level, *, runs: Ints, length: int) -> list[Routine]:
+def _routines(sequence: ScreenSequence, level: Level, *, runs: Ints, length: int) -> list[Routine]:
     """Some runs of a level, with their screens read from the first occurrence of each."""
     starts = level.bounds[runs]
     stops = level.bounds[runs + 1]
@@ -135,7 +142,7 @@ def _routines(sequence: ScreenSequence, level: _Level, *, runs: Ints, length: in
 @kernel
 def _extend(
     bounds: Ints, steps: Ints, next_token: Ints, day: Ints, token_count: int, min_days: int
-) -> _Level:
+) -> Level:
     """Counting-sort each run's occurrences by the screen that follows, and keep frequent groups.
 
     The two loops over occurrences take nearly all the time. They have no branches, which would
@@ -197,7 +204,7 @@ def _extend(
                 new_steps[next_slot[token]] = step
                 next_slot[token] += stride[token]
 
-    return _Level(
+    return Level(
         prefix=prefix[:new_runs].copy(),
         last_token=last_token[:new_runs].copy(),
         days=days[:new_runs].copy(),
