@@ -21,14 +21,18 @@ _MONEY_KINDS = ("payments", "finance")
 
 
 def label_by_rules(pattern: Sequence[str], categories: Mapping[str, str] | None = None) -> str:
-    """A routine is named for what one does on its screens before the last, which ends it."""
+    """A routine is named for what one does on its screens before the last, which ends it.
+
+    A whole app is more than an ending, so where no screens are known, the last app counts too.
+    """
     categories = categories or {}
     screens = [read_screen(name, categories.get(name.partition("/")[0], "")) for name in pattern]
     app_kinds = _app_kinds(screens)
     tasks = [_task(screen, kind) for screen, kind in zip(screens, app_kinds, strict=True)]
     if "messaging" in app_kinds:
         tasks = ["Messenger unlocking" if task == _UNLOCKING else task for task in tasks]
-    if len(tasks) > 1:
+    apps_alone = [screen.app for screen in screens] == list(pattern)
+    if len(tasks) > 1 and not apps_alone:
         tasks.pop()
 
     # A task takes the screens of those that are only a part of it.

@@ -1,12 +1,16 @@
-"""Routine mining: runs of screens that recur on many days (Lee et al. 2025, section 3.1)."""
+"""Runs of screens that recur on many days (Lee et al. 2025, section 3.1), and habits."""
 
 from dayloom.plugin import Command, Plugin
 
 PLUGIN = Plugin(
     name="routines",
-    summary="Runs of screens that a person repeats on many days.",
+    summary="Runs of screens that a person repeats on many days, and their habits by time of day.",
     service="dayloom.v1.RoutinesService",
     protocol="dayloom.v1.routines_pb2",
     servicer="dayloom_routines.service:Routines",
-    commands={"routines": Command("dayloom_routines.commands:routines", "Find daily routines.")},
+    trainer="dayloom_routines.habits.evaluation:HabitsTrainer",
+    commands={
+        "routines": Command("dayloom_routines.commands:routines", "Find daily routines."),
+        "habits": Command("dayloom_routines.habits.command:habits", "Find habits by time of day."),
+    },
 )

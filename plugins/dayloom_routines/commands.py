@@ -1,5 +1,6 @@
 """`dayloom routines`."""
 
+from functools import cache
 from typing import Annotated
 
 import polars as pl
@@ -13,7 +14,16 @@ from dayloom.v1.routines_pb2 import MineRoutinesRequest, MineRoutinesResponse
 from dayloom_labeler.api import LabelerClient
 from dayloom_routines import defaults
 
-_SCHEMA = {"pattern": str, "days": int, "label": str, "support": float, "count": int}
+_SCHEMA = {
+    "pattern": str,
+    "days": int,
+    "label": str,
+    "support": float,
+    "count": int,
+    "usual_hours": str,
+    "lift": float,
+    "variants": int,
+}
 _MAX_UINT32 = 2**32 - 1  # What the request's fields can hold.
 
 
@@ -27,8 +37,9 @@ def routines(
     max_length: Annotated[int, "The most screens in a routine."] = defaults.MAX_LENGTH,
     min_days: Annotated[int, "The fewest observed days to mine."] = defaults.MIN_DAYS,
     all_patterns: Annotated[
-        bool, "Include patterns that a longer one holds on the same days."
+        bool, "Fold nothing, and include patterns that a longer one holds on the same days."
     ] = False,
+    fold: Annotated[bool, "Show one row for the routines that have the same screens."] = True,
 ) -> Answer:
     """The runs of screens that each person repeats on many days."""
     if not (0 <= max_length <= _MAX_UINT32 and 0 <= min_days <= _MAX_UINT32):
@@ -43,20 +54,30 @@ def routines(
             max_length=max_length,
             min_days=min_days,
             all_patterns=all_patterns,
+            fold=fold and not all_patterns,
         )
         response = call(request, MineRoutinesResponse)
         # Slicing copies a repeated field in one step, which is faster than iterating over it.
-        patterns = [tuple(routine.screens[:]) for routine in response.routines]
-        days = [routine.days for routine in response.routines]
+        found = response.routines[:]
+        patterns = [tuple(routine.screens[:]) for routine in found]
+        days = [routine.days for routine in found]
         columns = {
             "pattern": [" > ".join(pattern) for pattern in patterns],
             "days": days,
             "label": [each.label or None for each in labeler.label(patterns, person.categories)],
             "support": [count / response.observed_days for count in days],
-            "count": [routine.count for routine in response.routines],
+            "count": [routine.count for routine in found],
+            "usual_hours": [_hours(each.usual_start_hour, each.usual_end_hour) for each in found],
+            "lift": [routine.lift for routine in found],
+            "variants": [routine.variants for routine in found],
         }
         notes = [response.explanation] if response.explanation else []
         return Answer(table=pl.DataFrame(columns, schema=_SCHEMA), notes=notes, response=response)
 
     answer = each_person(data.log, find)
     return answer.with_notes(labeler.notes())
+
+
+@cache
+def _hours(start: int, end: int) -> str:
+    return f"{start:02}:00-{end:02}:00"

@@ -9,12 +9,23 @@ from dayloom.events.timeline import Timeline
 from dayloom.events.wire import decode, encode, encode_repairs, pack
 from dayloom.limits import MEGABYTE, check_limit
 from dayloom.plugin import Servicer
-from dayloom.v1.routines_pb2 import MineRoutinesRequest, MineRoutinesResponse
+from dayloom.v1.routines_pb2 import (
+    CountRoutinesRequest,
+    CountRoutinesResponse,
+    FindHabitsRequest,
+    FindHabitsResponse,
+    MineRoutinesRequest,
+    MineRoutinesResponse,
+)
 from dayloom_routines import defaults
+from dayloom_routines.counting import count_patterns
+from dayloom_routines.habits.answer import answer_habits
 from dayloom_routines.miner import Routine, mine
+from dayloom_routines.profile import fold, profile
 from dayloom_routines.sequence import screen_sequence
 
 MAX_LENGTH = 1_000
+MAX_PATTERNS_COUNTED = 10_000
 MAX_OCCURRENCES = 10_000_000
 MAX_NAME_BYTES = 128 * MEGABYTE
 
@@ -22,6 +33,7 @@ MAX_NAME_BYTES = 128 * MEGABYTE
 class Routines(Servicer):
     def warm_up(self) -> None:
         self.mine_routines(MineRoutinesRequest(events=encode(example_events())))
+        self.find_habits(FindHabitsRequest(events=encode(example_events(days=7))))
 
     def mine_routines(self, request: MineRoutinesRequest) -> MineRoutinesResponse:
         given = request.HasField
@@ -58,16 +70,51 @@ class Routines(Servicer):
                 f"no run of two or more screens recurs within a session on {support_days} of the "
                 f"{observed_days} observed days; lower min_support (--min-support)"
             )
+        if request.fold:
+            routines, variants = fold(routines)
+        else:
+            variants = [0] * len(routines)
         _check_size(routines, with_occurrences=request.with_occurrences)
-        for screens, days, steps in routines:
-            routine = response.routines.add(screens=screens, days=days, count=len(steps))
+        rows = zip(routines, variants, *profile(timeline, sequence, routines), strict=True)
+        for (screens, days, steps), variant_count, start_hour, end_hour, lift in rows:
+            routine = response.routines.add(
+                screens=screens,
+                days=days,
+                count=len(steps),
+                usual_start_hour=start_hour,
+                usual_end_hour=end_hour,
+                lift=lift,
+                variants=variant_count,
+            )
             if request.with_occurrences:
                 starts, ends = sequence.span(timeline, steps, length=len(screens))
                 pack(routine, starts_unix_ms=starts, ends_unix_ms=ends)
         return response
 
-    def observe(self, request: object, response: MineRoutinesResponse) -> dict[str, float]:
-        return {"routines": len(response.routines)}
+    def count_routines(self, request: CountRoutinesRequest) -> CountRoutinesResponse:
+        check_limit("patterns", len(request.patterns), most=MAX_PATTERNS_COUNTED, unit="values")
+        for index, pattern in enumerate(request.patterns):
+            if len(pattern.screens) < 2:
+                raise InputError(f"patterns[{index}] needs two screens or more")
+            check_limit(f"patterns[{index}]", len(pattern.screens), most=MAX_LENGTH, unit="screens")
+
+        timeline = Timeline(decode(request.events))
+        patterns = [pattern.screens[:] for pattern in request.patterns]
+        days, counts = count_patterns(screen_sequence(timeline), patterns)
+        return CountRoutinesResponse(
+            days=days,
+            counts=counts,
+            observed_days=len(timeline.observed_days),
+            repairs=encode_repairs(timeline.repairs),
+        )
+
+    def find_habits(self, request: FindHabitsRequest) -> FindHabitsResponse:
+        return answer_habits(request)
+
+    def observe(self, request: object, response: object) -> dict[str, float]:
+        if isinstance(response, MineRoutinesResponse):
+            return {"routines": len(response.routines)}
+        return {}
 
 
 def _check_size(routines: list[Routine], *, with_occurrences: bool) -> None:

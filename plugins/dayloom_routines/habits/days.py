@@ -1,6 +1,6 @@
 """A person's days as visits to apps, and which visits fall in each window of each day."""
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -20,6 +20,8 @@ from dayloom_routines.habits.windows import (
     WINDOWS,
 )
 
+_Date = TypeVar("_Date", int, Ints)
+
 MAX_DAYS = 10_000
 _MAX_PAUSE = 10 * MINUTE  # Within a run, and within one visit to an app.
 _USUAL_DAY_START = 4  # O'clock.
@@ -34,7 +36,7 @@ _CLOSES = np.array([window.closes // STEP for window in WINDOWS])
 
 
 class LocalUses(NamedTuple):
-    """App uses in order, by the phone's clock: milliseconds since 1970 as that clock showed them."""
+    """App uses in order. Times are milliseconds since 1970, as the phone's clock showed them."""
 
     app: Ints
     start: Ints
@@ -65,7 +67,7 @@ class Visits(NamedTuple):
 
 
 class Days(NamedTuple):
-    """The days on which any app was used. The last three have a row a day, and a column a window."""
+    """The days on which any app was used. The last three fields are tables of days by windows."""
 
     date: Ints  # Days since 1970.
     weekday: Ints  # Monday is 0.
@@ -113,7 +115,7 @@ def split_days(uses: LocalUses, day_start: int) -> tuple[Visits, Days]:
     )
 
 
-def weekday_of(date: Ints) -> Ints:
+def weekday_of(date: _Date) -> _Date:
     return (date + 3) % 7  # 1970 began on a Thursday.
 
 

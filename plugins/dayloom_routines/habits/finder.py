@@ -16,6 +16,7 @@ from dayloom_routines.sequence import END
 Status = Literal["established", "new", "lapsed"]
 
 FALSE_ALARMS = 0.05  # The most that a log with no habits risks being given any.
+MIN_DAYS = 7
 NEW_FOR = 28  # Days.
 LAPSED_FOR = 84  # Days. After that it is forgotten.
 _MAX_APPS = 3  # In a run.
@@ -57,7 +58,7 @@ class _Candidate(NamedTuple):
 
 def find_habits(visits: Visits, days: Days, *, day_start: int, min_share: float) -> list[Habit]:
     """Those that hold now in the order of the day, and then those that have lapsed."""
-    if len(days.date) < MIN_HITS:
+    if len(days.date) < MIN_DAYS:
         return []
     kept: list[_Candidate] = []
     for candidate in _candidates(visits, days, min_share):

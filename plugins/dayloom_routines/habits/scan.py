@@ -1,4 +1,4 @@
-"""The search: each pattern is tested in each window, and keeps its best windows that stand apart."""
+"""The search: each pattern is tested in each window, and keeps the best that stand apart."""
 
 import math
 from typing import NamedTuple

@@ -21,6 +21,12 @@ class RoutinesOptions(ReadOptions, total=False):
     max_length: int
     min_days: int
     all_patterns: bool
+    fold: bool
+
+
+class HabitsOptions(ReadOptions, total=False):
+    min_share: float
+    due_within_minutes: int
 
 
 class LabelOptions(ReadOptions, total=False):
@@ -61,6 +67,10 @@ class Analyses(ABC, Generic[Result]):
     def routines(self, data: Any, **options: Unpack[RoutinesOptions]) -> Result:
         """The runs of screens that each person repeats on many days."""
         return self.run("routines", data, **options)
+
+    def habits(self, data: Any, **options: Unpack[HabitsOptions]) -> Result:
+        """What each person does on waking, at bedtime or at a time of day, and what is due."""
+        return self.run("habits", data, **options)
 
     def label(self, patterns: Any, **options: Unpack[LabelOptions]) -> Result:
         """The task of each `pattern` in a table."""

@@ -26,19 +26,35 @@ from dayloom.v1 import common_pb2 as dayloom_dot_v1_dot_common__pb2
 from dayloom.v1 import events_pb2 as dayloom_dot_v1_dot_events__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19\x64\x61yloom/v1/routines.proto\x12\ndayloom.v1\x1a\x17\x64\x61yloom/v1/common.proto\x1a\x17\x64\x61yloom/v1/events.proto\"\xdf\x01\n\x13MineRoutinesRequest\x12\"\n\x06\x65vents\x18\x01 \x01(\x0b\x32\x12.dayloom.v1.Events\x12\x18\n\x0bmin_support\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x17\n\nmax_length\x18\x03 \x01(\rH\x01\x88\x01\x01\x12\x15\n\x08min_days\x18\x04 \x01(\rH\x02\x88\x01\x01\x12\x14\n\x0c\x61ll_patterns\x18\x05 \x01(\x08\x12\x18\n\x10with_occurrences\x18\x06 \x01(\x08\x42\x0e\n\x0c_min_supportB\r\n\x0b_max_lengthB\x0b\n\t_min_days\"e\n\x07Routine\x12\x0f\n\x07screens\x18\x01 \x03(\t\x12\x0c\n\x04\x64\x61ys\x18\x02 \x01(\r\x12\r\n\x05\x63ount\x18\x03 \x01(\r\x12\x16\n\x0estarts_unix_ms\x18\x04 \x03(\x10\x12\x14\n\x0c\x65nds_unix_ms\x18\x05 \x03(\x10\"\xb4\x01\n\x14MineRoutinesResponse\x12%\n\x08routines\x18\x01 \x03(\x0b\x32\x13.dayloom.v1.Routine\x12\x15\n\robserved_days\x18\x02 \x01(\r\x12\x13\n\x0b\x65xplanation\x18\x03 \x01(\t\x12#\n\x07repairs\x18\x04 \x03(\x0b\x32\x12.dayloom.v1.Repair\x12$\n\x05model\x18\x05 \x01(\x0b\x32\x15.dayloom.v1.ModelInfo2d\n\x0fRoutinesService\x12Q\n\x0cMineRoutines\x12\x1f.dayloom.v1.MineRoutinesRequest\x1a .dayloom.v1.MineRoutinesResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19\x64\x61yloom/v1/routines.proto\x12\ndayloom.v1\x1a\x17\x64\x61yloom/v1/common.proto\x1a\x17\x64\x61yloom/v1/events.proto\"\xed\x01\n\x13MineRoutinesRequest\x12\"\n\x06\x65vents\x18\x01 \x01(\x0b\x32\x12.dayloom.v1.Events\x12\x18\n\x0bmin_support\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x17\n\nmax_length\x18\x03 \x01(\rH\x01\x88\x01\x01\x12\x15\n\x08min_days\x18\x04 \x01(\rH\x02\x88\x01\x01\x12\x14\n\x0c\x61ll_patterns\x18\x05 \x01(\x08\x12\x18\n\x10with_occurrences\x18\x06 \x01(\x08\x12\x0c\n\x04\x66old\x18\x07 \x01(\x08\x42\x0e\n\x0c_min_supportB\r\n\x0b_max_lengthB\x0b\n\t_min_days\"\xb7\x01\n\x07Routine\x12\x0f\n\x07screens\x18\x01 \x03(\t\x12\x0c\n\x04\x64\x61ys\x18\x02 \x01(\r\x12\r\n\x05\x63ount\x18\x03 \x01(\r\x12\x16\n\x0estarts_unix_ms\x18\x04 \x03(\x10\x12\x14\n\x0c\x65nds_unix_ms\x18\x05 \x03(\x10\x12\x18\n\x10usual_start_hour\x18\x06 \x01(\r\x12\x16\n\x0eusual_end_hour\x18\x07 \x01(\r\x12\x0c\n\x04lift\x18\x08 \x01(\x01\x12\x10\n\x08variants\x18\t \x01(\r\"\xb4\x01\n\x14MineRoutinesResponse\x12%\n\x08routines\x18\x01 \x03(\x0b\x32\x13.dayloom.v1.Routine\x12\x15\n\robserved_days\x18\x02 \x01(\r\x12\x13\n\x0b\x65xplanation\x18\x03 \x01(\t\x12#\n\x07repairs\x18\x04 \x03(\x0b\x32\x12.dayloom.v1.Repair\x12$\n\x05model\x18\x05 \x01(\x0b\x32\x15.dayloom.v1.ModelInfo\"!\n\x0eRoutinePattern\x12\x0f\n\x07screens\x18\x01 \x03(\t\"h\n\x14\x43ountRoutinesRequest\x12\"\n\x06\x65vents\x18\x01 \x01(\x0b\x32\x12.dayloom.v1.Events\x12,\n\x08patterns\x18\x02 \x03(\x0b\x32\x1a.dayloom.v1.RoutinePattern\"\x97\x01\n\x15\x43ountRoutinesResponse\x12\x0c\n\x04\x64\x61ys\x18\x01 \x03(\x07\x12\x0e\n\x06\x63ounts\x18\x02 \x03(\x07\x12\x15\n\robserved_days\x18\x03 \x01(\r\x12#\n\x07repairs\x18\x04 \x03(\x0b\x32\x12.dayloom.v1.Repair\x12$\n\x05model\x18\x05 \x01(\x0b\x32\x15.dayloom.v1.ModelInfo\"\x95\x01\n\x11\x46indHabitsRequest\x12\"\n\x06\x65vents\x18\x01 \x01(\x0b\x32\x12.dayloom.v1.Events\x12\x16\n\tmin_share\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x1f\n\x12\x64ue_within_minutes\x18\x03 \x01(\rH\x01\x88\x01\x01\x42\x0c\n\n_min_shareB\x15\n\x13_due_within_minutes\"\x90\x03\n\x05Habit\x12\x0c\n\x04\x61pps\x18\x01 \x03(\t\x12\x10\n\x08sentence\x18\x02 \x01(\t\x12\'\n\x06\x61nchor\x18\x03 \x01(\x0e\x32\x17.dayloom.v1.HabitAnchor\x12\x16\n\x0ewithin_minutes\x18\x04 \x01(\r\x12\x14\n\x0cstart_minute\x18\x05 \x01(\r\x12\x12\n\nend_minute\x18\x06 \x01(\r\x12\x14\n\x0cusual_minute\x18\x07 \x01(\r\x12\x10\n\x08weekdays\x18\x08 \x03(\r\x12\x0c\n\x04\x64\x61ys\x18\t \x01(\r\x12\x15\n\rpossible_days\x18\n \x01(\r\x12\r\n\x05share\x18\x0b \x01(\x01\x12\x0e\n\x06\x63hance\x18\x0c \x01(\x01\x12\'\n\x06status\x18\r \x01(\x0e\x32\x17.dayloom.v1.HabitStatus\x12\x12\n\nfirst_date\x18\x0e \x01(\x11\x12\x11\n\tlast_date\x18\x0f \x01(\x11\x12\x1b\n\x0e\x64ue_in_minutes\x18\x10 \x01(\rH\x00\x88\x01\x01\x12\x10\n\x08\x64ue_soon\x18\x11 \x01(\x08\x42\x11\n\x0f_due_in_minutes\"\xc6\x01\n\x12\x46indHabitsResponse\x12!\n\x06habits\x18\x01 \x03(\x0b\x32\x11.dayloom.v1.Habit\x12\x15\n\robserved_days\x18\x02 \x01(\r\x12\x16\n\x0e\x64\x61y_start_hour\x18\x03 \x01(\r\x12\x13\n\x0b\x65xplanation\x18\x04 \x01(\t\x12#\n\x07repairs\x18\x05 \x03(\x0b\x32\x12.dayloom.v1.Repair\x12$\n\x05model\x18\x06 \x01(\x0b\x32\x15.dayloom.v1.ModelInfo*v\n\x0bHabitAnchor\x12\x1c\n\x18HABIT_ANCHOR_UNSPECIFIED\x10\x00\x12\x17\n\x13HABIT_ANCHOR_WAKING\x10\x01\x12\x18\n\x14HABIT_ANCHOR_BEDTIME\x10\x02\x12\x16\n\x12HABIT_ANCHOR_CLOCK\x10\x03*x\n\x0bHabitStatus\x12\x1c\n\x18HABIT_STATUS_UNSPECIFIED\x10\x00\x12\x1c\n\x18HABIT_STATUS_ESTABLISHED\x10\x01\x12\x14\n\x10HABIT_STATUS_NEW\x10\x02\x12\x17\n\x13HABIT_STATUS_LAPSED\x10\x03\x32\x87\x02\n\x0fRoutinesService\x12Q\n\x0cMineRoutines\x12\x1f.dayloom.v1.MineRoutinesRequest\x1a .dayloom.v1.MineRoutinesResponse\x12T\n\rCountRoutines\x12 .dayloom.v1.CountRoutinesRequest\x1a!.dayloom.v1.CountRoutinesResponse\x12K\n\nFindHabits\x12\x1d.dayloom.v1.FindHabitsRequest\x1a\x1e.dayloom.v1.FindHabitsResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'dayloom.v1.routines_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
+  _globals['_HABITANCHOR']._serialized_start=1751
+  _globals['_HABITANCHOR']._serialized_end=1869
+  _globals['_HABITSTATUS']._serialized_start=1871
+  _globals['_HABITSTATUS']._serialized_end=1991
   _globals['_MINEROUTINESREQUEST']._serialized_start=92
-  _globals['_MINEROUTINESREQUEST']._serialized_end=315
-  _globals['_ROUTINE']._serialized_start=317
-  _globals['_ROUTINE']._serialized_end=418
-  _globals['_MINEROUTINESRESPONSE']._serialized_start=421
-  _globals['_MINEROUTINESRESPONSE']._serialized_end=601
-  _globals['_ROUTINESSERVICE']._serialized_start=603
-  _globals['_ROUTINESSERVICE']._serialized_end=703
+  _globals['_MINEROUTINESREQUEST']._serialized_end=329
+  _globals['_ROUTINE']._serialized_start=332
+  _globals['_ROUTINE']._serialized_end=515
+  _globals['_MINEROUTINESRESPONSE']._serialized_start=518
+  _globals['_MINEROUTINESRESPONSE']._serialized_end=698
+  _globals['_ROUTINEPATTERN']._serialized_start=700
+  _globals['_ROUTINEPATTERN']._serialized_end=733
+  _globals['_COUNTROUTINESREQUEST']._serialized_start=735
+  _globals['_COUNTROUTINESREQUEST']._serialized_end=839
+  _globals['_COUNTROUTINESRESPONSE']._serialized_start=842
+  _globals['_COUNTROUTINESRESPONSE']._serialized_end=993
+  _globals['_FINDHABITSREQUEST']._serialized_start=996
+  _globals['_FINDHABITSREQUEST']._serialized_end=1145
+  _globals['_HABIT']._serialized_start=1148
+  _globals['_HABIT']._serialized_end=1548
+  _globals['_FINDHABITSRESPONSE']._serialized_start=1551
+  _globals['_FINDHABITSRESPONSE']._serialized_end=1749
+  _globals['_ROUTINESSERVICE']._serialized_start=1994
+  _globals['_ROUTINESSERVICE']._serialized_end=2257
 # @@protoc_insertion_point(module_scope)

@@ -2,6 +2,7 @@ import itertools
 from collections import defaultdict
 
 import numpy as np
+import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -65,7 +66,7 @@ def brute_force(days, min_support, max_length, all_patterns):
 )
 def test_the_kernel_equals_brute_force(days, min_support, max_length, all_patterns):
     options = {"min_support": min_support, "max_length": max_length, "all_patterns": all_patterns}
-    assert mined(log_of(days), min_days=1, **options) == brute_force(days, **options)
+    assert mined(log_of(days), min_days=1, fold=False, **options) == brute_force(days, **options)
 
 
 def test_a_run_must_be_contiguous_within_one_session_on_every_day():
@@ -120,3 +121,43 @@ def test_the_long_export_has_seventeen_routines(public_data):
     export = public_data / "exports/app-usage-120-days.csv.gz"
     assert len(mined(export, all_patterns=True)) == 17
     assert not mined(export, min_support=1.0)
+
+
+def test_rotations_and_alternations_are_folded_unless_asked_for():
+    log = log_of([["abab", "cd"], ["aba", "cd"], ["ab", "abc"], ["ba", "abc"]])
+    folded = LOCAL.routines(log).table
+    assert folded["pattern", "days", "variants"].rows() == [
+        ("a > b", 4, 2),
+        ("a > b > c", 2, 0),
+        ("c > d", 2, 0),
+    ]
+    assert mined(log, fold=False).keys() == {"ab", "ba", "aba", "abc", "cd"}
+    assert (
+        len(LOCAL.call(MineRoutinesRequest(events=encode(log)), MineRoutinesResponse).routines) == 5
+    )
+
+
+def test_usual_hours_are_local_and_may_pass_midnight():
+    hours = [5, 9, 13, 14, 14, 15, 15, 22]  # Tokyo is nine hours ahead.
+    lines = [
+        (day * DAY + (hour - 12) * 3_600 + step, "app_open", app)
+        for day, hour in enumerate(hours)
+        for step, app in enumerate("ab")
+    ]
+    table = LOCAL.routines(events(*lines), time_zone="Asia/Tokyo").table
+    assert table["usual_hours"].to_list() == ["23:00-01:00"]
+
+
+def test_lift_is_the_count_over_that_of_screens_in_random_order():
+    # Four screens make twelve pairs, so chance gives each a twelfth of the six sessions.
+    table = LOCAL.routines(log_of([["ab", "cd"]] * 3)).table
+    assert table["lift"].to_list() == pytest.approx([6, 6])
+
+
+def test_common_apps_in_random_order_have_no_lift():
+    random = np.random.default_rng(0)
+    sessions = random.choice(list("abcde"), (20, 40, 30), p=[0.5, 0.3, 0.1, 0.05, 0.05])
+    log = log_of([["".join(session) for session in day] for day in sessions])
+    table = LOCAL.routines(log, max_length=4, fold=False).table.filter(pl.col("count") > 500)
+    assert table["lift"].to_list() == pytest.approx([1] * table.height, abs=0.12)
+    assert table.height > 5
