@@ -81,7 +81,7 @@ def _candidates(visits: Visits, days: Days, min_share: float) -> list[_Candidate
     candidates = []
     for length, level in enumerate(levels, start=1):
         # Bonferroni's correction. Apps may use half of the risk, pairs a quarter, and so on.
-        tests = max(len(level.days), 1) * len(WINDOWS) * len(periods) * 2**length
+        tests = max(len(level.days), 1) * len(periods) * 2**length
         criteria = Criteria(
             periods=periods, min_share=min_share, min_surprise=math.log(tests / FALSE_ALARMS)
         )

@@ -16,7 +16,7 @@ from dayloom_routines.habits.statistics import (
     usual_weekdays,
     weekday_sets_like,
 )
-from dayloom_routines.habits.windows import FIRST_CLOCK, WINDOWS
+from dayloom_routines.habits.windows import CLOCK_WINDOWS, FIRST_CLOCK, WINDOWS
 
 MIN_HITS = 5  # Days.
 MIN_LIFT = 2.0  # Times chance. What is picked as the best of many tends to fall back later.
@@ -24,6 +24,9 @@ _MIN_EXCESS = 3.5  # Days above chance. Less is never significant, so it is not 
 _CHANGE = 3.0  # A habit has begun or lapsed when its share changes by this factor.
 _MIN_LAPSE = 7  # Days. A shorter break is only a break.
 
+# How many tests each window stands for. Waking and bedtime share half of the risk, the clock's many
+# windows the other half.
+_TESTS = np.array([2 * FIRST_CLOCK] * FIRST_CLOCK + [2 * len(CLOCK_WINDOWS)] * len(CLOCK_WINDOWS))
 _OPENS = np.array([window.opens for window in WINDOWS])
 _CLOSES = np.array([window.closes for window in WINDOWS])
 
@@ -154,7 +157,8 @@ def _test(
     hit_count = total_on(weekdays, hits)
     if not _is_strong(hit_count, total_on(weekdays, logged), expected, criteria):
         return 0.0, weekdays
-    found = surprise(hit_count, trials, expected) - math.log(weekday_sets_like(weekdays))
+    tests = _TESTS[window] * weekday_sets_like(weekdays)
+    found = surprise(hit_count, trials, expected) - math.log(tests)
     return (found if found >= criteria.min_surprise else 0.0), weekdays
 
 

@@ -103,7 +103,7 @@ def _uses(person: Events, uses: Any) -> Content:
 def _routines(client: Analyser, person: Events) -> Content:
     # The command has each routine's label, and the RPC its occurrences. Their order is the same.
     labelled = client.run("routines", person)
-    request = MineRoutinesRequest(events=encode(person), with_occurrences=True)
+    request = MineRoutinesRequest(events=encode(person), with_occurrences=True, fold=True)
     mined = client.call(request, MineRoutinesResponse).routines[:MAX_ROUTINES]
     return {
         "routineCount": labelled.table.height,

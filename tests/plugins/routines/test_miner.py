@@ -1,5 +1,6 @@
 import itertools
 from collections import defaultdict
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -117,9 +118,10 @@ def test_bad_options_are_named(options):
         LOCAL.routines(log_of([["ab"]]), **options)
 
 
-def test_the_long_export_has_seventeen_routines(public_data):
+def test_the_long_export_has_fourteen_patterns_and_seven_routines(public_data):
     export = public_data / "exports/app-usage-120-days.csv.gz"
-    assert len(mined(export, all_patterns=True)) == 17
+    assert len(mined(export, all_patterns=True)) == 14
+    assert len(mined(export)) == 7
     assert not mined(export, min_support=1.0)
 
 
@@ -144,7 +146,7 @@ def test_usual_hours_are_local_and_may_pass_midnight():
         for day, hour in enumerate(hours)
         for step, app in enumerate("ab")
     ]
-    table = LOCAL.routines(events(*lines), time_zone="Asia/Tokyo").table
+    table = LOCAL.routines(replace(events(*lines), utc_offsets=(), time_zone="Asia/Tokyo")).table
     assert table["usual_hours"].to_list() == ["23:00-01:00"]
 
 
@@ -158,6 +160,6 @@ def test_common_apps_in_random_order_have_no_lift():
     random = np.random.default_rng(0)
     sessions = random.choice(list("abcde"), (20, 40, 30), p=[0.5, 0.3, 0.1, 0.05, 0.05])
     log = log_of([["".join(session) for session in day] for day in sessions])
-    table = LOCAL.routines(log, max_length=4, fold=False).table.filter(pl.col("count") > 500)
+    table = LOCAL.routines(log, max_length=4, fold=False).table.filter(pl.col("count") > 200)
     assert table["lift"].to_list() == pytest.approx([1] * table.height, abs=0.12)
     assert table.height > 5
