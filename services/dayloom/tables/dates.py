@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 DateOrder = Literal["dmy", "mdy"]
 
 _EPOCH = date(1970, 1, 1).toordinal()
+_BUDDHIST_YEARS = range(2543, 2643)
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.年년] ?(\d\d?)[-/.月월] ?(\d\d?)[.日일]?|(\d{4})(\d\d)(\d\d)")
 _YEAR_LAST = re.compile(
     r"(?P<first>\d\d?)(?P<separator>[-/. ]) ?(?P<second>\d\d?)[-/. ] ?(?P<year>\d{4}|\d\d)"
@@ -25,6 +26,8 @@ class Readings(NamedTuple):
 
 
 def _day(year: int, month: int, day: int) -> int | None:
+    if year in _BUDDHIST_YEARS:  # As a Thai phone counts them.
+        year -= 543
     try:
         return date(year + 2000 if year < 100 else year, month, day).toordinal() - _EPOCH
     except ValueError:

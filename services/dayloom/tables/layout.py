@@ -3,12 +3,16 @@
 import csv
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice
 
 from dayloom.tables.cells import plain_name
 from dayloom.tables.columns import Column, aliases
+from dayloom.tables.source import EMPTY_ROW
 
 _SEPARATORS = (",", ";", "\t", "|")
-_TITLE_LINES = 50  # How far down a header is looked for.
+_LONGEST_HEADER = 64 * 1024
+_TITLE_LINES = 50  # How far down a header is looked for, without counting empty rows.
 
 
 @dataclass(frozen=True)
@@ -18,10 +22,15 @@ class Layout:
     names: Sequence[str]
     separator: str = ","
     lines_before: int = 0
+    sheet: int = 0  # Which of a workbook's sheets.
+
+    @cached_property
+    def plain_names(self) -> list[str]:
+        return [plain_name(name) for name in self.names]
 
     def position(self, column: Column) -> int | None:
         """Where the column stands, under the first of its names that this table has."""
-        names = [plain_name(name) for name in self.names]
+        names = self.plain_names
         for alias in map(plain_name, aliases(column)):
             if alias in names:
                 return names.index(alias)
@@ -35,13 +44,20 @@ class Layout:
 
 def split_lines(text: str) -> Iterator[Layout]:
     """Each of the first lines of a text, split by each separator."""
-    for number, line in enumerate(text.split("\n")[:_TITLE_LINES]):
+    filled = ((at, line) for at, line in enumerate(text.split("\n")) if line.strip(EMPTY_ROW))
+    for number, line in islice(filled, _TITLE_LINES):
         for separator in _SEPARATORS:
-            cells = csv.reader([line.replace("\0", "")], delimiter=separator, skipinitialspace=True)
+            cells = csv.reader(
+                [line[:_LONGEST_HEADER].replace("\0", "")],
+                delimiter=separator,
+                skipinitialspace=True,
+            )
             yield Layout(names=next(cells, []), separator=separator, lines_before=number)
 
 
-def possible_headers(text: str) -> list[Layout]:
+def possible_headers(text: str, sheet: int = 0) -> list[Layout]:
     """Each line that could be the header: the earliest first, then the split with most cells."""
-    headers = [replace(line, lines_before=line.lines_before + 1) for line in split_lines(text)]
+    headers = [
+        replace(line, lines_before=line.lines_before + 1, sheet=sheet) for line in split_lines(text)
+    ]
     return sorted(headers, key=lambda header: (header.lines_before, -len(header.names)))

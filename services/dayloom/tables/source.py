@@ -18,7 +18,9 @@ from dayloom.tables import unpacking
 BLOCK = 8 * MEGABYTE
 MAX_LINE = 64 * MEGABYTE
 MAX_WHOLE = 256 * MEGABYTE  # For what cannot be read a block at a time.
+EMPTY_ROW = ' \t,;|"'  # What an empty row may be written with.
 _HEAD = 64 * 1024
+_LONGEST_HEAD = MEGABYTE
 _WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # Zip, as in .xlsx; and .xls.
 # With more code pages to choose from, the library takes some Western files for East Asian ones.
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252"]
@@ -41,6 +43,10 @@ class Source:
     @property
     def is_database(self) -> bool:
         return self.magic == b"SQLite format 3\0"
+
+    @property
+    def is_workbook(self) -> bool:
+        return self.magic.startswith(_WORKBOOK_MAGIC)
 
     @cached_property
     def is_packed(self) -> bool:
@@ -94,8 +100,8 @@ class Source:
 
     @cached_property
     def encoding(self) -> str:
-        if self.magic.startswith(_WORKBOOK_MAGIC):
-            raise InputError(f"{self} is a workbook or an archive; save or unpack it as CSV")
+        if self.is_workbook or self.is_database or self.is_parquet:
+            raise InputError(f"{self} is not a text file")
         with self.binary() as stream:
             sample = stream.read(BLOCK)
         # A sample that stops within a character would not decode.
@@ -117,7 +123,13 @@ class Source:
         if self.is_parquet or self.is_database:
             return ""
         with self.text() as stream:
-            return stream.read(_HEAD)
+            head = stream.read(_HEAD)
+            # Empty lines at the top do not count, up to a point.
+            while len(head.lstrip(EMPTY_ROW + "\n")) < _HEAD and len(head) < _LONGEST_HEAD:
+                if not (more := stream.read(_HEAD)):
+                    break
+                head += more
+            return head
 
     def blocks(self, skip_lines: int = 0, quote: str = "", header: str = "") -> Iterator[str]:
         """The text in whole lines, in blocks that start with `header` and split no `quote`s."""

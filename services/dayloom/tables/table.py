@@ -1,4 +1,4 @@
-"""The one table reader: CSV as people save it, JSON, Parquet, DataFrames and records.
+"""The one table reader: CSV as people save it, workbooks, JSON, Parquet, DataFrames and records.
 
 Logs, labels, reports and catalogues all come through here.
 """
@@ -11,13 +11,13 @@ from typing import Any
 import polars as pl
 
 from dayloom.errors import InputError
-from dayloom.tables.cells import plain_name
 from dayloom.tables.columns import ROW, Column, main_name
 from dayloom.tables.layout import Layout, possible_headers
 from dayloom.tables.records import as_frame
 from dayloom.tables.separated import SeparatedText
 from dayloom.tables.source import Source
-from dayloom.tables.typed import scan_typed, typed_blocks
+from dayloom.tables.typed import scan_typed, typed_blocks, with_nested_fields
+from dayloom.tables.workbooks import Sheet, read_sheets
 
 
 class Table:
@@ -63,8 +63,8 @@ class Table:
 
     @property
     def head(self) -> str:
-        """The first lines of a text file; empty for any other table."""
-        return self.origin.head if isinstance(self.origin, Source) else ""
+        """The first lines of a text file or a workbook; empty for any other table."""
+        return self._texts[0].head if self._texts else ""
 
     @property
     def is_empty(self) -> bool:
@@ -123,7 +123,7 @@ class Table:
 
     def _positions(self, layout: Layout, columns: Sequence[Column]) -> dict[str, int]:
         """Where each of these columns stands, leaving out those that are absent."""
-        names = [plain_name(name) for name in layout.names]
+        names = layout.plain_names
         positions = {}
         for column in columns:
             position = layout.position(column)
@@ -140,9 +140,8 @@ class Table:
             # The prefix keeps a column of the table's own from clashing with `row`.
             rows = self._typed.select(pl.all().name.prefix("_"))
             return typed_blocks(self._numbered(rows), name=str(self))
-        assert isinstance(self.origin, Source)
         text = SeparatedText(
-            source=self.origin,
+            source=self._texts[layout.sheet],
             layout=layout,
             never_a_note=self._never_a_note,
             note=self.note,
@@ -157,14 +156,26 @@ class Table:
     def _typed(self) -> pl.LazyFrame | None:
         """The rows of a table whose cells have types; None for separated text."""
         if isinstance(self.origin, pl.DataFrame):
-            return self.origin.lazy()
-        return scan_typed(self.origin)
+            return with_nested_fields(self.origin.lazy())
+        rows = None if self.origin.is_workbook else scan_typed(self.origin)
+        return None if rows is None else with_nested_fields(rows)
+
+    @cached_property
+    def _texts(self) -> Sequence[Source]:
+        """The file, or each sheet of a workbook."""
+        if not isinstance(self.origin, Source):
+            return []
+        return read_sheets(self.origin) if self.origin.is_workbook else [self.origin]
 
     @cached_property
     def _possible_headers(self) -> list[Layout]:
         if self._typed is not None:
             return [Layout(names=self._typed.collect_schema().names())]
-        return possible_headers(self.head)
+        return [
+            header
+            for sheet, text in enumerate(self._texts)
+            for header in possible_headers(text.head, sheet)
+        ]
 
     def _layout(self, columns: Sequence[Column]) -> Layout | None:
         """The header is the first line that has these columns, so a title may stand above it."""
@@ -175,10 +186,21 @@ class Table:
 
     def _required_layout(self, columns: Sequence[Column]) -> Layout:
         if layout := self._layout(columns):
+            self._check_one_sheet(columns)
             return layout
         # If each is on some line but no line has them all, name them all.
         missing = [column for column in columns if not self.has(column)] or columns
         raise InputError(f"{self} has no column {', '.join(map(main_name, missing))}")
+
+    def _check_one_sheet(self, columns: Sequence[Column]) -> None:
+        """Several sheets could be several people, several months, or drafts of one table."""
+        found = {layout.sheet for layout in self._possible_headers if layout.has(columns)}
+        if len(found) > 1:
+            sheets = [self._texts[sheet] for sheet in sorted(found)]
+            names = ", ".join(sheet.name for sheet in sheets if isinstance(sheet, Sheet))
+            raise InputError(
+                f"{self} has such a table on several sheets ({names}); save each as its own file"
+            )
 
 
 class Excerpt(Table):

@@ -7,11 +7,16 @@ from collections.abc import Iterator
 import polars as pl
 
 from dayloom.errors import InputError
+from dayloom.limits import check_limit
 from dayloom.tables.columns import ROW
 from dayloom.tables.source import Source
 
+MAX_FIELDS = 1_000
+# A real log's times alone take several bytes a row.
+MAX_ROWS_PER_BYTE = 2
 _ROWS_AT_ONCE = 1_000_000
-_JSON_START = re.compile(r'\s*(?P<array>\[)?\s*\{\s*"')
+_JSON_START = re.compile(r'\s*+(?P<array>\[)?\s*+\{\s*"')
+_JSON_KEY = r'"[^"]*"\s*:'
 
 
 def scan_typed(source: Source) -> pl.LazyFrame | None:
@@ -20,19 +25,59 @@ def scan_typed(source: Source) -> pl.LazyFrame | None:
         if source.is_parquet:
             return _scan_parquet(source)
         if start := _JSON_START.match(source.head):
-            with source.text() as text:
-                encoded = io.BytesIO(text.read().encode())
-            read = pl.read_json if start["array"] else pl.read_ndjson
-            return read(encoded, infer_schema_length=None).lazy()
+            return _read_json(source) if start["array"] else _read_json_lines(source)
     except pl.exceptions.PolarsError as error:
         raise InputError(f"{source} is damaged: it is not whole Parquet or JSON") from error
     return None
 
 
+def with_nested_fields(rows: pl.LazyFrame) -> pl.LazyFrame:
+    """Each field of an object as a column too, named as a CSV export would: `value.time`."""
+    schema = rows.collect_schema()
+    fields = [
+        pl.nth(position).struct[index].alias(f"{name}.{field.name}")
+        for position, (name, dtype) in enumerate(schema.items())
+        if isinstance(dtype, pl.Struct)
+        for index, field in enumerate(dtype.fields)
+        if f"{name}.{field.name}" not in schema
+    ]
+    return rows.with_columns(fields) if fields else rows
+
+
 def _scan_parquet(source: Source) -> pl.LazyFrame:
     rows = pl.scan_parquet(source.whole() if source.is_packed else source.path, glob=False)
-    rows.collect_schema()  # A scan is lazy; this makes a damaged file fail now.
+    height = rows.select(pl.len()).collect().item()  # From its footer, so a damaged file fails now.
+    most = max(_ROWS_AT_ONCE, MAX_ROWS_PER_BYTE * source.path.stat().st_size)
+    advice = "no real log has so many in so small a file"
+    check_limit(str(source), height, most=most, unit="rows", advice=advice)
     return rows
+
+
+def _read_json(source: Source) -> pl.LazyFrame:
+    text = source.whole_text()
+    keys = pl.Series([text]).str.extract_all(_JSON_KEY).explode().n_unique()
+    _check_fields(source, keys)
+    return pl.read_json(io.BytesIO(text.encode()), infer_schema_length=None).lazy()
+
+
+def _read_json_lines(source: Source) -> pl.LazyFrame:
+    """A block at a time, since columns take far less room than the text."""
+    blocks = []
+    names: set[str] = set()
+    for text in source.blocks():
+        if text.isspace():
+            continue
+        lines = text.encode()
+        schema = pl.scan_ndjson(lines, infer_schema_length=None).collect_schema()
+        names.update(with_nested_fields(pl.LazyFrame(schema=schema)).collect_schema())
+        _check_fields(source, len(names))
+        blocks.append(pl.read_ndjson(lines, schema=schema))
+    return pl.concat(blocks, how="diagonal_relaxed").lazy()
+
+
+def _check_fields(source: Source, count: int) -> None:
+    """Every row takes room for every field that any row has."""
+    check_limit(str(source), count, most=MAX_FIELDS, unit="different fields")
 
 
 def typed_blocks(numbered: pl.LazyFrame, *, name: str) -> Iterator[pl.DataFrame]:

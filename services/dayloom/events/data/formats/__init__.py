@@ -9,10 +9,11 @@ from typing import Protocol
 import polars as pl
 
 from dayloom.errors import InputError
+from dayloom.events.data.formats.not_logs import is_result, what_it_is
 from dayloom.events.data.options import IGNORE, ReadOptions
 from dayloom.tables import Table
 
-_LOG_SUFFIXES = {".gz", ".csv", ".jsonl", ".parquet"}
+_LOG_SUFFIXES = {".gz", ".csv", ".jsonl", ".parquet", ".xlsx"}
 
 
 class Reader(Protocol):
@@ -76,6 +77,9 @@ def find(table: Table, name: str | None = None, *, must: bool = True) -> Reader 
         reader: Reader = point.load()
         try:
             if reader.recognises(table):
+                # A result has `time` and `app` too, and is often saved beside its log.
+                if point.name == "dayloom" and is_result(table):
+                    break
                 return reader
         except InputError:
             # A damaged log must not be passed over as if it were some other kind of file.
@@ -84,6 +88,8 @@ def find(table: Table, name: str | None = None, *, must: bool = True) -> Reader 
             return None
     if must and table.is_empty:
         raise InputError(f"{table} is empty")
+    if must and (kind := what_it_is(table)):
+        raise InputError(f"{table} {kind}")
     if must:
         missing = " or ".join(column for column in ("time", "app") if not table.has(column))
         raise InputError(

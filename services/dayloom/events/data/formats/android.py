@@ -1,9 +1,10 @@
 """What the formats built on Android's `UsageEvents` share."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import polars as pl
 
+from dayloom.events.data.formats.common import note_other_events
 from dayloom.tables import Table
 
 RESUMED = 1
@@ -46,11 +47,16 @@ _NUMBERS = {
 }
 
 
-def number_of(name: pl.Expr) -> pl.Expr:
-    """Android's number for an event type given by name, or by text that ends in the number."""
-    plain = name.cast(pl.String).str.strip_chars().str.to_lowercase().str.replace_all("[ -]", "_")
-    written = plain.str.extract(r"(?:^|_)(\d+)(?:[.,]0+)?$").cast(pl.Int64, strict=False)
-    return plain.replace_strict(_NUMBERS, default=written, return_dtype=pl.Int64)
+def number_of(name: pl.Expr, own_names: Mapping[str, str] | None = None) -> pl.Expr:
+    """Android's number for an event type given by name, or by text that ends in the number.
+
+    `own_names` gives Android's name for each type that a format calls something else.
+    """
+    numbers = _NUMBERS | {own: _NUMBERS[android] for own, android in (own_names or {}).items()}
+    text = name.cast(pl.String).str.strip_chars().str.to_lowercase()
+    words = text.str.replace_all(r"[\s&|-]+", "_")
+    written = words.str.extract(r"(?:^|_)(\d+)(?:[.,]0+)?$").cast(pl.Int64, strict=False)
+    return words.replace_strict(numbers, default=written, return_dtype=pl.Int64)
 
 
 def usage_events(table: Table, rows: pl.DataFrame, activity: Sequence[str]) -> pl.DataFrame:
@@ -60,10 +66,10 @@ def usage_events(table: Table, rows: pl.DataFrame, activity: Sequence[str]) -> p
     where the log holds no pause of that screen.
     """
     number = pl.col("number")
-    is_paused = (number == PAUSED).any().over(activity)
+    phone = [column for column in ("user", "device") if column in rows]
+    is_paused = (number == PAUSED).any().over([*phone, *activity])
     usage = rows.filter(number.is_in(list(_EVENTS)))
-    if skipped := rows.height - usage.height:
-        table.note(f"{table}: passed over {skipped:,} events that are not usage")
+    note_other_events(table, rows.height - usage.height)
     return usage.filter((number != STOPPED) | ~is_paused).with_columns(
         event=number.replace_strict(_EVENTS, return_dtype=pl.String)
     )
