@@ -1,12 +1,23 @@
-"""Screen time by day and app."""
+"""Screen time, sessions, measures of everyday phone use, and what is usual for a person."""
 
 from dayloom.plugin import Command, Plugin
 
 PLUGIN = Plugin(
     name="usage",
-    summary="Screen time, opens, sessions and unlocks by day and app.",
+    summary="Screen time, sessions, measures for any window, and what is usual.",
     service="dayloom.v1.UsageService",
     protocol="dayloom.v1.usage_pb2",
     servicer="dayloom_usage.service:Usage",
-    commands={"usage": Command("dayloom_usage.commands:usage", "Screen time by day and app.")},
+    commands={
+        "usage": Command("dayloom_usage.commands:usage", "Screen time by day and app."),
+        "sessions": Command(
+            "dayloom_usage.sessions.command:sessions", "Each screen session, glances included."
+        ),
+        "measures": Command(
+            "dayloom_usage.measures.command:measures", "Measures of phone use, by day or survey."
+        ),
+        "usual": Command(
+            "dayloom_usage.usual.command:usual", "Where today stands in a person's usual range."
+        ),
+    },
 )

@@ -5,13 +5,29 @@ from dayloom.events.example import example_events
 from dayloom.events.timeline import Timeline
 from dayloom.events.wire import decode, encode, encode_cursor, encode_repairs, pack
 from dayloom.plugin import Servicer
-from dayloom.v1.usage_pb2 import CountUsageRequest, CountUsageResponse
+from dayloom.v1.usage_pb2 import (
+    CompareWithUsualRequest,
+    CompareWithUsualResponse,
+    CountUsageRequest,
+    CountUsageResponse,
+    ListSessionsRequest,
+    ListSessionsResponse,
+    MeasureUsageRequest,
+    MeasureUsageResponse,
+)
+from dayloom_usage.measures import rpc as measures
+from dayloom_usage.sessions import rpc as sessions
 from dayloom_usage.totals import daily_totals, unsettled_from
+from dayloom_usage.usual import rpc as usual
 
 
 class Usage(Servicer):
     def warm_up(self) -> None:
-        self.count_usage(CountUsageRequest(events=encode(example_events())))
+        events = encode(example_events(days=16))
+        self.count_usage(CountUsageRequest(events=events))
+        self.list_sessions(ListSessionsRequest(events=events))
+        self.compare_with_usual(CompareWithUsualRequest(events=events))
+        measures.warm_up(example_events())
 
     def count_usage(self, request: CountUsageRequest) -> CountUsageResponse:
         events = decode(request.events)
@@ -28,3 +44,12 @@ class Usage(Servicer):
         pack(response.by_day, **by_day._asdict())
         pack(response.by_app, **by_app._asdict())
         return response
+
+    def list_sessions(self, request: ListSessionsRequest) -> ListSessionsResponse:
+        return sessions.answer(request)
+
+    def measure_usage(self, request: MeasureUsageRequest) -> MeasureUsageResponse:
+        return measures.answer(request)
+
+    def compare_with_usual(self, request: CompareWithUsualRequest) -> CompareWithUsualResponse:
+        return usual.answer(request)

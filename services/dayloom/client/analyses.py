@@ -12,6 +12,29 @@ class UsageOptions(ReadOptions, total=False):
     by: Literal["app", "day"]
 
 
+class MeasuresOptions(ReadOptions, total=False):
+    by: Literal["day", "part", "hour", "week"] | None
+    windows: Any  # A file, a DataFrame or records.
+    before: str | None
+    only: str | None
+    categories: str | None
+    apps: str | None
+    tasks: bool
+    routines: bool
+    min_coverage: float
+    max_gap_hours: float
+    summary: bool
+    surveys_per_day: int
+    dictionary: Any  # A path.
+
+
+class UsualOptions(ReadOptions, total=False):
+    replay: bool
+    weekend: str
+    min_coverage: float
+    max_gap_hours: float
+
+
 class TasksOptions(ReadOptions, total=False):
     by: Literal["use", "task"]
 
@@ -59,6 +82,21 @@ class Analyses(ABC, Generic[Result]):
     def usage(self, data: Any, **options: Unpack[UsageOptions]) -> Result:
         """Screen time, opens, sessions and unlocks, by app or by day."""
         return self.run("usage", data, **options)
+
+    def sessions(self, data: Any, **options: Unpack[ReadOptions]) -> Result:
+        """Each screen session, glances included: its length, its apps, and any unlock."""
+        return self.run("sessions", data, **options)
+
+    def measures(self, data: Any, **options: Unpack[MeasuresOptions]) -> Result:
+        """Measures of phone use and data quality, by day or for each row of `windows`.
+
+        The answer also has a `dictionary` of its columns, and a `record` of version and settings.
+        """
+        return self.run("measures", data, **options)
+
+    def usual(self, data: Any, **options: Unpack[UsualOptions]) -> Result:
+        """Each main measure so far today, its usual range by this time, and its recent trend."""
+        return self.run("usual", data, **options)
 
     def tasks(self, data: Any, **options: Unpack[TasksOptions]) -> Result:
         """App uses grouped into the tasks that they served."""

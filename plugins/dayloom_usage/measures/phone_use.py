@@ -1,0 +1,185 @@
+"""One timeline seen through some windows: what the measures share, each part worked out once."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from dayloom.arrays import Bools, Floats, Ints
+from dayloom.events.events import DAY, SECOND, Kind
+from dayloom.events.timeline import Periods, Timeline
+from dayloom_usage.defaults import MAX_GAP_HOURS, MIN_COVERAGE
+from dayloom_usage.measures import calendar
+from dayloom_usage.measures.groups import Variety, variety
+from dayloom_usage.measures.keystrokes import Keystrokes, Typing
+from dayloom_usage.measures.notifications import response_seconds
+from dayloom_usage.measures.rest import longest_in_each, nightly_rests
+from dayloom_usage.measures.statistics import Statistics, describe, whole_ranges
+from dayloom_usage.measures.windows import (
+    Clipped,
+    Windows,
+    between,
+    chosen,
+    expand,
+    intersection,
+    share,
+    union,
+)
+from dayloom_usage.sessions.contents import Sessions
+from dayloom_usage.signals import Needs, shown
+
+
+class Validity(NamedTuple):
+    """The rule for a window with enough data."""
+
+    min_coverage: float = MIN_COVERAGE
+    max_gap_hours: float = MAX_GAP_HOURS
+
+
+class Occurrences(NamedTuple):
+    start: Ints  # In order.
+    routine: Ints
+
+
+class Opens(NamedTuple):
+    time: Ints
+    app: Ints
+
+
+class Rest(NamedTuple):
+    """For each window, in milliseconds; NaN where it has none."""
+
+    start: Floats
+    end: Floats
+
+
+@dataclass(frozen=True)
+class PhoneUse:
+    timeline: Timeline
+    windows: Windows
+    validity: Validity
+    # What other plugins found, where they were asked.
+    multi_app_uses: Periods | None = None
+    routines: Occurrences | None = None
+
+    def can_show(self, needs: Needs) -> Bools:
+        """Whether the log could show this at any time in each window."""
+        if needs is Needs.NOTHING:
+            return np.ones(len(self.windows), np.bool_)
+        return self.windows.clip(shown(self.timeline, needs)).touched
+
+    def count(self, kind: Kind) -> Ints:
+        events = self.timeline.events
+        return self.windows.count(events.time[events.kind == kind.value])
+
+    @cached_property
+    def logged(self) -> Clipped:
+        return self.windows.clip(shown(self.timeline, Needs.EVENTS))
+
+    @cached_property
+    def longest_silence(self) -> Floats:
+        """In seconds. Time outside the log is silent too."""
+        time, busy = self.timeline.events.time, union(self.timeline.sessions, self._uses)
+        # Events within a session or a use add nothing, and are nearly all of them.
+        idle = between(_with_ends(busy))
+        _, rows = expand(time.searchsorted(idle.start, "right"), time.searchsorted(idle.end))
+        signs_of_life = union(busy, Periods(start=time[rows], end=time[rows]))
+        return np.nan_to_num(self.windows.clip(between(_with_ends(signs_of_life))).lengths.max)
+
+    @cached_property
+    def all_sessions(self) -> Sessions:
+        return Sessions(self.timeline)
+
+    @cached_property
+    def sessions(self) -> Clipped:
+        return self.windows.clip(self.timeline.sessions)
+
+    @cached_property
+    def session_gaps(self) -> Statistics:
+        """Of the seconds between sessions, where the logger was on throughout."""
+        gaps = between(self.timeline.sessions)
+        gaps = chosen(gaps, self._is_logged(gaps, Needs.SESSIONS))
+        seconds = (gaps.end - gaps.start) / SECOND
+        return describe(seconds, whole_ranges(*self.windows.enclosed(gaps)))
+
+    @cached_property
+    def in_use(self) -> Clipped:
+        return self.windows.clip(self._in_use)
+
+    @cached_property
+    def at_night(self) -> Clipped:
+        nights = calendar.daily(self.timeline, from_hour=0, to_hour=6)
+        return self.windows.clip(intersection(self._in_use, Periods(nights.start, nights.end)))
+
+    @cached_property
+    def rest(self) -> Rest:
+        rests = nightly_rests(self.timeline, self._in_use)
+        rests = chosen(rests, self._is_logged(rests, Needs.SESSIONS))
+        longest = longest_in_each(rests, *self.windows.rows(rests.end))
+        return Rest(
+            start=np.append(rests.start, np.nan)[longest], end=np.append(rests.end, np.nan)[longest]
+        )
+
+    @cached_property
+    def unlocked(self) -> Clipped:
+        return self.windows.clip(self.timeline.unlocked)
+
+    @cached_property
+    def uses(self) -> Clipped:
+        return self.windows.clip(self._uses)
+
+    @cached_property
+    def opens(self) -> Opens:
+        """The uses that do not just carry on an earlier one."""
+        uses, is_open = self.timeline.uses, ~self.timeline.resumed
+        return Opens(time=uses.start[is_open], app=uses.app[is_open])
+
+    @cached_property
+    def app_variety(self) -> Variety:
+        return variety(*self.windows.rows(self.opens.time), self.opens.app)
+
+    @cached_property
+    def responses(self) -> Statistics:
+        return self.windows.describe(self.timeline.uses.start, response_seconds(self.timeline))
+
+    @cached_property
+    def typing(self) -> Typing:
+        return Keystrokes(self.timeline.events).in_uses(self.timeline)
+
+    @cached_property
+    def regularity(self) -> Floats:
+        hours, local = calendar.calendar_windows(self.timeline, "hour")
+        seconds = hours.clip(self._in_use).seconds
+        periods = Periods(start=hours.start, end=hours.end)
+        logged = self._is_logged(periods, Needs.SESSION_ENDS)
+        day_before = local.searchsorted(local - DAY)
+        paired = logged & logged[day_before] & (local[day_before] == local - DAY)
+        now, before = seconds[paired], seconds[day_before[paired]]
+        first, stop = self.windows.enclosed(chosen(periods, paired))
+        shared = np.append(0, np.cumsum(2 * np.minimum(now, before)))
+        both = np.append(0, np.cumsum(now + before))
+        return share(shared[stop] - shared[first], both[stop] - both[first])
+
+    @property
+    def _uses(self) -> Periods:
+        return Periods(start=self.timeline.uses.start, end=self.timeline.uses.end)
+
+    @cached_property
+    def _in_use(self) -> Periods:
+        return chosen(self.timeline.sessions, ~self.all_sessions.is_glance)
+
+    def _is_logged(self, periods: Periods, needs: Needs) -> Bools:
+        """Whether the log could show this throughout each period."""
+        stretches = shown(self.timeline, needs)
+        later = stretches.start.searchsorted(periods.start, "right")
+        return periods.end <= np.append(-1, stretches.end)[later]
+
+
+def _with_ends(periods: Periods) -> Periods:
+    """With a moment before any window, and one after."""
+    before, after = [-DAY], [1_000 * 365 * DAY]
+    return Periods(
+        start=np.concatenate([before, periods.start, after]),
+        end=np.concatenate([before, periods.end, after]),
+    )

@@ -1,0 +1,1 @@
+"""Screen sessions, with or without an app."""

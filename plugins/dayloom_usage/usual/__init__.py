@@ -1,0 +1,1 @@
+"""What is usual for a person, from their own earlier days."""
