@@ -8,6 +8,9 @@ import statistics
 import sys
 import time
 from dataclasses import replace
+from datetime import datetime
+from datetime import time as clock
+from zoneinfo import ZoneInfo
 
 from dayloom import Local
 from dayloom.events.wire import encode
@@ -65,6 +68,13 @@ def speed():
 
     summaries = local.call(request, v1.SummarizeResponse).summaries[:DAYS]
     reports = [v1.StressReport(date=str(date), stress=said) for _, date, said in diary.rows()]
+    for name, events, target in (
+        ("2,000 events", log.take(slice(-2_000, None)), 1),
+        (f"{DAYS} days", log, 1_000),
+    ):
+        today = v1.PredictTodayRequest(events=encode(events), reports=reports)
+        figure = milliseconds(today, v1.PredictTodayResponse, repeats=9)
+        report(f"PredictToday from {name}", figure, target=target, unit="ms")
     features = sum(len(group.values) for group in summaries[-1].groups)
     for learner in LEARNERS:
         chosen = f"STRESS_LEARNER_{learner.upper()}"
@@ -90,7 +100,35 @@ def accuracy():
             report(f"Brier ratio where stress {name}, {learner}", ratio, target=target)
 
 
+def evening():
+    """The gain in Brier score over the base rate at 21:00, beside that of the whole day."""
+    for name, factor in (("is unrelated", 1), ("doubles chat time", 2), ("adds 30% to it", 1.3)):
+        logs, reports = simulate_stress(people=10, days=90, chat_factor=factor, seed=1)
+        days = local.stress(logs, reports=reports).table.drop_nulls("stressed")
+        errors = {"base rate": 0, "whole day": 0, "evening": 0}
+        for person in logs:
+            said = [
+                v1.StressReport(date=str(date), stress=stress)
+                for _, date, stress in reports.filter(user=person.user).rows()
+            ]
+            for day in days.filter(user=person.user)[30::3].iter_rows(named=True):
+                nine = datetime.combine(day["date"], clock(21), ZoneInfo(person.time_zone))
+                events = encode(person.upload(int(nine.timestamp() * 1_000)))
+                request = v1.PredictTodayRequest(events=events, reports=said)
+                today = local.call(request, v1.PredictTodayResponse).prediction
+                errors["base rate"] += (day["baseline"] - day["stressed"]) ** 2
+                errors["whole day"] += (day["probability"] - day["stressed"]) ** 2
+                errors["evening"] += (today.probability - day["stressed"]) ** 2
+        base_rate, whole_day, at_nine = errors.values()
+        if factor == 1:
+            report(f"Brier ratio at 21:00 where stress {name}", at_nine / base_rate, target=1.05)
+        else:
+            lost = 1 - (base_rate - at_nine) / (base_rate - whole_day)
+            report(f"Share of the gain lost at 21:00 where stress {name}", lost, target=0.2)
+
+
 if __name__ == "__main__":
     speed()
     if "--accuracy" in sys.argv:
         accuracy()
+        evening()

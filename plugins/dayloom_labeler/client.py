@@ -92,6 +92,18 @@ class LabelerClient:
         return routines
 
 
+def label_all_by_rules(
+    patterns: Sequence[Pattern], categories: Mapping[str, str]
+) -> list[LabelledRoutine]:
+    """For a servicer, which has no caller and must send nothing to a language model."""
+    return [
+        LabelledRoutine(
+            screens=pattern, label=label_by_rules(pattern, categories), source=LABEL_SOURCE_RULES
+        )
+        for pattern in patterns
+    ]
+
+
 def in_process_caller(others: Mapping[type, Callable[[Any], Any]] | None = None) -> Caller:
     """A `Caller` for trainers, which are given none. It runs the configured labeler here.
 

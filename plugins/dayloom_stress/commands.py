@@ -10,6 +10,7 @@ import polars as pl
 from dayloom.errors import InputError
 from dayloom.events.data import Data, Log
 from dayloom.events.events import Events
+from dayloom.events.wire import encode
 from dayloom.plugin import Answer, Caller, each_person
 from dayloom.tables import Table
 from dayloom.v1 import stress_pb2 as v1
@@ -18,7 +19,14 @@ from dayloom_stress.features.days import Day, decode_days, feature_matrix, featu
 from dayloom_stress.features.diaries import OwnMeasures, Reports
 from dayloom_stress.features.measures import OWN
 from dayloom_stress.features.periods import Summariser
-from dayloom_stress.features.reports import Scale, stressed_days, unmatched_notes
+from dayloom_stress.features.reports import (
+    STRESS,
+    Direction,
+    Outcome,
+    Scale,
+    stressed_days,
+    unmatched_notes,
+)
 from dayloom_stress.features.wording import dictionary_entry
 from dayloom_stress.model.settings import FeatureSet, LearnerName, Settings
 
@@ -43,7 +51,7 @@ _DICTIONARY_COLUMNS = (
 _FIRST_COLUMNS = {
     "user": "the person",
     "date": "the local day; an empty cell on it is a measure that the log cannot supply",
-    "stressed": "whether the day's reports average at least the threshold; empty if it has none",
+    "stressed": "whether the day's reports average the threshold or past it; empty if it has none",
 }
 
 
@@ -53,10 +61,12 @@ def stress(
     *,
     reports: Annotated[Path | None, "A table of user, date or time, and stress."] = None,
     measures: Annotated[Path | None, "A table of user, date and your own daily measures."] = None,
+    outcome: Annotated[str, "The column of the reports to predict, such as mood."] = STRESS,
+    direction: Annotated[Direction, "Which end of its scale to predict."] = "high",
     scale_low: Annotated[float, "The lowest answer on the reports' scale."] = 1,
-    scale_high: Annotated[float, "The highest answer, which is the most stressed."] = 5,
+    scale_high: Annotated[float, "The highest answer on that scale."] = 5,
     threshold: Annotated[
-        float | None, "A day that averages this or more is stressed. Default: the scale's middle."
+        float | None, "A day counts if it averages this or past it. Default: the scale's middle."
     ] = None,
     learner: Annotated[LearnerName | None, "Default: the trained model's, or else bayes."] = None,
     features: Annotated[FeatureSet | None, "Default: the trained model's, or else all."] = None,
@@ -69,7 +79,13 @@ def stress(
     if reports is None and table == "predictions":
         raise InputError("predicting stress needs self-reports; pass --reports FILE")
     choices = v1.StressHistory(
-        scale=v1.StressScale(low=scale_low, high=scale_high, threshold=threshold),
+        scale=v1.StressScale(
+            low=scale_low,
+            high=scale_high,
+            threshold=threshold,
+            outcome=outcome,
+            predicts_low=direction == "low",
+        ),
         learner=f"STRESS_LEARNER_{learner.upper()}" if learner else None,
         features=f"STRESS_FEATURES_{features.upper()}" if features else None,
     )
@@ -93,7 +109,17 @@ def stress(
         *study.summariser.labeler.notes(),
         *answer.notes,
     ]
-    return replace(answer, notes=notes)
+    return replace(answer, table=_named_for(answer.table, scale.outcome), notes=notes)
+
+
+def _named_for(table: pl.DataFrame, outcome: Outcome) -> pl.DataFrame:
+    """The table with `stressed` under the outcome's own name, such as `low_mood`."""
+    if outcome == Outcome():
+        return table
+    name = f"{outcome.direction}_{outcome.name}"
+    if "stressed" in table:
+        return table.rename({"stressed": name})
+    return table.with_columns(pl.col("column").replace("stressed", name))  # The dictionary.
 
 
 @dataclass(frozen=True)
@@ -128,8 +154,21 @@ def _predictions(call: Caller, study: _Study, person: Events, choices: v1.Stress
     notes = [f"{repair.description}: {repair.count:,}" for repair in summarised.repairs]
     notes += _unmatched(reports, summarised)
     notes.append(replay.explanation)
-    if any(summary.partial for summary in summarised.summaries):
-        notes.append("the log ends before its last day does, so that day's totals are not used")
+    if summarised.summaries and summarised.summaries[-1].partial:
+        request = v1.PredictTodayRequest(
+            events=encode(person),
+            reports=reports,
+            scale=choices.scale,
+            learner=choices.learner,
+            features=choices.features,
+            own_measures=[{"date": date, "values": each} for date, each in own_measures.items()],
+        )
+        today = call(request, v1.PredictTodayResponse)
+        rows[-1] = _row(today.prediction, stressed.get(today.prediction.date))
+        notes.append(
+            "the last day is not over, so it is compared with earlier days up to the same hour: "
+            + today.explanation
+        )
     table = pl.DataFrame(rows, schema=_PREDICTION_COLUMNS)
     return Answer(table=table.with_columns(pl.col("date").str.to_date("%F")), notes=notes)
 

@@ -12,15 +12,17 @@ from dayloom.events.wire import decode, encode, encode_cursor, encode_repairs
 from dayloom.learning.trees import Forest
 from dayloom.plugin import Model, Servicer
 from dayloom.v1 import stress_pb2 as v1
-from dayloom_stress.features.days import decode_day, decode_days, encode_day
+from dayloom_stress.features.days import decode_day, decode_days, decode_own_measures, encode_day
 from dayloom_stress.features.occurrences import RoutineSet
 from dayloom_stress.features.reports import Scale, stressed_days
 from dayloom_stress.features.summaries import summarize_days, unsettled_from
-from dayloom_stress.model.files import read_model
+from dayloom_stress.model.files import read_model, read_outcome
 from dayloom_stress.model.history import History
 from dayloom_stress.model.personal import PersonalModel
 from dayloom_stress.model.settings import FeatureSet, LearnerName, Settings
+from dayloom_stress.model.shared import SharedModel
 from dayloom_stress.model.walk_forward import WalkForward
+from dayloom_stress.today import predict_today
 
 _LEARNERS: dict[int, LearnerName] = {
     v1.STRESS_LEARNER_BAYES: "bayes",
@@ -39,6 +41,7 @@ class Stress(Servicer):
     def __init__(self, model: Model) -> None:
         super().__init__(model)
         self._settings, self._shared = read_model(model)
+        self._shared_outcome = read_outcome(model)
 
     def warm_up(self) -> None:
         self.summarize(v1.SummarizeRequest(events=encode(example_events())))
@@ -67,7 +70,7 @@ class Stress(Servicer):
 
     def fit(self, request: v1.FitRequest) -> v1.FitResponse:
         history = _decode_history(request.history)
-        walk = self._walk_forward(history, self._settings_for(request.history))
+        walk = self._walk_forward(history, request.history)
         model = walk.fit()
         finished = {day.date for day in history.days if not day.partial}
         return v1.FitResponse(
@@ -86,14 +89,32 @@ class Stress(Servicer):
         day = decode_day(request.summary, "summary", wanted=model.groups)
         return v1.PredictResponse(prediction=model.predict(day))
 
+    def predict_today(self, request: v1.PredictTodayRequest) -> v1.PredictTodayResponse:
+        events = decode(request.events)
+        if events.cursor:
+            raise InputError("events.cursor must be unset: send every day that has a report")
+        if not len(events):
+            raise InputError("events is empty; send today and the days that have reports")
+        scale, settings = Scale.of(request.scale), self._settings_for(request)
+        timeline = Timeline(events)
+        response = predict_today(
+            timeline,
+            stressed=stressed_days(request.reports, scale),
+            own_measures=decode_own_measures(request.own_measures),
+            settings=settings,
+            shared=self._shared_for(settings, scale),
+        )
+        response.repairs.extend(encode_repairs(timeline.repairs))
+        return response
+
     def replay_stress(self, request: v1.ReplayStressRequest) -> v1.ReplayStressResponse:
         history = _decode_history(request.history)
-        walk = self._walk_forward(history, self._settings_for(request.history))
+        walk = self._walk_forward(history, request.history)
         predictions = walk.replay()
         return v1.ReplayStressResponse(predictions=predictions, explanation=walk.explanation)
 
     def observe(self, request: Any, response: Any) -> dict[str, float]:
-        if not isinstance(response, v1.PredictResponse):
+        if not isinstance(response, v1.PredictResponse | v1.PredictTodayResponse):
             return {}
         prediction = response.prediction
         # Rounded, since an exact base rate shows how many reports someone has made.
@@ -103,23 +124,30 @@ class Stress(Servicer):
             "uses_behaviour": prediction.basis != v1.STRESS_BASIS_BASE_RATE,
         }
 
-    def _settings_for(self, sent: v1.StressHistory) -> Settings:
+    def _settings_for(self, sent: v1.StressHistory | v1.PredictTodayRequest) -> Settings:
         """The model's settings, but for those that the caller chose."""
         if sent.learner and sent.learner not in _LEARNERS:
-            raise InputError("history.learner is not one that this server knows")
+            raise InputError("learner is not one that this server knows")
         if sent.features and sent.features not in _FEATURE_SETS:
-            raise InputError("history.features is not one that this server knows")
+            raise InputError("features is not one that this server knows")
         return replace(
             self._settings,
             learner=_LEARNERS.get(sent.learner, self._settings.learner),
             features=_FEATURE_SETS.get(sent.features, self._settings.features),
         )
 
-    def _walk_forward(self, history: History, settings: Settings) -> WalkForward:
+    def _shared_for(self, settings: Settings, scale: Scale) -> SharedModel | None:
+        """The shared model, unless it learned another outcome or reads features ruled out."""
         shared = self._shared
-        # The shared model may read features that the caller has ruled out.
-        if shared and not all(settings.allows(each.group) for each in shared.scorer.features):
-            shared = None
+        if shared is None or scale.outcome != self._shared_outcome:
+            return None
+        if not all(settings.allows(feature.group) for feature in shared.scorer.features):
+            return None
+        return shared
+
+    def _walk_forward(self, history: History, sent: v1.StressHistory) -> WalkForward:
+        settings = self._settings_for(sent)
+        shared = self._shared_for(settings, Scale.of(sent.scale))
         return WalkForward(history, settings=settings, shared=shared)
 
 

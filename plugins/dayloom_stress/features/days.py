@@ -12,7 +12,7 @@ from dayloom.arrays import Floats
 from dayloom.errors import InputError
 from dayloom.events.wire import pack
 from dayloom.limits import check_limit
-from dayloom.v1.stress_pb2 import DaySummary
+from dayloom.v1.stress_pb2 import DaySummary, OwnMeasures
 from dayloom_stress.features.measures import (
     APPS,
     CATEGORY,
@@ -150,6 +150,23 @@ def _checked_groups(summary: DaySummary, field: str) -> Iterator[tuple[str, Sequ
             rule = f"1 to {MAX_NAME_LENGTH} printable characters"
             raise InputError(f"each name in {field}.own_measures must be {rule}")
         yield OWN + name, [value]
+
+
+def decode_own_measures(sent: Sequence[OwnMeasures]) -> dict[str, Day]:
+    """By date, a day that holds only the caller's own measures, checked as in a summary."""
+    check_limit("own_measures", len(sent), most=MAX_DAYS, unit="days")
+    days = {}
+    for index, each in enumerate(sent):
+        summary = DaySummary(
+            format_version=FORMAT_VERSION,
+            date=each.date,
+            routines_fingerprint="none",
+            own_measures=each.values,
+        )
+        days[each.date] = decode_day(summary, f"own_measures[{index}]")
+    names = group_names(list(days.values()))
+    check_limit("own_measures", len(names), most=MAX_GROUPS, unit="measures")
+    return days
 
 
 def decode_days(summaries: Sequence[DaySummary]) -> list[Day]:

@@ -12,17 +12,23 @@ import polars as pl
 from dayloom.errors import InputError
 from dayloom.events.data import DEFAULT_USER, Log, local_days, match_people
 from dayloom.events.events import Events
-from dayloom.tables import ROW, TIME, USER, DateOrder, Rows, Table, is_blank, plain_name
+from dayloom.tables import ROW, TIME, USER, Column, DateOrder, Rows, Table, is_blank, plain_name
 from dayloom.v1.stress_pb2 import StressReport
 from dayloom_stress.features.days import spell_date
-from dayloom_stress.features.reports import Scale
+from dayloom_stress.features.reports import STRESS, Scale
 
-STRESS_COLUMN = ("stress", "stress_level")
-STUDENTLIFE_COLUMN = "resp_time"  # Only StudentLife's answers have it.
+_STUDENTLIFE_COLUMN = "resp_time"  # Only StudentLife's answers have it.
 
 # Its answers: a little stressed, definitely stressed, stressed out, feeling good, feeling great.
 _STUDENTLIFE_LEVELS = {"1": 3, "2": 4, "3": 5, "4": 2, "5": 1}
 _LAST_DAY = 2_900_000  # The year 9909: a later date cannot be spelled.
+
+
+def outcome_column(name: str) -> Column:
+    """The names under which a table may hold reports of this outcome."""
+    if name in (ROW, "date", *USER, *TIME):
+        raise InputError(f"the outcome cannot be the column {name}; name the one with the answers")
+    return (STRESS, "stress_level", _STUDENTLIFE_COLUMN) if name == STRESS else name
 
 
 @dataclass(frozen=True)
@@ -37,31 +43,31 @@ class Reports:
     def read(
         cls, tables: Sequence[Table], log: Log, *, scale: Scale, date_order: DateOrder | None
     ) -> Self:
+        name = scale.outcome.name
         answered = []
         blanks = 0
         for table in tables:
-            if table.has(STUDENTLIFE_COLUMN):
+            if name == STRESS and table.has(_STUDENTLIFE_COLUMN):
                 frame = _read_studentlife(table)
             else:
-                frame = table.read([STRESS_COLUMN], [USER, "date", TIME])
-            unanswered = is_blank(frame["stress"])
+                frame = table.read([outcome_column(name)], [USER, "date", TIME])
+            unanswered = is_blank(frame[name])
             blanks += int(unanswered.sum())
             answered.append(_with_dates(Rows(table, frame.filter(~unanswered)), date_order))
         matched = match_people(answered, log, what="reports")
         notes = []
         if blanks:
-            notes.append(f"{blanks:,} reports have no stress value and were passed over")
+            notes.append(f"{blanks:,} reports have no {name} value and were passed over")
         return cls(rows=matched.people, scale=scale, notes=notes + matched.notes)
 
     def of(self, person: Events) -> list[StressReport]:
+        name = self.scale.outcome.name
         reports = []
         for rows in self.rows[person.user or DEFAULT_USER]:
             dates = _local_dates(rows, person)
-            for row, date, stress in zip(
-                rows.frame[ROW], dates, rows.numbers("stress"), strict=True
-            ):
+            for row, date, stress in zip(rows.frame[ROW], dates, rows.numbers(name), strict=True):
                 if stress not in self.scale:
-                    cause = f"stress {stress:g} is outside {self.scale}"
+                    cause = f"{name} {stress:g} is outside {self.scale}"
                     advice = "correct it, or set the scale's ends (scale_low and scale_high)"
                     raise rows.table.error(row, f"{cause}; {advice}")
                 reports.append(StressReport(date=date, stress=stress))
@@ -134,11 +140,11 @@ def _local_dates(rows: Rows, person: Events) -> list[str]:
 def _read_studentlife(table: Table) -> pl.DataFrame:
     """One student's answers. The file's name says whose they are, as in Stress_u01.json."""
     student = re.search(r"_(u\d+)\.[^/\\]*$", str(table))
-    frame = table.read([STUDENTLIFE_COLUMN], ["level"])
+    frame = table.read([_STUDENTLIFE_COLUMN], ["level"])
     level = (pl.col("level") if "level" in frame else pl.lit(None)).cast(pl.String)
     return frame.select(
         ROW,
         user=pl.lit(student[1] if student else None),
-        time=STUDENTLIFE_COLUMN,
+        time=_STUDENTLIFE_COLUMN,
         stress=level.replace_strict(_STUDENTLIFE_LEVELS, default=None),
     )

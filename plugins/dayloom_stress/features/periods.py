@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ from dayloom.events.wire import encode
 from dayloom.plugin import Caller
 from dayloom.v1.labeler_pb2 import LabelledRoutine
 from dayloom.v1.stress_pb2 import SummarizeRequest, SummarizeResponse
-from dayloom_labeler.api import LabelerClient
+from dayloom_labeler.api import LabelerClient, Pattern
 from dayloom_routines.api import mine, screen_sequence
 from dayloom_stress.features.days import spell_date
 from dayloom_stress.features.occurrences import MAX_LABELS, MAX_ROUTINES
@@ -22,7 +22,7 @@ from dayloom_stress.features.occurrences import MAX_LABELS, MAX_ROUTINES
 # Longer routines are made of these, and bring no other labels.
 _MAX_LENGTH = 4
 _MIN_SUPPORT = 0.5  # The share of days on which a routine must occur.
-_WARM_UP_DAYS = 14  # Fewer days show neither routines nor when a person's day ends.
+WARM_UP_DAYS = 14  # Fewer days show neither routines nor when a person's day ends.
 
 
 class Period(NamedTuple):
@@ -48,7 +48,7 @@ class Summariser:
         dates = timeline.observed_days.tolist()
         date_of_row = timeline.day_of(events.time)
         routines: list[LabelledRoutine] = []
-        start, stop = 0, _WARM_UP_DAYS
+        start, stop = 0, WARM_UP_DAYS
         while stop < len(dates):
             # One more day lets a session that crosses the last midnight end. It is then dropped.
             summarised = self._summarize(events.take(date_of_row <= dates[stop]), routines)
@@ -69,15 +69,21 @@ class Summariser:
         return self.call(request, SummarizeResponse)
 
     def _routines(self, timeline: Timeline) -> list[LabelledRoutine]:
-        """The timeline's routines, cut to what one request may hold."""
-        min_days = max(math.ceil(_MIN_SUPPORT * len(timeline.observed_days)), 2)
-        mined = mine(
-            screen_sequence(timeline), min_days=min_days, max_length=_MAX_LENGTH, closed=False
-        )
-        patterns = [routine.screens for routine in mined[:MAX_ROUTINES]]
-        labelled = self.labeler.label(patterns, timeline.events.categories)
-        commonest = dict(Counter(routine.label for routine in labelled).most_common(MAX_LABELS))
-        return [routine for routine in labelled if routine.label in commonest]
+        return mine_routines(timeline, label=self.labeler.label)
+
+
+def mine_routines(
+    timeline: Timeline,
+    *,
+    label: Callable[[Sequence[Pattern], Mapping[str, str]], list[LabelledRoutine]],
+) -> list[LabelledRoutine]:
+    """The timeline's routines, cut to what one request may hold."""
+    min_days = max(math.ceil(_MIN_SUPPORT * len(timeline.observed_days)), 2)
+    mined = mine(screen_sequence(timeline), min_days=min_days, max_length=_MAX_LENGTH, closed=False)
+    patterns = [routine.screens for routine in mined[:MAX_ROUTINES]]
+    labelled = label(patterns, timeline.events.categories)
+    commonest = dict(Counter(routine.label for routine in labelled).most_common(MAX_LABELS))
+    return [routine for routine in labelled if routine.label in commonest]
 
 
 def _stops_early(timeline: Timeline) -> bool:
@@ -86,7 +92,7 @@ def _stops_early(timeline: Timeline) -> bool:
     local_time = timeline.clock.local(events.time) - events.day_start_hour * HOUR
     is_last_of_day = np.diff(local_time // DAY, append=-1) != 0
     day_ends = local_time[is_last_of_day] % DAY
-    if len(day_ends) <= _WARM_UP_DAYS:
+    if len(day_ends) <= WARM_UP_DAYS:
         return False
     early_end = np.quantile(day_ends[:-1], 0.05)
     return bool(day_ends[-1] < early_end - HOUR)

@@ -9,6 +9,7 @@ from dayloom.errors import InputError
 from dayloom.learning.parameters import checked_params
 from dayloom.plugin import Model
 from dayloom.v1.stress_pb2 import StressScorer
+from dayloom_stress.features.reports import Outcome
 from dayloom_stress.model.scorer import Scorer
 from dayloom_stress.model.settings import VALID_SETTINGS, Settings
 from dayloom_stress.model.shared import SharedModel
@@ -16,8 +17,10 @@ from dayloom_stress.model.shared import SharedModel
 _FILE = "stress.json"
 
 
-def write_model(settings: Settings, shared: SharedModel | None) -> dict[str, bytes]:
-    stored = {"settings": asdict(settings), "shared": None}
+def write_model(
+    settings: Settings, shared: SharedModel | None, outcome: Outcome
+) -> dict[str, bytes]:
+    stored = {"settings": asdict(settings), "shared": None, "outcome": outcome._asdict()}
     if shared is not None:
         stored["shared"] = {
             "scorer": MessageToDict(shared.scorer.encode()),
@@ -25,6 +28,12 @@ def write_model(settings: Settings, shared: SharedModel | None) -> dict[str, byt
             "log_evidence": shared.log_evidence,
         }
     return {_FILE: json.dumps(stored).encode()}
+
+
+def read_outcome(model: Model) -> Outcome:
+    """What the shared model learned to predict. One that does not say learned stress."""
+    stored = json.loads(model.files.get(_FILE, b"{}"))
+    return Outcome(**stored.get("outcome", {}))
 
 
 def read_model(model: Model) -> tuple[Settings, SharedModel | None]:

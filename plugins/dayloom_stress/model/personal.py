@@ -22,6 +22,8 @@ FORMAT_VERSION = 1
 
 _MAX_DRIVERS = 3
 _MIN_EFFECT = 0.005  # A driver must move the probability by this much.
+_NOT_OVER = "the day is not over, so the base rate answers; PredictToday reads the day so far"
+_MEASURES_MISSING = "the day lacks what the model reads, so the base rate answers"
 _CHECKSUM_BYTES = 4
 _DAMAGED = "personal_model is damaged; send the bytes that Fit returned, or call Fit again"
 
@@ -50,10 +52,17 @@ class PersonalModel:
         prediction = StressPrediction(
             date=day.date, probability=self.base_rate, base_rate=self.base_rate, basis=self.basis
         )
-        if self.scorer is not None:
-            z_scores = self.scorer.z_scores(day.inputs(self.scorer.features))
-            prediction.probability = self._probabilities(self.scorer, z_scores[np.newaxis])[0]
-            prediction.drivers.extend(self._drivers(self.scorer, z_scores, prediction.probability))
+        if self.scorer is None:
+            prediction.basis = stress_pb2.STRESS_BASIS_BASE_RATE
+            return prediction
+        inputs = day.inputs(self.scorer.features)
+        if self.scorer.share_known(inputs) < _least_share_known(day):
+            prediction.basis = stress_pb2.STRESS_BASIS_BASE_RATE
+            prediction.fallback_reason = _NOT_OVER if day.partial else _MEASURES_MISSING
+            return prediction
+        z_scores = self.scorer.z_scores(inputs)
+        prediction.probability = self._probabilities(self.scorer, z_scores[np.newaxis])[0]
+        prediction.drivers.extend(self._drivers(self.scorer, z_scores, prediction.probability))
         return prediction
 
     def _probabilities(self, scorer: Scorer, z_scores: Floats) -> Floats:
@@ -118,6 +127,12 @@ class PersonalModel:
             scorer=scorer,
             inverse_temperature=message.trust,
         )
+
+
+def _least_share_known(day: Day) -> float:
+    """With less of what the model reads, its answer is nearly the base rate, and is marked so."""
+    # An unfinished day lacks every total, and its other measures are of only part of a day.
+    return 0.9 if day.partial else 0.1
 
 
 def _checksum(body: bytes) -> bytes:

@@ -36,6 +36,12 @@ class Scorer:
     def z_scores(self, inputs: Floats) -> Floats:
         return z_scores(inputs, centres=self.centres, standard_deviations=self.standard_deviations)
 
+    def share_known(self, inputs: Floats) -> float:
+        """How much of what it reads is not missing, 0 to 1. Trees count each feature alike."""
+        known = ~np.isnan(inputs) & np.isfinite(self.standard_deviations)
+        importance = np.abs(self.weights) if self.weights.any() else np.ones(len(known))
+        return float(importance[known].sum() / importance.sum()) if len(known) else 0.0
+
     def log_odds(self, z_scores: Floats) -> Floats:
         """For each row of z-scores, the log-odds to add to the base rate's."""
         linear = self.bias + z_scores @ self.weights

@@ -22,6 +22,29 @@ MIN_REPORTED_DAYS = 14
 MIN_DAYS_OF_EACH_KIND = 3
 
 
+def reports_needed(*, stressed_days: int, reported_days: int) -> int:
+    """The fewest further reported days before behaviour can be judged."""
+    calm_needed = max(MIN_DAYS_OF_EACH_KIND - (reported_days - stressed_days), 0)
+    stressed_needed = max(MIN_DAYS_OF_EACH_KIND - stressed_days, 0)
+    return max(MIN_REPORTED_DAYS - reported_days, calm_needed + stressed_needed)
+
+
+def explain_wait(*, stand_in: str, stressed_days: int, reported_days: int) -> str:
+    """Why a person's own behaviour does not answer yet."""
+    so_far = _so_far(stressed_days=stressed_days, reported_days=reported_days)
+    needed = reports_needed(stressed_days=stressed_days, reported_days=reported_days)
+    if not needed:
+        return f"behaviour has not beaten the base rate over {so_far}, so {stand_in} answers"
+    return (
+        f"{stand_in} answers after {so_far}; judging behaviour takes at least "
+        f"{needed} more, with {MIN_DAYS_OF_EACH_KIND} of each kind in all"
+    )
+
+
+def _so_far(*, stressed_days: int, reported_days: int) -> str:
+    return f"{reported_days} reported day(s), {stressed_days} of them at or past the threshold"
+
+
 class WalkForward:
     """One pass through a history: call `fit` or a replay once, then read how the pass went."""
 
@@ -58,10 +81,7 @@ class WalkForward:
 
     @property
     def reports_needed(self) -> int:
-        calm_days = self.reported_days - self._stressed_days
-        calm_needed = max(MIN_DAYS_OF_EACH_KIND - calm_days, 0)
-        stressed_needed = max(MIN_DAYS_OF_EACH_KIND - self._stressed_days, 0)
-        return max(MIN_REPORTED_DAYS - self.reported_days, calm_needed + stressed_needed)
+        return reports_needed(stressed_days=self._stressed_days, reported_days=self.reported_days)
 
     @property
     def beats_base_rate(self) -> bool:
@@ -69,16 +89,11 @@ class WalkForward:
 
     @property
     def explanation(self) -> str:
-        so_far = f"{self.reported_days} reported day(s), {self._stressed_days} of them stressed"
+        counts = {"stressed_days": self._stressed_days, "reported_days": self.reported_days}
         if self.beats_base_rate:
-            return f"behaviour has predicted better than the base rate over {so_far}"
+            return f"behaviour has predicted better than the base rate over {_so_far(**counts)}"
         stand_in = "the shared model" if self._uses_shared else "the base rate"
-        if not self.reports_needed:
-            return f"behaviour has not beaten the base rate over {so_far}, so {stand_in} answers"
-        return (
-            f"{stand_in} answers after {so_far}; judging behaviour takes at least "
-            f"{self.reports_needed} more, with {MIN_DAYS_OF_EACH_KIND} of each kind in all"
-        )
+        return explain_wait(stand_in=stand_in, **counts)
 
     @property
     def _base_rate(self) -> float:

@@ -15,10 +15,16 @@ from dayloom.plugin import Bounds, Fitting, Loaded, Model, Params, Range, Traine
 from dayloom.v1 import stress_pb2 as v1
 from dayloom_labeler.api import LabelerClient, in_process_caller
 from dayloom_stress.features.days import decode_days, encode_day
-from dayloom_stress.features.diaries import STRESS_COLUMN, STUDENTLIFE_COLUMN, Reports
+from dayloom_stress.features.diaries import Reports, outcome_column
 from dayloom_stress.features.periods import Summariser
-from dayloom_stress.features.reports import Scale, stressed_days, unmatched_notes
-from dayloom_stress.model.files import read_model, write_model
+from dayloom_stress.features.reports import (
+    Direction,
+    Outcome,
+    Scale,
+    stressed_days,
+    unmatched_notes,
+)
+from dayloom_stress.model.files import read_model, read_outcome, write_model
 from dayloom_stress.model.history import History
 from dayloom_stress.model.settings import VALID_SETTINGS, LearnerName, Settings
 from dayloom_stress.model.shared import SharedModel, fit_shared
@@ -38,12 +44,15 @@ class _NumberOrNan(Bounds):
 class StressTrainer(Trainer[Participant]):
     defaults: ClassVar[Params] = {
         **asdict(Settings()),
+        "outcome": Outcome().name,
+        "direction": Outcome().direction,
         "scale_low": 1.0,
         "scale_high": 5.0,
         "threshold": math.nan,  # The middle of the scale.
     }
     valid: ClassVar = {
         **VALID_SETTINGS,
+        "direction": get_args(Direction),
         "scale_low": Bounds(),
         "scale_high": Bounds(),
         "threshold": _NumberOrNan(),
@@ -62,10 +71,11 @@ class StressTrainer(Trainer[Participant]):
     lower_is_better = True
 
     def load(self, data: Data) -> Loaded[Participant]:
-        tables, data = data.split((*STRESS_COLUMN, STUDENTLIFE_COLUMN))
-        if not tables:
-            raise InputError("stress needs a table of user, date and stress; pass --reports FILE")
         scale = _scale_of(self.params)
+        outcome = scale.outcome.name
+        tables, data = data.split(outcome_column(outcome))
+        if not tables:
+            raise InputError(f"this needs a table of user, date and {outcome}; pass --reports FILE")
         log = data.log
         reports = Reports.read(tables, log, scale=scale, date_order=data.options.get("date_order"))
         call = in_process_caller({v1.SummarizeRequest: Stress(Model("stress")).summarize})
@@ -101,10 +111,14 @@ class StressTrainer(Trainer[Participant]):
     def fit(self, people: People, fitting: Fitting) -> dict[str, bytes]:
         settings = _settings_of(self.params)
         histories = {name: person.before(person.stop) for name, person in people.items()}
-        return write_model(settings, fit_shared(histories, settings))
+        return write_model(
+            settings, fit_shared(histories, settings), _scale_of(self.params).outcome
+        )
 
     def predict(self, model: Model, people: People) -> pl.DataFrame:
         settings, shared = read_model(model)
+        if read_outcome(model) != _scale_of(self.params).outcome:
+            shared = None
         comparing = not any(person.searching for person in people.values())
         shared_without = _shared_without_each(people, settings) if comparing else {}
         rows: list[dict[str, Any]] = []
@@ -142,7 +156,12 @@ def _settings_of(params: Params) -> Settings:
 
 
 def _scale_of(params: Params) -> Scale:
-    given = v1.StressScale(low=params["scale_low"], high=params["scale_high"])
+    given = v1.StressScale(
+        low=params["scale_low"],
+        high=params["scale_high"],
+        outcome=params["outcome"],
+        predicts_low=params["direction"] == "low",
+    )
     if not math.isnan(params["threshold"]):
         given.threshold = params["threshold"]
     return Scale.of(given)

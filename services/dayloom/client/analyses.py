@@ -67,6 +67,8 @@ class NextTaskOptions(ReadOptions, total=False):
 
 class StressOptions(ReadOptions, total=False):
     reports: Any  # A file, a DataFrame or records.
+    outcome: str
+    direction: Literal["high", "low"]
     scale_low: float
     scale_high: float
     threshold: float | None

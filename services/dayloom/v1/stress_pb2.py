@@ -27,7 +27,7 @@ from dayloom.v1 import events_pb2 as dayloom_dot_v1_dot_events__pb2
 from dayloom.v1 import labeler_pb2 as dayloom_dot_v1_dot_labeler__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17\x64\x61yloom/v1/stress.proto\x12\ndayloom.v1\x1a\x17\x64\x61yloom/v1/common.proto\x1a\x17\x64\x61yloom/v1/events.proto\x1a\x18\x64\x61yloom/v1/labeler.proto\",\n\x0cMeasureGroup\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06values\x18\x02 \x03(\x02\"\xfe\x01\n\nDaySummary\x12\x16\n\x0e\x66ormat_version\x18\x01 \x01(\r\x12\x0c\n\x04\x64\x61te\x18\x02 \x01(\t\x12\x1c\n\x14routines_fingerprint\x18\x03 \x01(\t\x12(\n\x06groups\x18\x04 \x03(\x0b\x32\x18.dayloom.v1.MeasureGroup\x12=\n\x0cown_measures\x18\x05 \x03(\x0b\x32\'.dayloom.v1.DaySummary.OwnMeasuresEntry\x12\x0f\n\x07partial\x18\x06 \x01(\x08\x1a\x32\n\x10OwnMeasuresEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"e\n\x10SummarizeRequest\x12\"\n\x06\x65vents\x18\x01 \x01(\x0b\x32\x12.dayloom.v1.Events\x12-\n\x08routines\x18\x02 \x03(\x0b\x32\x1b.dayloom.v1.LabelledRoutine\"\xad\x01\n\x11SummarizeResponse\x12)\n\tsummaries\x18\x01 \x03(\x0b\x32\x16.dayloom.v1.DaySummary\x12\"\n\x06\x63ursor\x18\x02 \x01(\x0b\x32\x12.dayloom.v1.Cursor\x12#\n\x07repairs\x18\x03 \x03(\x0b\x32\x12.dayloom.v1.Repair\x12$\n\x05model\x18\x04 \x01(\x0b\x32\x15.dayloom.v1.ModelInfo\"<\n\x0cStressReport\x12\x0c\n\x04\x64\x61te\x18\x01 \x01(\t\x12\x13\n\x06stress\x18\x02 \x01(\x01H\x00\x88\x01\x01\x42\t\n\x07_stress\"i\n\x0bStressScale\x12\x10\n\x03low\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12\x11\n\x04high\x18\x02 \x01(\x01H\x01\x88\x01\x01\x12\x16\n\tthreshold\x18\x03 \x01(\x01H\x02\x88\x01\x01\x42\x06\n\x04_lowB\x07\n\x05_highB\x0c\n\n_threshold\"\xe7\x01\n\rStressHistory\x12)\n\tsummaries\x18\x01 \x03(\x0b\x32\x16.dayloom.v1.DaySummary\x12)\n\x07reports\x18\x02 \x03(\x0b\x32\x18.dayloom.v1.StressReport\x12&\n\x05scale\x18\x03 \x01(\x0b\x32\x17.dayloom.v1.StressScale\x12*\n\x07learner\x18\x04 \x01(\x0e\x32\x19.dayloom.v1.StressLearner\x12,\n\x08\x66\x65\x61tures\x18\x05 \x01(\x0e\x32\x1a.dayloom.v1.StressFeatures\"8\n\nFitRequest\x12*\n\x07history\x18\x01 \x01(\x0b\x32\x19.dayloom.v1.StressHistory\"\xec\x01\n\x0b\x46itResponse\x12\x16\n\x0epersonal_model\x18\x01 \x01(\x0c\x12\x17\n\x0f\x62\x65\x61ts_base_rate\x18\x02 \x01(\x08\x12\x16\n\x0ereports_needed\x18\x03 \x01(\r\x12\x13\n\x0b\x65xplanation\x18\x04 \x01(\t\x12\x11\n\tbase_rate\x18\x05 \x01(\x01\x12\x15\n\rreported_days\x18\x06 \x01(\r\x12\x19\n\x11unmatched_reports\x18\x07 \x01(\r\x12\x14\n\x0clog_evidence\x18\x08 \x01(\x01\x12$\n\x05model\x18\t \x01(\x0b\x32\x15.dayloom.v1.ModelInfo\"Q\n\x0ePredictRequest\x12\x16\n\x0epersonal_model\x18\x01 \x01(\x0c\x12\'\n\x07summary\x18\x02 \x01(\x0b\x32\x16.dayloom.v1.DaySummary\"B\n\x0cStressDriver\x12\r\n\x05group\x18\x01 \x01(\t\x12\x0e\n\x06\x65\x66\x66\x65\x63t\x18\x02 \x01(\x01\x12\x13\n\x0b\x64\x65scription\x18\x03 \x01(\t\"\x9b\x01\n\x10StressPrediction\x12\x0c\n\x04\x64\x61te\x18\x01 \x01(\t\x12\x13\n\x0bprobability\x18\x02 \x01(\x01\x12\x11\n\tbase_rate\x18\x03 \x01(\x01\x12&\n\x05\x62\x61sis\x18\x04 \x01(\x0e\x32\x17.dayloom.v1.StressBasis\x12)\n\x07\x64rivers\x18\x05 \x03(\x0b\x32\x18.dayloom.v1.StressDriver\"i\n\x0fPredictResponse\x12\x30\n\nprediction\x18\x01 \x01(\x0b\x32\x1c.dayloom.v1.StressPrediction\x12$\n\x05model\x18\x02 \x01(\x0b\x32\x15.dayloom.v1.ModelInfo\"A\n\x13ReplayStressRequest\x12*\n\x07history\x18\x01 \x01(\x0b\x32\x19.dayloom.v1.StressHistory\"\x84\x01\n\x14ReplayStressResponse\x12\x31\n\x0bpredictions\x18\x01 \x03(\x0b\x32\x1c.dayloom.v1.StressPrediction\x12\x13\n\x0b\x65xplanation\x18\x02 \x01(\t\x12$\n\x05model\x18\x03 \x01(\x0b\x32\x15.dayloom.v1.ModelInfo\"\xc8\x01\n\x0cStressScorer\x12\x0e\n\x06groups\x18\x01 \x03(\t\x12\x11\n\tpositions\x18\x02 \x03(\x07\x12\x0f\n\x07\x63\x65ntres\x18\x03 \x03(\x01\x12\x0f\n\x07spreads\x18\x04 \x03(\x01\x12\x0f\n\x07weights\x18\x05 \x03(\x01\x12\x0c\n\x04\x62ias\x18\x06 \x01(\x01\x12\x12\n\ntree_depth\x18\x07 \x01(\r\x12\x16\n\x0esplit_features\x18\x08 \x03(\x07\x12\x18\n\x10split_thresholds\x18\t \x03(\x02\x12\x0e\n\x06leaves\x18\n \x03(\x02\"\xbf\x01\n\x13PersonalStressModel\x12\x16\n\x0e\x66ormat_version\x18\x01 \x01(\r\x12\x1c\n\x14routines_fingerprint\x18\x02 \x01(\t\x12\x11\n\tbase_rate\x18\x03 \x01(\x01\x12&\n\x05\x62\x61sis\x18\x04 \x01(\x0e\x32\x17.dayloom.v1.StressBasis\x12\r\n\x05trust\x18\x05 \x01(\x01\x12(\n\x06scorer\x18\x06 \x01(\x0b\x32\x18.dayloom.v1.StressScorer*\xad\x01\n\rStressLearner\x12\x1e\n\x1aSTRESS_LEARNER_UNSPECIFIED\x10\x00\x12\x18\n\x14STRESS_LEARNER_BAYES\x10\x01\x12 \n\x1cSTRESS_LEARNER_RANDOM_FOREST\x10\x02\x12$\n STRESS_LEARNER_GRADIENT_BOOSTING\x10\x03\x12\x1a\n\x16STRESS_LEARNER_XGBOOST\x10\x04*\x87\x01\n\x0eStressFeatures\x12\x1f\n\x1bSTRESS_FEATURES_UNSPECIFIED\x10\x00\x12\x17\n\x13STRESS_FEATURES_ALL\x10\x01\x12\x1b\n\x17STRESS_FEATURES_ROUTINE\x10\x02\x12\x1e\n\x1aSTRESS_FEATURES_COMPARISON\x10\x03*{\n\x0bStressBasis\x12\x1c\n\x18STRESS_BASIS_UNSPECIFIED\x10\x00\x12\x1a\n\x16STRESS_BASIS_BASE_RATE\x10\x01\x12\x19\n\x15STRESS_BASIS_PERSONAL\x10\x02\x12\x17\n\x13STRESS_BASIS_SHARED\x10\x03\x32\xa8\x02\n\rStressService\x12H\n\tSummarize\x12\x1c.dayloom.v1.SummarizeRequest\x1a\x1d.dayloom.v1.SummarizeResponse\x12\x36\n\x03\x46it\x12\x16.dayloom.v1.FitRequest\x1a\x17.dayloom.v1.FitResponse\x12\x42\n\x07Predict\x12\x1a.dayloom.v1.PredictRequest\x1a\x1b.dayloom.v1.PredictResponse\x12Q\n\x0cReplayStress\x12\x1f.dayloom.v1.ReplayStressRequest\x1a .dayloom.v1.ReplayStressResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17\x64\x61yloom/v1/stress.proto\x12\ndayloom.v1\x1a\x17\x64\x61yloom/v1/common.proto\x1a\x17\x64\x61yloom/v1/events.proto\x1a\x18\x64\x61yloom/v1/labeler.proto\",\n\x0cMeasureGroup\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06values\x18\x02 \x03(\x02\"\xfe\x01\n\nDaySummary\x12\x16\n\x0e\x66ormat_version\x18\x01 \x01(\r\x12\x0c\n\x04\x64\x61te\x18\x02 \x01(\t\x12\x1c\n\x14routines_fingerprint\x18\x03 \x01(\t\x12(\n\x06groups\x18\x04 \x03(\x0b\x32\x18.dayloom.v1.MeasureGroup\x12=\n\x0cown_measures\x18\x05 \x03(\x0b\x32\'.dayloom.v1.DaySummary.OwnMeasuresEntry\x12\x0f\n\x07partial\x18\x06 \x01(\x08\x1a\x32\n\x10OwnMeasuresEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"e\n\x10SummarizeRequest\x12\"\n\x06\x65vents\x18\x01 \x01(\x0b\x32\x12.dayloom.v1.Events\x12-\n\x08routines\x18\x02 \x03(\x0b\x32\x1b.dayloom.v1.LabelledRoutine\"\xad\x01\n\x11SummarizeResponse\x12)\n\tsummaries\x18\x01 \x03(\x0b\x32\x16.dayloom.v1.DaySummary\x12\"\n\x06\x63ursor\x18\x02 \x01(\x0b\x32\x12.dayloom.v1.Cursor\x12#\n\x07repairs\x18\x03 \x03(\x0b\x32\x12.dayloom.v1.Repair\x12$\n\x05model\x18\x04 \x01(\x0b\x32\x15.dayloom.v1.ModelInfo\"<\n\x0cStressReport\x12\x0c\n\x04\x64\x61te\x18\x01 \x01(\t\x12\x13\n\x06stress\x18\x02 \x01(\x01H\x00\x88\x01\x01\x42\t\n\x07_stress\"\x90\x01\n\x0bStressScale\x12\x10\n\x03low\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12\x11\n\x04high\x18\x02 \x01(\x01H\x01\x88\x01\x01\x12\x16\n\tthreshold\x18\x03 \x01(\x01H\x02\x88\x01\x01\x12\x0f\n\x07outcome\x18\x04 \x01(\t\x12\x14\n\x0cpredicts_low\x18\x05 \x01(\x08\x42\x06\n\x04_lowB\x07\n\x05_highB\x0c\n\n_threshold\"\xe7\x01\n\rStressHistory\x12)\n\tsummaries\x18\x01 \x03(\x0b\x32\x16.dayloom.v1.DaySummary\x12)\n\x07reports\x18\x02 \x03(\x0b\x32\x18.dayloom.v1.StressReport\x12&\n\x05scale\x18\x03 \x01(\x0b\x32\x17.dayloom.v1.StressScale\x12*\n\x07learner\x18\x04 \x01(\x0e\x32\x19.dayloom.v1.StressLearner\x12,\n\x08\x66\x65\x61tures\x18\x05 \x01(\x0e\x32\x1a.dayloom.v1.StressFeatures\"8\n\nFitRequest\x12*\n\x07history\x18\x01 \x01(\x0b\x32\x19.dayloom.v1.StressHistory\"\xec\x01\n\x0b\x46itResponse\x12\x16\n\x0epersonal_model\x18\x01 \x01(\x0c\x12\x17\n\x0f\x62\x65\x61ts_base_rate\x18\x02 \x01(\x08\x12\x16\n\x0ereports_needed\x18\x03 \x01(\r\x12\x13\n\x0b\x65xplanation\x18\x04 \x01(\t\x12\x11\n\tbase_rate\x18\x05 \x01(\x01\x12\x15\n\rreported_days\x18\x06 \x01(\r\x12\x19\n\x11unmatched_reports\x18\x07 \x01(\r\x12\x14\n\x0clog_evidence\x18\x08 \x01(\x01\x12$\n\x05model\x18\t \x01(\x0b\x32\x15.dayloom.v1.ModelInfo\"Q\n\x0ePredictRequest\x12\x16\n\x0epersonal_model\x18\x01 \x01(\x0c\x12\'\n\x07summary\x18\x02 \x01(\x0b\x32\x16.dayloom.v1.DaySummary\"B\n\x0cStressDriver\x12\r\n\x05group\x18\x01 \x01(\t\x12\x0e\n\x06\x65\x66\x66\x65\x63t\x18\x02 \x01(\x01\x12\x13\n\x0b\x64\x65scription\x18\x03 \x01(\t\"\xb4\x01\n\x10StressPrediction\x12\x0c\n\x04\x64\x61te\x18\x01 \x01(\t\x12\x13\n\x0bprobability\x18\x02 \x01(\x01\x12\x11\n\tbase_rate\x18\x03 \x01(\x01\x12&\n\x05\x62\x61sis\x18\x04 \x01(\x0e\x32\x17.dayloom.v1.StressBasis\x12)\n\x07\x64rivers\x18\x05 \x03(\x0b\x32\x18.dayloom.v1.StressDriver\x12\x17\n\x0f\x66\x61llback_reason\x18\x06 \x01(\t\"i\n\x0fPredictResponse\x12\x30\n\nprediction\x18\x01 \x01(\x0b\x32\x1c.dayloom.v1.StressPrediction\x12$\n\x05model\x18\x02 \x01(\x0b\x32\x15.dayloom.v1.ModelInfo\"\x7f\n\x0bOwnMeasures\x12\x0c\n\x04\x64\x61te\x18\x01 \x01(\t\x12\x33\n\x06values\x18\x02 \x03(\x0b\x32#.dayloom.v1.OwnMeasures.ValuesEntry\x1a-\n\x0bValuesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"\x95\x02\n\x13PredictTodayRequest\x12\"\n\x06\x65vents\x18\x01 \x01(\x0b\x32\x12.dayloom.v1.Events\x12)\n\x07reports\x18\x02 \x03(\x0b\x32\x18.dayloom.v1.StressReport\x12&\n\x05scale\x18\x03 \x01(\x0b\x32\x17.dayloom.v1.StressScale\x12*\n\x07learner\x18\x04 \x01(\x0e\x32\x19.dayloom.v1.StressLearner\x12,\n\x08\x66\x65\x61tures\x18\x05 \x01(\x0e\x32\x1a.dayloom.v1.StressFeatures\x12-\n\x0cown_measures\x18\x06 \x03(\x0b\x32\x17.dayloom.v1.OwnMeasures\"\xef\x01\n\x14PredictTodayResponse\x12\x30\n\nprediction\x18\x01 \x01(\x0b\x32\x1c.dayloom.v1.StressPrediction\x12\x13\n\x0b\x65xplanation\x18\x02 \x01(\t\x12\x16\n\x0ereports_needed\x18\x03 \x01(\r\x12\x15\n\rreported_days\x18\x04 \x01(\r\x12\x16\n\x0eunmatched_days\x18\x05 \x01(\r\x12#\n\x07repairs\x18\x06 \x03(\x0b\x32\x12.dayloom.v1.Repair\x12$\n\x05model\x18\x07 \x01(\x0b\x32\x15.dayloom.v1.ModelInfo\"A\n\x13ReplayStressRequest\x12*\n\x07history\x18\x01 \x01(\x0b\x32\x19.dayloom.v1.StressHistory\"\x84\x01\n\x14ReplayStressResponse\x12\x31\n\x0bpredictions\x18\x01 \x03(\x0b\x32\x1c.dayloom.v1.StressPrediction\x12\x13\n\x0b\x65xplanation\x18\x02 \x01(\t\x12$\n\x05model\x18\x03 \x01(\x0b\x32\x15.dayloom.v1.ModelInfo\"\xc8\x01\n\x0cStressScorer\x12\x0e\n\x06groups\x18\x01 \x03(\t\x12\x11\n\tpositions\x18\x02 \x03(\x07\x12\x0f\n\x07\x63\x65ntres\x18\x03 \x03(\x01\x12\x0f\n\x07spreads\x18\x04 \x03(\x01\x12\x0f\n\x07weights\x18\x05 \x03(\x01\x12\x0c\n\x04\x62ias\x18\x06 \x01(\x01\x12\x12\n\ntree_depth\x18\x07 \x01(\r\x12\x16\n\x0esplit_features\x18\x08 \x03(\x07\x12\x18\n\x10split_thresholds\x18\t \x03(\x02\x12\x0e\n\x06leaves\x18\n \x03(\x02\"\xbf\x01\n\x13PersonalStressModel\x12\x16\n\x0e\x66ormat_version\x18\x01 \x01(\r\x12\x1c\n\x14routines_fingerprint\x18\x02 \x01(\t\x12\x11\n\tbase_rate\x18\x03 \x01(\x01\x12&\n\x05\x62\x61sis\x18\x04 \x01(\x0e\x32\x17.dayloom.v1.StressBasis\x12\r\n\x05trust\x18\x05 \x01(\x01\x12(\n\x06scorer\x18\x06 \x01(\x0b\x32\x18.dayloom.v1.StressScorer*\xad\x01\n\rStressLearner\x12\x1e\n\x1aSTRESS_LEARNER_UNSPECIFIED\x10\x00\x12\x18\n\x14STRESS_LEARNER_BAYES\x10\x01\x12 \n\x1cSTRESS_LEARNER_RANDOM_FOREST\x10\x02\x12$\n STRESS_LEARNER_GRADIENT_BOOSTING\x10\x03\x12\x1a\n\x16STRESS_LEARNER_XGBOOST\x10\x04*\x87\x01\n\x0eStressFeatures\x12\x1f\n\x1bSTRESS_FEATURES_UNSPECIFIED\x10\x00\x12\x17\n\x13STRESS_FEATURES_ALL\x10\x01\x12\x1b\n\x17STRESS_FEATURES_ROUTINE\x10\x02\x12\x1e\n\x1aSTRESS_FEATURES_COMPARISON\x10\x03*{\n\x0bStressBasis\x12\x1c\n\x18STRESS_BASIS_UNSPECIFIED\x10\x00\x12\x1a\n\x16STRESS_BASIS_BASE_RATE\x10\x01\x12\x19\n\x15STRESS_BASIS_PERSONAL\x10\x02\x12\x17\n\x13STRESS_BASIS_SHARED\x10\x03\x32\xfb\x02\n\rStressService\x12H\n\tSummarize\x12\x1c.dayloom.v1.SummarizeRequest\x1a\x1d.dayloom.v1.SummarizeResponse\x12\x36\n\x03\x46it\x12\x16.dayloom.v1.FitRequest\x1a\x17.dayloom.v1.FitResponse\x12\x42\n\x07Predict\x12\x1a.dayloom.v1.PredictRequest\x1a\x1b.dayloom.v1.PredictResponse\x12Q\n\x0cPredictToday\x12\x1f.dayloom.v1.PredictTodayRequest\x1a .dayloom.v1.PredictTodayResponse\x12Q\n\x0cReplayStress\x12\x1f.dayloom.v1.ReplayStressRequest\x1a .dayloom.v1.ReplayStressResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -36,12 +36,14 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_DAYSUMMARY_OWNMEASURESENTRY']._loaded_options = None
   _globals['_DAYSUMMARY_OWNMEASURESENTRY']._serialized_options = b'8\001'
-  _globals['_STRESSLEARNER']._serialized_start=2413
-  _globals['_STRESSLEARNER']._serialized_end=2586
-  _globals['_STRESSFEATURES']._serialized_start=2589
-  _globals['_STRESSFEATURES']._serialized_end=2724
-  _globals['_STRESSBASIS']._serialized_start=2726
-  _globals['_STRESSBASIS']._serialized_end=2849
+  _globals['_OWNMEASURES_VALUESENTRY']._loaded_options = None
+  _globals['_OWNMEASURES_VALUESENTRY']._serialized_options = b'8\001'
+  _globals['_STRESSLEARNER']._serialized_start=3129
+  _globals['_STRESSLEARNER']._serialized_end=3302
+  _globals['_STRESSFEATURES']._serialized_start=3305
+  _globals['_STRESSFEATURES']._serialized_end=3440
+  _globals['_STRESSBASIS']._serialized_start=3442
+  _globals['_STRESSBASIS']._serialized_end=3565
   _globals['_MEASUREGROUP']._serialized_start=115
   _globals['_MEASUREGROUP']._serialized_end=159
   _globals['_DAYSUMMARY']._serialized_start=162
@@ -54,30 +56,38 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_SUMMARIZERESPONSE']._serialized_end=695
   _globals['_STRESSREPORT']._serialized_start=697
   _globals['_STRESSREPORT']._serialized_end=757
-  _globals['_STRESSSCALE']._serialized_start=759
-  _globals['_STRESSSCALE']._serialized_end=864
-  _globals['_STRESSHISTORY']._serialized_start=867
-  _globals['_STRESSHISTORY']._serialized_end=1098
-  _globals['_FITREQUEST']._serialized_start=1100
-  _globals['_FITREQUEST']._serialized_end=1156
-  _globals['_FITRESPONSE']._serialized_start=1159
-  _globals['_FITRESPONSE']._serialized_end=1395
-  _globals['_PREDICTREQUEST']._serialized_start=1397
-  _globals['_PREDICTREQUEST']._serialized_end=1478
-  _globals['_STRESSDRIVER']._serialized_start=1480
-  _globals['_STRESSDRIVER']._serialized_end=1546
-  _globals['_STRESSPREDICTION']._serialized_start=1549
-  _globals['_STRESSPREDICTION']._serialized_end=1704
-  _globals['_PREDICTRESPONSE']._serialized_start=1706
-  _globals['_PREDICTRESPONSE']._serialized_end=1811
-  _globals['_REPLAYSTRESSREQUEST']._serialized_start=1813
-  _globals['_REPLAYSTRESSREQUEST']._serialized_end=1878
-  _globals['_REPLAYSTRESSRESPONSE']._serialized_start=1881
-  _globals['_REPLAYSTRESSRESPONSE']._serialized_end=2013
-  _globals['_STRESSSCORER']._serialized_start=2016
-  _globals['_STRESSSCORER']._serialized_end=2216
-  _globals['_PERSONALSTRESSMODEL']._serialized_start=2219
-  _globals['_PERSONALSTRESSMODEL']._serialized_end=2410
-  _globals['_STRESSSERVICE']._serialized_start=2852
-  _globals['_STRESSSERVICE']._serialized_end=3148
+  _globals['_STRESSSCALE']._serialized_start=760
+  _globals['_STRESSSCALE']._serialized_end=904
+  _globals['_STRESSHISTORY']._serialized_start=907
+  _globals['_STRESSHISTORY']._serialized_end=1138
+  _globals['_FITREQUEST']._serialized_start=1140
+  _globals['_FITREQUEST']._serialized_end=1196
+  _globals['_FITRESPONSE']._serialized_start=1199
+  _globals['_FITRESPONSE']._serialized_end=1435
+  _globals['_PREDICTREQUEST']._serialized_start=1437
+  _globals['_PREDICTREQUEST']._serialized_end=1518
+  _globals['_STRESSDRIVER']._serialized_start=1520
+  _globals['_STRESSDRIVER']._serialized_end=1586
+  _globals['_STRESSPREDICTION']._serialized_start=1589
+  _globals['_STRESSPREDICTION']._serialized_end=1769
+  _globals['_PREDICTRESPONSE']._serialized_start=1771
+  _globals['_PREDICTRESPONSE']._serialized_end=1876
+  _globals['_OWNMEASURES']._serialized_start=1878
+  _globals['_OWNMEASURES']._serialized_end=2005
+  _globals['_OWNMEASURES_VALUESENTRY']._serialized_start=1960
+  _globals['_OWNMEASURES_VALUESENTRY']._serialized_end=2005
+  _globals['_PREDICTTODAYREQUEST']._serialized_start=2008
+  _globals['_PREDICTTODAYREQUEST']._serialized_end=2285
+  _globals['_PREDICTTODAYRESPONSE']._serialized_start=2288
+  _globals['_PREDICTTODAYRESPONSE']._serialized_end=2527
+  _globals['_REPLAYSTRESSREQUEST']._serialized_start=2529
+  _globals['_REPLAYSTRESSREQUEST']._serialized_end=2594
+  _globals['_REPLAYSTRESSRESPONSE']._serialized_start=2597
+  _globals['_REPLAYSTRESSRESPONSE']._serialized_end=2729
+  _globals['_STRESSSCORER']._serialized_start=2732
+  _globals['_STRESSSCORER']._serialized_end=2932
+  _globals['_PERSONALSTRESSMODEL']._serialized_start=2935
+  _globals['_PERSONALSTRESSMODEL']._serialized_end=3126
+  _globals['_STRESSSERVICE']._serialized_start=3568
+  _globals['_STRESSSERVICE']._serialized_end=3947
 # @@protoc_insertion_point(module_scope)

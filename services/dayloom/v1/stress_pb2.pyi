@@ -105,14 +105,18 @@ class StressReport(_message.Message):
     def __init__(self, date: _Optional[str] = ..., stress: _Optional[float] = ...) -> None: ...
 
 class StressScale(_message.Message):
-    __slots__ = ("low", "high", "threshold")
+    __slots__ = ("low", "high", "threshold", "outcome", "predicts_low")
     LOW_FIELD_NUMBER: _ClassVar[int]
     HIGH_FIELD_NUMBER: _ClassVar[int]
     THRESHOLD_FIELD_NUMBER: _ClassVar[int]
+    OUTCOME_FIELD_NUMBER: _ClassVar[int]
+    PREDICTS_LOW_FIELD_NUMBER: _ClassVar[int]
     low: float
     high: float
     threshold: float
-    def __init__(self, low: _Optional[float] = ..., high: _Optional[float] = ..., threshold: _Optional[float] = ...) -> None: ...
+    outcome: str
+    predicts_low: bool
+    def __init__(self, low: _Optional[float] = ..., high: _Optional[float] = ..., threshold: _Optional[float] = ..., outcome: _Optional[str] = ..., predicts_low: _Optional[bool] = ...) -> None: ...
 
 class StressHistory(_message.Message):
     __slots__ = ("summaries", "reports", "scale", "learner", "features")
@@ -175,18 +179,20 @@ class StressDriver(_message.Message):
     def __init__(self, group: _Optional[str] = ..., effect: _Optional[float] = ..., description: _Optional[str] = ...) -> None: ...
 
 class StressPrediction(_message.Message):
-    __slots__ = ("date", "probability", "base_rate", "basis", "drivers")
+    __slots__ = ("date", "probability", "base_rate", "basis", "drivers", "fallback_reason")
     DATE_FIELD_NUMBER: _ClassVar[int]
     PROBABILITY_FIELD_NUMBER: _ClassVar[int]
     BASE_RATE_FIELD_NUMBER: _ClassVar[int]
     BASIS_FIELD_NUMBER: _ClassVar[int]
     DRIVERS_FIELD_NUMBER: _ClassVar[int]
+    FALLBACK_REASON_FIELD_NUMBER: _ClassVar[int]
     date: str
     probability: float
     base_rate: float
     basis: StressBasis
     drivers: _containers.RepeatedCompositeFieldContainer[StressDriver]
-    def __init__(self, date: _Optional[str] = ..., probability: _Optional[float] = ..., base_rate: _Optional[float] = ..., basis: _Optional[_Union[StressBasis, str]] = ..., drivers: _Optional[_Iterable[_Union[StressDriver, _Mapping]]] = ...) -> None: ...
+    fallback_reason: str
+    def __init__(self, date: _Optional[str] = ..., probability: _Optional[float] = ..., base_rate: _Optional[float] = ..., basis: _Optional[_Union[StressBasis, str]] = ..., drivers: _Optional[_Iterable[_Union[StressDriver, _Mapping]]] = ..., fallback_reason: _Optional[str] = ...) -> None: ...
 
 class PredictResponse(_message.Message):
     __slots__ = ("prediction", "model")
@@ -195,6 +201,55 @@ class PredictResponse(_message.Message):
     prediction: StressPrediction
     model: _common_pb2.ModelInfo
     def __init__(self, prediction: _Optional[_Union[StressPrediction, _Mapping]] = ..., model: _Optional[_Union[_common_pb2.ModelInfo, _Mapping]] = ...) -> None: ...
+
+class OwnMeasures(_message.Message):
+    __slots__ = ("date", "values")
+    class ValuesEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: float
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
+    DATE_FIELD_NUMBER: _ClassVar[int]
+    VALUES_FIELD_NUMBER: _ClassVar[int]
+    date: str
+    values: _containers.ScalarMap[str, float]
+    def __init__(self, date: _Optional[str] = ..., values: _Optional[_Mapping[str, float]] = ...) -> None: ...
+
+class PredictTodayRequest(_message.Message):
+    __slots__ = ("events", "reports", "scale", "learner", "features", "own_measures")
+    EVENTS_FIELD_NUMBER: _ClassVar[int]
+    REPORTS_FIELD_NUMBER: _ClassVar[int]
+    SCALE_FIELD_NUMBER: _ClassVar[int]
+    LEARNER_FIELD_NUMBER: _ClassVar[int]
+    FEATURES_FIELD_NUMBER: _ClassVar[int]
+    OWN_MEASURES_FIELD_NUMBER: _ClassVar[int]
+    events: _events_pb2.Events
+    reports: _containers.RepeatedCompositeFieldContainer[StressReport]
+    scale: StressScale
+    learner: StressLearner
+    features: StressFeatures
+    own_measures: _containers.RepeatedCompositeFieldContainer[OwnMeasures]
+    def __init__(self, events: _Optional[_Union[_events_pb2.Events, _Mapping]] = ..., reports: _Optional[_Iterable[_Union[StressReport, _Mapping]]] = ..., scale: _Optional[_Union[StressScale, _Mapping]] = ..., learner: _Optional[_Union[StressLearner, str]] = ..., features: _Optional[_Union[StressFeatures, str]] = ..., own_measures: _Optional[_Iterable[_Union[OwnMeasures, _Mapping]]] = ...) -> None: ...
+
+class PredictTodayResponse(_message.Message):
+    __slots__ = ("prediction", "explanation", "reports_needed", "reported_days", "unmatched_days", "repairs", "model")
+    PREDICTION_FIELD_NUMBER: _ClassVar[int]
+    EXPLANATION_FIELD_NUMBER: _ClassVar[int]
+    REPORTS_NEEDED_FIELD_NUMBER: _ClassVar[int]
+    REPORTED_DAYS_FIELD_NUMBER: _ClassVar[int]
+    UNMATCHED_DAYS_FIELD_NUMBER: _ClassVar[int]
+    REPAIRS_FIELD_NUMBER: _ClassVar[int]
+    MODEL_FIELD_NUMBER: _ClassVar[int]
+    prediction: StressPrediction
+    explanation: str
+    reports_needed: int
+    reported_days: int
+    unmatched_days: int
+    repairs: _containers.RepeatedCompositeFieldContainer[_common_pb2.Repair]
+    model: _common_pb2.ModelInfo
+    def __init__(self, prediction: _Optional[_Union[StressPrediction, _Mapping]] = ..., explanation: _Optional[str] = ..., reports_needed: _Optional[int] = ..., reported_days: _Optional[int] = ..., unmatched_days: _Optional[int] = ..., repairs: _Optional[_Iterable[_Union[_common_pb2.Repair, _Mapping]]] = ..., model: _Optional[_Union[_common_pb2.ModelInfo, _Mapping]] = ...) -> None: ...
 
 class ReplayStressRequest(_message.Message):
     __slots__ = ("history",)

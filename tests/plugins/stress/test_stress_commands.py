@@ -239,7 +239,7 @@ def test_a_log_that_was_exported_at_noon_does_not_look_like_a_quiet_day(study):
     log, reports = own_table(study[0][0]), study[1]
     for end, cut_short in (("2025-02-05T12", True), ("2025-02-06T00", False)):
         notes = local.stress(log.filter(pl.col("time") < end), reports=reports).notes
-        assert any("totals are not used" in note for note in notes) == cut_short
+        assert any("up to the same hour" in note for note in notes) == cut_short
 
 
 def test_own_measures_pass_over_remarks_and_refuse_an_ambiguous_number(tmp_path):

@@ -160,7 +160,7 @@ def test_reports_are_averaged_on_their_scale_and_strays_counted(person):
         ({"reports": [{"date": "2025-01-06"}], "scale": {"low": 0}}, "unset"),
         ({"reports": [{"date": "6 Jan", "stress": 1}]}, r"reports\[0\].date"),
         ({"scale": {"threshold": 9}}, "threshold"),
-        ({"learner": 99}, "history.learner"),
+        ({"learner": 99}, "learner is not one"),
         ({"summaries": [{}]}, "empty or damaged"),
     ],
 )
