@@ -56,7 +56,9 @@ class PersonalModel:
             prediction.basis = stress_pb2.STRESS_BASIS_BASE_RATE
             return prediction
         inputs = day.inputs(self.scorer.features)
-        if self.scorer.share_known(inputs) < _least_share_known(day):
+        known = self.scorer.share_known(inputs)
+        # An unfinished day has no totals. A model that rests on those gives nearly the base rate.
+        if known == 0 or (day.partial and known < 0.5):
             prediction.basis = stress_pb2.STRESS_BASIS_BASE_RATE
             prediction.fallback_reason = _NOT_OVER if day.partial else _MEASURES_MISSING
             return prediction
@@ -127,12 +129,6 @@ class PersonalModel:
             scorer=scorer,
             inverse_temperature=message.trust,
         )
-
-
-def _least_share_known(day: Day) -> float:
-    """With less of what the model reads, its answer is nearly the base rate, and is marked so."""
-    # An unfinished day lacks every total, and its other measures are of only part of a day.
-    return 0.9 if day.partial else 0.1
 
 
 def _checksum(body: bytes) -> bytes:

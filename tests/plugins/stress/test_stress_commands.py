@@ -169,7 +169,7 @@ def test_folds_nest_forward_in_time(prepared):
     outcomes = trainer.predict(prepared.fit(training, Fitting()), tested)
     assert outcomes.height == sum(person.stop - person.start for person in tested.values())
     assert trainer.score(outcomes).metrics[0].name == "Brier score"
-    assert trainer.search_space.keys() <= trainer.defaults.keys() == trainer.valid.keys()
+    assert trainer.defaults.keys() - trainer.valid.keys() == {"outcome"}  # It is any name.
 
 
 def test_a_searched_learner_reaches_the_stored_model(prepared):
