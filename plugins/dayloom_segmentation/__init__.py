@@ -14,4 +14,5 @@ PLUGIN = Plugin(
     },
     bundled="dayloom_segmentation",
     needs_model=True,
+    model_format=2,
 )

@@ -20,7 +20,7 @@ def tasks(
     data: Data,
     *,
     by: Annotated[
-        Literal["use", "task"], "With task: one row for each task, with its apps."
+        Literal["use", "task"], "With task: one row for each task, with its apps and its end."
     ] = "use",
     descriptions: Annotated[
         Path | None, "A table of app and description, for a model that was trained with them."
@@ -34,7 +34,7 @@ def tasks(
         response = call(SegmentRequest(events=encode(person), descriptions=own), SegmentResponse)
         table = use_table(person, response)
         if by == "task":
-            table = task_table(table, response)
+            table = task_table(person, table, response)
         return Answer(table, response=response)
 
     return each_person(data.log, segment)
@@ -60,7 +60,7 @@ def use_table(person: Events, response: SegmentResponse) -> pl.DataFrame:
     )
 
 
-def task_table(uses: pl.DataFrame, response: SegmentResponse) -> pl.DataFrame:
+def task_table(person: Events, uses: pl.DataFrame, response: SegmentResponse) -> pl.DataFrame:
     seconds = pl.col("seconds")
     table = uses.group_by("task", maintain_order=True).agg(
         pl.col("time").first(),
@@ -70,6 +70,7 @@ def task_table(uses: pl.DataFrame, response: SegmentResponse) -> pl.DataFrame:
         seconds=pl.when(seconds.count() > 0).then(seconds.sum().round(3)),
     )
     return table.with_columns(
+        end=local_times(person, response.tasks.ends_unix_ms),
         confidence=np.asarray(response.tasks.confidences, np.float64).round(4),
         ongoing=np.array(response.tasks.ongoing, np.bool_),
     )

@@ -64,6 +64,11 @@ class Pairs(NamedTuple):
     partner: Ints
     features: Floats  # A column for each `Feature`. The rest depend on the two categories alone.
 
+    def neighbours(self) -> "Pairs":
+        """Only each use's nearest partner, which is always the use just before."""
+        rows = np.flatnonzero(self.use - self.partner == 1)
+        return Pairs._make(column.take(rows, axis=0) for column in self)
+
 
 class _Uses(NamedTuple):
     app: Ints

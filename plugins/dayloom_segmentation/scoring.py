@@ -88,15 +88,44 @@ def _uses_sharing(*columns: str) -> pl.Expr:
     return pl.len().over("user", *columns).cast(pl.Float64)
 
 
-def _b_cubed_f1(precision_sum: Floats, recall_sum: Floats, uses: Floats) -> Floats:
+def b_cubed_terms(task: Ints, *, truth: Ints) -> Floats:
+    """For one person's uses: a row of precisions, of recalls and of ones, for `b_cubed_f1`."""
+    in_both = _group_sizes(task.astype(np.int64) * (int(truth.max()) + 1) + truth)
+    precision = in_both / _group_sizes(task)
+    recall = in_both / _group_sizes(truth)
+    return np.array([precision, recall, np.ones(len(task))])
+
+
+def _group_sizes(group: Ints) -> Ints:
+    """For each item, how many are in its group."""
+    in_order = np.sort(group)
+    return in_order.searchsorted(group, "right") - in_order.searchsorted(group, "left")
+
+
+def b_cubed_f1(precision_sum: Floats, recall_sum: Floats, uses: Floats) -> Floats:
     return 2 * precision_sum * recall_sum / (precision_sum + recall_sum) / uses
+
+
+def _b_cubed(outcomes: pl.DataFrame, system: str) -> Metric:
+    """Precision and recall are over a person's whole log, even where days are resampled."""
+    resampled_by = _resampled_by(outcomes)
+    terms = []
+    groups = []
+    for person in outcomes.partition_by("user"):
+        terms.append(b_cubed_terms(person[system].to_numpy(), truth=person["truth"].to_numpy()))
+        groups.append(person[resampled_by])
+    return metrics.from_sums(
+        name="B-cubed F1",
+        system=system,
+        terms=np.hstack(terms),
+        groups=pl.concat(groups),
+        formula=b_cubed_f1,
+    )
 
 
 def _metrics(outcomes: pl.DataFrame, system: str) -> list[Metric]:
     rows = outcomes.select(
         group=_resampled_by(outcomes),
-        precision=_uses_sharing(system, "truth") / _uses_sharing(system),
-        recall=_uses_sharing(system, "truth") / _uses_sharing("truth"),
         # The other uses of that day that are in the use's task.
         predicted_pairs=_uses_sharing("day", system) - 1,
         actual_pairs=_uses_sharing("day", "truth") - 1,
@@ -108,13 +137,7 @@ def _metrics(outcomes: pl.DataFrame, system: str) -> list[Metric]:
     predicted = neighbours["predicted_boundary"]
     actual = neighbours["actual_boundary"]
     return [
-        metrics.from_sums(
-            name="B-cubed F1",
-            system=system,
-            terms=[rows["precision"], rows["recall"], pl.ones(rows.height, eager=True)],
-            groups=rows["group"],
-            formula=_b_cubed_f1,
-        ),
+        _b_cubed(outcomes, system),
         metrics.mean("boundary accuracy", system, predicted == actual, groups=neighbours["group"]),
         metrics.f1("boundary F1", system, predicted, actual, groups=neighbours["group"]),
         metrics.from_sums(

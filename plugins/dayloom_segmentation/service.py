@@ -12,7 +12,8 @@ from dayloom.kernels import kernel
 from dayloom.plugin import Model, Servicer
 from dayloom.v1.segmentation_pb2 import SegmentRequest, SegmentResponse
 from dayloom_segmentation.features import LOOK_BACK, LOOK_BACK_USES
-from dayloom_segmentation.segmenter import NO_LINK, Segmenter, Segments
+from dayloom_segmentation.linking import NO_LINK
+from dayloom_segmentation.segmenter import Segmenter, Segments
 
 _IDS_PER_MILLISECOND = 1_000
 

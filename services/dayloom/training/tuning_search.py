@@ -104,7 +104,7 @@ def _domain(values: Range | Sequence[Any]) -> Any:
 
 def _first_trials(run: Run, space: Space) -> list[Params]:
     """The defaults, if they lie within the space."""
-    defaults = {name: run.trainer.params[name] for name in space}
+    defaults = {name: run.trainer.defaults[name] for name in space}
     if all(defaults[name] in values for name, values in space.items()):
         return [defaults]
     return []

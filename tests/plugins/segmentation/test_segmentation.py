@@ -1,3 +1,5 @@
+import json
+from dataclasses import replace
 from datetime import timedelta
 
 import numpy as np
@@ -9,14 +11,17 @@ from hypothesis import strategies as st
 import dayloom
 from dayloom.errors import InputError
 from dayloom.events.data import Data
+from dayloom.events.events import HOUR
 from dayloom.events.timeline import Timeline
 from dayloom.learning.metrics import MODEL
 from dayloom.models import store
+from dayloom.plugin import Fitting
 from dayloom.runtime import registry
 from dayloom.simulation.people import simulate
 from dayloom.training.runs import Run
-from dayloom_segmentation import features, scoring
+from dayloom_segmentation import features, scoring, settings
 from dayloom_segmentation.api import Segmenter
+from dayloom_segmentation.linking import use_context
 from dayloom_segmentation.stretches import stretches
 from strategies import logs
 from support import NOON, events
@@ -33,14 +38,69 @@ def test_tasks_interleave_and_take_their_id_from_the_first_use():
 
 
 def test_uses_in_one_instant_get_different_ids():
-    log = events((0, "app_open", "com.android.settings"), (0, "app_open", GAME))
-    assert LOCAL.tasks(log).table["task"].n_unique() == 2
+    bundled = store.bundled(PLUGIN)
+    classifiers = json.loads(bundled.files["classifiers.json"]) | {"link_threshold": 1}
+    files = {**bundled.files, "classifiers.json": json.dumps(classifiers).encode()}
+    never_links = dayloom.Local({"segmentation": replace(bundled, files=files)})
+    log = events((0, "app_open", WHATSAPP), (0, "app_open", GAME))
+    assert never_links.tasks(log).table["task"].n_unique() == 2
 
 
 def test_only_tasks_that_a_new_use_could_join_are_ongoing():
     lines = [(0, "app_open", GAME), (5 * 3600, "app_open", WHATSAPP)]
     log = events(*lines, as_of=NOON + timedelta(hours=5, seconds=30))
     assert LOCAL.tasks(log, by="task").table["ongoing"].to_list() == [False, True]
+
+
+def tasks_of(log):
+    """With how long each task spans."""
+    table = LOCAL.tasks(log, by="task").table
+    times = pl.col("time", "end").str.to_datetime(time_zone="UTC")
+    return table.with_columns(times).with_columns(span=pl.col("end") - pl.col("time"))
+
+
+def test_each_task_shows_its_end():
+    log = events((0, "app_open", WHATSAPP, "", 20), (60, "app_open", WHATSAPP, "", 30))
+    assert tasks_of(log)["span"].to_list() == [timedelta(seconds=90)]
+
+
+def opens(app, seconds):
+    return [(second, "app_open", app, "", 20) for second in seconds]
+
+
+def test_a_pause_counts_for_more_in_an_app_that_is_opened_all_the_time():
+    a_return = opens(WHATSAPP, [5 * 3600, 5 * 3600 + 900])
+    all_afternoon = opens(WHATSAPP, range(0, 4 * 3600, 300))
+    assert LOCAL.tasks(events(*a_return)).table["task"].n_unique() == 1
+    assert LOCAL.tasks(events(*all_afternoon, *a_return)).table["task"].tail(2).n_unique() == 2
+
+
+def test_checking_an_app_all_day_is_many_tasks_and_an_unbroken_sitting_is_one():
+    checks = tasks_of(events(*opens(WHATSAPP, range(0, 10 * 3600, 600))))
+    assert checks["span"].max() < timedelta(hours=3)
+    rounds = [(second, "app_open", GAME, "", 280) for second in range(0, 4 * 3600, 300)]
+    sitting = tasks_of(events(*rounds))
+    assert sitting.height == 1
+
+
+@pytest.mark.parametrize("log", ["exports/app-usage-120-days.csv.gz", "phones/newest-first.csv.gz"])
+def test_few_uses_of_a_dense_phone_are_in_tasks_of_over_two_hours(public_data, log):
+    tasks = tasks_of(public_data / log)
+    long = tasks.filter(pl.col("span") > timedelta(hours=2))
+    assert long["uses"].sum() <= 0.2 * tasks["uses"].sum()
+
+
+@given(logs())
+def test_a_density_is_the_faded_count_of_the_apps_earlier_uses_in_the_stretch(log):
+    timeline = Timeline(log)
+    app, start = timeline.uses.app, timeline.uses.start
+    firsts = stretches(timeline).firsts
+    expected = []
+    for use in range(len(app)):
+        earlier = np.arange(firsts[firsts <= use].max(), use)
+        ages = start[use] - start[earlier[app[earlier] == app[use]]]
+        expected.append(np.exp(-ages / (3 * HOUR)).sum())
+    np.testing.assert_allclose(use_context(timeline, firsts).density, expected, atol=1e-3)
 
 
 @given(logs(), st.integers(0, 60))
@@ -110,6 +170,16 @@ def test_retraining_on_simulated_tasks_beats_every_rule():
     scores = Run.prepare(PLUGIN, Data(simulate(people=4, days=4))).cross_validate()
     rules = [scores.value("B-cubed F1", rule) for rule in scoring.BASELINES]
     assert scores.value("B-cubed F1") > max(rules) + 0.03
+
+
+def test_settings_that_are_not_given_are_chosen_on_people_left_out(monkeypatch):
+    monkeypatch.setitem(settings.CANDIDATES, "link_threshold", (1.0, 0.4, 0.0))
+    given = {"inverse_penalty": 0.5, "nearness": 1.0}
+    run = Run.prepare(PLUGIN, Data(simulate(people=2, days=2)), given)
+    stored = json.loads(run.fit(run.people, Fitting()).files["classifiers.json"])
+    assert stored["link_threshold"] == 0.4
+    assert given.items() <= stored.items()
+    assert "nested" in run.trainer.describe_split(run.people)
 
 
 def test_training_says_what_is_missing():
