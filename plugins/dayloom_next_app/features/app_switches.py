@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from dayloom.arrays import Ints
 from dayloom.events.catalogue import Role
 from dayloom.events.events import Events, Kind
 from dayloom.events.timeline import Timeline
@@ -21,12 +22,17 @@ from dayloom_next_app.features.history import (
 MAX_USES = 500_000
 
 
+def checked_timeline(events: Events) -> Timeline:
+    timeline = Timeline(events)
+    check_limit("events", len(timeline.uses.app), most=MAX_USES, unit="app uses")
+    return timeline
+
+
 class AppSwitches:
     """A person's switches, and all else that follows from their log without a model."""
 
     def __init__(self, events: Events) -> None:
-        self.timeline = timeline = Timeline(events)
-        check_limit("events", len(timeline.uses.app), most=MAX_USES, unit="app uses")
+        self.timeline = timeline = checked_timeline(events)
         utc = np.append(timeline.uses.start, timeline.now)
         self._moments = Moments(utc=utc, local=timeline.clock.local(utc))
         self.history = _find_history(timeline, self._moments)
@@ -38,6 +44,10 @@ class AppSwitches:
         switch = self.history.switches[row]
         earlier = self.timeline.events.take(slice(self.timeline.uses.row[switch["use"]]))
         return replace(earlier, as_of=int(switch["time"]))
+
+    def rows_before(self, uses: Ints) -> Ints:
+        """For each of these uses, the row whose history holds all of the earlier ones."""
+        return self.history.switches["use"][:-1].searchsorted(uses)
 
     def is_about_to_switch(self) -> bool:
         """Whether to predict a switch at the end of the log, rather than one at some later time."""

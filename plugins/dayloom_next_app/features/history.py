@@ -15,6 +15,7 @@ from dayloom.events.events import DAY, HOUR, Kind
 from dayloom.kernels import kernel
 
 RECENT = 32  # How many of the latest apps are remembered at each switch.
+NOT_RECENT = -1  # In place of a rank among them.
 TIMES_OF_DAY = ("night", "morning", "afternoon", "evening")
 QUARTERS = len(TIMES_OF_DAY)
 PERIODS = 2 * QUARTERS  # The quarters of a workday, and then those of a weekend day.

@@ -12,7 +12,7 @@ from dayloom.events.events import SECOND
 from dayloom.kernels import kernel
 from dayloom_next_app.features.columns import LEVEL_FEATURES, LEVELS, LevelColumn
 from dayloom_next_app.features.cues import Cue
-from dayloom_next_app.features.history import History
+from dayloom_next_app.features.history import NOT_RECENT, History
 from dayloom_next_app.features.options import Options, latest_known
 
 LENGTH_BINS = 56  # They reach 4 hours.
@@ -74,15 +74,17 @@ def _tercile(shorter: float, no_longer: float, uses: float) -> int:
 
 @kernel
 def describe_levels(
-    history: History, use_levels: Ints, rows: Ints, app_options: Ints, moment_known: bool
+    history: History, use_levels: Ints, rows: Ints, app_ranks: Ints, moment_known: bool
 ) -> Options:
-    """A choice of level for each row, supposing that it switches to its app in `app_options`."""
+    """A choice of level for each row, supposing that the app of that rank of recency is next."""
     features = np.zeros((len(rows) * LEVELS, LEVEL_FEATURES), np.float32)
     for index, row in enumerate(rows):
-        option = app_options[index]
+        rank = app_ranks[index]
         last = history.switches[max(row - 1, 0)]
-        away = last.time - history.switches[history.recent[row, option]].time if option else 0
-        counts = _count_levels(history, use_levels, row, option, moment_known)
+        away = 0
+        if rank != NOT_RECENT:
+            away = last.time - history.switches[history.recent[row, rank]].time
+        counts = _count_levels(history, use_levels, row, rank, moment_known)
         first = index * LEVELS
         for column in range(_COUNTED_COLUMNS):
             total = np.float32(0)
@@ -96,21 +98,21 @@ def describe_levels(
             at = first + level
             features[at, LevelColumn.IS_LEVEL + level] = 1
             features[at, LevelColumn.IS_CURRENT_LEVEL] = row > 0 and use_levels[last.use] == level
-            features[at, LevelColumn.IS_PREVIOUS_APP] = option == 1
+            features[at, LevelColumn.IS_PREVIOUS_APP] = rank == 1
             features[at, LevelColumn.TIME_AWAY] = np.log(1 + away / SECOND) / 8
     return Options(features=features, starts=np.arange(len(rows) + 1) * LEVELS)
 
 
 @kernel
 def _count_levels(
-    history: History, use_levels: Ints, row: int, option: int, moment_known: bool
+    history: History, use_levels: Ints, row: int, rank: int, moment_known: bool
 ) -> Floats:
-    """By column and level, how often the option's app had it at like switches (Table 4.6)."""
+    """By column and level, how often the app of this rank had it at like switches (Table 4.6)."""
     switches = history.switches
     known = switches[latest_known(row, moment_known)]
     current_app = switches[max(row - 1, 0)].app
     counts = np.zeros((_COUNTED_COLUMNS, LEVELS), np.float32)
-    visit = history.recent[row, option] if option else -1
+    visit = -1 if rank == NOT_RECENT else history.recent[row, rank]
     slow = fast = 1.0
     for _ in range(_LOOK_BACK):
         if visit < 0:
@@ -125,7 +127,7 @@ def _count_levels(
             counts[LevelColumn.IN_SAME_PERIOD, level] += slow
         if moment_known and past.way == known.way:
             counts[LevelColumn.BY_SAME_WAY, level] += slow
-        if min(past.rank, 2) == min(option, 2):
+        if min(past.rank, 2) == min(max(rank, 0), 2):
             counts[LevelColumn.AT_SAME_RANK, level] += slow
         slow *= _SLOW_DECAY
         fast *= _FAST_DECAY

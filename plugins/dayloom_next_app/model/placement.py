@@ -46,23 +46,29 @@ class Placement:
         best = (-shares).argsort(kind="stable")[:limit].tolist()
         return [(names[category], shares.item(category)) for category in best]
 
-    def labels(self) -> dict[str, str]:
-        """The person's cohorts, by the field names of the `Cohorts` message."""
-        population = self._population
-        habits = self.person.habits()
-        labels = label_measures(habits, population.cuts)
+    def labels(self, *, compare: bool) -> dict[str, str]:
+        """The person's cohorts, by the field names of the `Cohorts` message.
 
+        Without `compare`, those that compare them with the population are left out.
+        """
+        population = self._population
+        labels = {}
         top_category = self.cohorts.top_category.item(-1)
         if top_category != EVERYONE:
             labels["top_category"] = population.categories[top_category - FIRST_TOP_CATEGORY]
-            if population.people >= FEW_PEOPLE:
-                distinctive = distinctive_category(self._counts, population.shares[EVERYONE])
-                labels["distinctive_category"] = population.categories[distinctive]
+        if not compare:
+            return labels
+
+        if top_category != EVERYONE and population.people >= FEW_PEOPLE:
+            distinctive = distinctive_category(self._counts, population.shares[EVERYONE])
+            labels["distinctive_category"] = population.categories[distinctive]
 
         community = self.cohorts.community.item(-1)
         if community != EVERYONE:
             labels["community"] = population.community_names[community - population.first_community]
 
+        habits = self.person.habits()
+        labels |= label_measures(habits, population.cuts)
         curve = nearest_curve(habits.revisits, population.revisitation)
         if curve >= 0:
             labels["revisitation"] = REVISITATION[curve]

@@ -17,6 +17,8 @@ from dayloom_next_app.model.network import Network, option_probabilities
 from dayloom_next_app.model.placement import Placement
 from dayloom_next_app.model.population import Population
 from dayloom_next_app.model.ranking import ExtraApps, ScoredRows, best_apps
+from dayloom_next_app.sessions.app_sessions import AppSessions
+from dayloom_next_app.sessions.first_app import first_app_probabilities
 
 ARRAYS_FILE = "arrays.safetensors"
 POPULATION_FILE = "population.json"
@@ -95,6 +97,33 @@ class Predictor:
         ]
         return Ranking._make(np.concatenate(column) for column in zip(*batches, strict=True))
 
+    def rank_first_apps(
+        self,
+        placement: Placement,
+        candidates: Candidates,
+        sessions: AppSessions,
+        *,
+        asked: slice,
+        limit: int,
+    ) -> Ranking:
+        """The best `limit` first apps for these rows of `sessions`."""
+        person = placement.person
+        first_row = asked.indices(len(sessions.rows))[0]
+        uses = sessions.rows["use"][asked]
+        by_rank = first_app_probabilities(
+            sessions, person.history.notifications, first_row=first_row
+        )[: len(uses)]
+        rows = person.rows_before(uses)
+        scored = ScoredRows(
+            rows=rows,
+            periods=person.history.switches["period"][np.maximum(rows - 1, 0)],
+            probabilities=by_rank.ravel().astype(np.float64),
+            starts=np.arange(len(rows) + 1) * by_rank.shape[1],
+            first_rank=0,
+        )
+        # The row of the next switch tells of a later moment, if the session resumes the last app.
+        return self._best_with_levels(placement, candidates, scored, limit, moment_known=False)
+
     def _rank_batch(
         self,
         placement: Placement,
@@ -111,14 +140,26 @@ class Predictor:
             periods=history.switches["period"][known_rows],
             probabilities=option_probabilities(self._app_network, options.features, options.starts),
             starts=options.starts,
+            first_rank=1,
         )
+        return self._best_with_levels(placement, candidates, scored, limit, moment_known)
+
+    def _best_with_levels(
+        self,
+        placement: Placement,
+        candidates: Candidates,
+        scored: ScoredRows,
+        limit: int,
+        moment_known: bool,
+    ) -> Ranking:
+        history, cohorts, rows = placement.person.history, placement.cohorts, scored.rows
         best = best_apps(history, cohorts, scored, candidates.extra, limit)
 
         level_options = describe_levels(
             history,
             use_levels=placement.levels.of_use,
             rows=rows.repeat(limit),
-            app_options=best.option.ravel(),
+            app_ranks=best.rank.ravel(),
             moment_known=moment_known,
         )
         levels = option_probabilities(

@@ -7,7 +7,7 @@ import numpy as np
 from dayloom.arrays import Floats, Ints
 from dayloom.kernels import kernel
 from dayloom_next_app.features.cohorts import CohortContext
-from dayloom_next_app.features.history import History
+from dayloom_next_app.features.history import NOT_RECENT, History
 
 _RULED_OUT = -1.0
 
@@ -21,21 +21,22 @@ class ExtraApps(NamedTuple):
 
 
 class ScoredRows(NamedTuple):
-    """Rows of a history, with the network's answer for each."""
+    """Rows of a history, with the probabilities of their options."""
 
     rows: Ints
     periods: Ints  # In which each switch is taken to come.
     probabilities: Floats  # Of every option, one row after another.
     starts: Ints  # As in `Options`.
+    first_rank: int  # Option 1's place in `History.recent`: 0 if the last app is a candidate.
 
 
 class BestApps(NamedTuple):
-    """By row and place, best first. Where too few apps are known, all four are 0."""
+    """By row and place, best first. Where too few apps are known, `app` is 0."""
 
     app: Ints
     category: Ints
     probability: Floats
-    option: Ints  # 0 for an extra app.
+    rank: Ints  # Its place in `History.recent`, or NOT_RECENT.
 
 
 @kernel
@@ -48,7 +49,7 @@ def best_apps(
     app = np.zeros(shape, np.int32)
     category = np.zeros(shape, np.int32)
     probability = np.zeros(shape)
-    option = np.zeros(shape, np.int32)
+    rank = np.full(shape, NOT_RECENT, np.int32)
     for index, row in enumerate(scored.rows):
         of_options = scored.probabilities[scored.starts[index] : scored.starts[index + 1]]
         options = len(of_options)
@@ -56,7 +57,8 @@ def best_apps(
         # The probability of each app still to be placed: the options, and then the extra apps.
         unplaced = np.full(options + len(extra.app), _RULED_OUT)
         for each in range(1, options):
-            unplaced[each] = of_options[each]
+            if recent[row, scored.first_rank + each - 1] >= 0:
+                unplaced[each] = of_options[each]
         by_top_category = cohorts.shares[cohorts.top_category[row], scored.periods[index]]
         by_community = cohorts.shares[cohorts.community[row], scored.periods[index]]
         for each, its_category in enumerate(extra.category):
@@ -73,10 +75,10 @@ def best_apps(
             probability[index, place] = unplaced[best]
             unplaced[best] = _RULED_OUT
             if best < options:
-                option[index, place] = best
-                app[index, place] = switches[recent[row, best]].app
+                rank[index, place] = scored.first_rank + best - 1
+                app[index, place] = switches[recent[row, rank[index, place]]].app
                 category[index, place] = cohorts.app_categories[app[index, place]]
             else:
                 app[index, place] = extra.app[best - options]
                 category[index, place] = extra.category[best - options]
-    return BestApps(app=app, category=category, probability=probability, option=option)
+    return BestApps(app=app, category=category, probability=probability, rank=rank)

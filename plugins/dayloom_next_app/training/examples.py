@@ -8,7 +8,7 @@ import numpy as np
 from dayloom.arrays import Floats, Ints
 from dayloom_next_app.features.app_switches import AppSwitches
 from dayloom_next_app.features.columns import FEATURES, LEVEL_FEATURES, LEVELS
-from dayloom_next_app.features.history import RECENT
+from dayloom_next_app.features.history import NOT_RECENT, RECENT
 from dayloom_next_app.features.levels import describe_levels
 from dayloom_next_app.features.options import describe_options
 from dayloom_next_app.model.placement import Placement
@@ -65,7 +65,7 @@ def draw_examples(
                     history,
                     use_levels=use_levels,
                     rows=rows,
-                    app_options=np.array([switch["rank"]]),
+                    app_ranks=np.array([switch["rank"] or NOT_RECENT]),
                     moment_known=moment_known,
                 )
                 levels.add(options.features, chosen=use_levels[switch["use"]])

@@ -59,6 +59,13 @@ class LabelOptions(ReadOptions, total=False):
 class NextAppOptions(ReadOptions, total=False):
     replay: bool
     limit: int
+    at: Literal["auto", "switch", "unlock"]
+
+
+class LongSessionOptions(ReadOptions, total=False):
+    replay: bool
+    minutes: int
+    after: int
 
 
 class NextTaskOptions(ReadOptions, total=False):
@@ -119,6 +126,10 @@ class Analyses(ABC, Generic[Result]):
     def next_app(self, data: Any, **options: Unpack[NextAppOptions]) -> Result:
         """The apps that each person is likeliest to open next."""
         return self.run("next-app", data, **options)
+
+    def long_session(self, data: Any, **options: Unpack[LongSessionOptions]) -> Result:
+        """The chance that each person's session under way will be long."""
+        return self.run("long-session", data, **options)
 
     def next_task(self, data: Any, **options: Unpack[NextTaskOptions]) -> Result:
         """The type of task that each person is likeliest to start next."""

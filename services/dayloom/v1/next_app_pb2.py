@@ -27,31 +27,41 @@ from dayloom.v1 import events_pb2 as dayloom_dot_v1_dot_events__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19\x64\x61yloom/v1/next_app.proto\x12\ndayloom.v1\x1a\x17\x64\x61yloom/v1/common.proto\x1a\x17\x64\x61yloom/v1/events.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"b\n\x15PredictNextAppRequest\x12\"\n\x06\x65vents\x18\x01 \x01(\x0b\x32\x12.dayloom.v1.Events\x12\r\n\x05limit\x18\x02 \x01(\r\x12\x16\n\x0einstalled_apps\x18\x03 \x03(\t\"\xb6\x01\n\x0cPredictedApp\x12\x0b\n\x03\x61pp\x18\x01 \x01(\t\x12\x13\n\x0bprobability\x18\x02 \x01(\x02\x12*\n\x05level\x18\x03 \x01(\x0e\x32\x1b.dayloom.v1.EngagementLevel\x12\x1b\n\x13level_probabilities\x18\x04 \x03(\x02\x12\x1b\n\x13medium_from_seconds\x18\x05 \x01(\x02\x12\x1e\n\x16intensive_from_seconds\x18\x06 \x01(\x02\":\n\x11PredictedCategory\x12\x10\n\x08\x63\x61tegory\x18\x01 \x01(\t\x12\x13\n\x0bprobability\x18\x02 \x01(\x02\"\xc1\x01\n\x07\x43ohorts\x12\x14\n\x0ctop_category\x18\x01 \x01(\t\x12\x1c\n\x14\x64istinctive_category\x18\x02 \x01(\t\x12\x11\n\tcommunity\x18\x03 \x01(\t\x12\x0e\n\x06get_up\x18\x04 \x01(\t\x12\x0f\n\x07\x62\x65\x64time\x18\x05 \x01(\t\x12\x11\n\tnight_use\x18\x06 \x01(\t\x12\x12\n\ntime_spent\x18\x07 \x01(\t\x12\x11\n\tfrequency\x18\x08 \x01(\t\x12\x14\n\x0crevisitation\x18\t \x01(\t\"\xcc\x02\n\x16PredictNextAppResponse\x12&\n\x04\x61pps\x18\x01 \x03(\x0b\x32\x18.dayloom.v1.PredictedApp\x12\'\n\x05\x62\x61sis\x18\x02 \x01(\x0e\x32\x18.dayloom.v1.NextAppBasis\x12\x31\n\ncategories\x18\x03 \x03(\x0b\x32\x1d.dayloom.v1.PredictedCategory\x12$\n\x07\x63ohorts\x18\x04 \x01(\x0b\x32\x13.dayloom.v1.Cohorts\x12\x13\n\x0b\x63urrent_app\x18\x05 \x01(\t\x12(\n\x04time\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12#\n\x07repairs\x18\x07 \x03(\x0b\x32\x12.dayloom.v1.Repair\x12$\n\x05model\x18\x08 \x01(\x0b\x32\x15.dayloom.v1.ModelInfo\"I\n\x14ReplayNextAppRequest\x12\"\n\x06\x65vents\x18\x01 \x01(\x0b\x32\x12.dayloom.v1.Events\x12\r\n\x05limit\x18\x02 \x01(\r\"\xea\x02\n\x15ReplayNextAppResponse\x12\x15\n\rtimes_unix_ms\x18\x01 \x03(\x10\x12\x13\n\x0b\x61pp_indexes\x18\x02 \x03(\x07\x12+\n\x06levels\x18\x03 \x03(\x0e\x32\x1b.dayloom.v1.EngagementLevel\x12\'\n\x05\x62\x61ses\x18\x04 \x03(\x0e\x32\x18.dayloom.v1.NextAppBasis\x12\r\n\x05limit\x18\x05 \x01(\r\x12\x19\n\x11predicted_indexes\x18\x06 \x03(\x07\x12\x15\n\rprobabilities\x18\x07 \x03(\x02\x12\x35\n\x10predicted_levels\x18\x08 \x03(\x0e\x32\x1b.dayloom.v1.EngagementLevel\x12\x0c\n\x04\x61pps\x18\t \x03(\t\x12#\n\x07repairs\x18\n \x03(\x0b\x32\x12.dayloom.v1.Repair\x12$\n\x05model\x18\x0b \x01(\x0b\x32\x15.dayloom.v1.ModelInfo*\x8c\x01\n\x0f\x45ngagementLevel\x12 \n\x1c\x45NGAGEMENT_LEVEL_UNSPECIFIED\x10\x00\x12\x1a\n\x16\x45NGAGEMENT_LEVEL_LIGHT\x10\x01\x12\x1b\n\x17\x45NGAGEMENT_LEVEL_MEDIUM\x10\x02\x12\x1e\n\x1a\x45NGAGEMENT_LEVEL_INTENSIVE\x10\x03*\x85\x01\n\x0cNextAppBasis\x12\x1e\n\x1aNEXT_APP_BASIS_UNSPECIFIED\x10\x00\x12\x1d\n\x19NEXT_APP_BASIS_POPULATION\x10\x01\x12\x19\n\x15NEXT_APP_BASIS_COHORT\x10\x02\x12\x1b\n\x17NEXT_APP_BASIS_PERSONAL\x10\x03\x32\xbf\x01\n\x0eNextAppService\x12W\n\x0ePredictNextApp\x12!.dayloom.v1.PredictNextAppRequest\x1a\".dayloom.v1.PredictNextAppResponse\x12T\n\rReplayNextApp\x12 .dayloom.v1.ReplayNextAppRequest\x1a!.dayloom.v1.ReplayNextAppResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19\x64\x61yloom/v1/next_app.proto\x12\ndayloom.v1\x1a\x17\x64\x61yloom/v1/common.proto\x1a\x17\x64\x61yloom/v1/events.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x91\x01\n\x15PredictNextAppRequest\x12\"\n\x06\x65vents\x18\x01 \x01(\x0b\x32\x12.dayloom.v1.Events\x12\r\n\x05limit\x18\x02 \x01(\r\x12\x16\n\x0einstalled_apps\x18\x03 \x03(\t\x12-\n\x08question\x18\x04 \x01(\x0e\x32\x1b.dayloom.v1.NextAppQuestion\"\xb6\x01\n\x0cPredictedApp\x12\x0b\n\x03\x61pp\x18\x01 \x01(\t\x12\x13\n\x0bprobability\x18\x02 \x01(\x02\x12*\n\x05level\x18\x03 \x01(\x0e\x32\x1b.dayloom.v1.EngagementLevel\x12\x1b\n\x13level_probabilities\x18\x04 \x03(\x02\x12\x1b\n\x13medium_from_seconds\x18\x05 \x01(\x02\x12\x1e\n\x16intensive_from_seconds\x18\x06 \x01(\x02\":\n\x11PredictedCategory\x12\x10\n\x08\x63\x61tegory\x18\x01 \x01(\t\x12\x13\n\x0bprobability\x18\x02 \x01(\x02\"\xc1\x01\n\x07\x43ohorts\x12\x14\n\x0ctop_category\x18\x01 \x01(\t\x12\x1c\n\x14\x64istinctive_category\x18\x02 \x01(\t\x12\x11\n\tcommunity\x18\x03 \x01(\t\x12\x0e\n\x06get_up\x18\x04 \x01(\t\x12\x0f\n\x07\x62\x65\x64time\x18\x05 \x01(\t\x12\x11\n\tnight_use\x18\x06 \x01(\t\x12\x12\n\ntime_spent\x18\x07 \x01(\t\x12\x11\n\tfrequency\x18\x08 \x01(\t\x12\x14\n\x0crevisitation\x18\t \x01(\t\"\xfb\x02\n\x16PredictNextAppResponse\x12&\n\x04\x61pps\x18\x01 \x03(\x0b\x32\x18.dayloom.v1.PredictedApp\x12\'\n\x05\x62\x61sis\x18\x02 \x01(\x0e\x32\x18.dayloom.v1.NextAppBasis\x12\x31\n\ncategories\x18\x03 \x03(\x0b\x32\x1d.dayloom.v1.PredictedCategory\x12$\n\x07\x63ohorts\x18\x04 \x01(\x0b\x32\x13.dayloom.v1.Cohorts\x12\x13\n\x0b\x63urrent_app\x18\x05 \x01(\t\x12(\n\x04time\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12#\n\x07repairs\x18\x07 \x03(\x0b\x32\x12.dayloom.v1.Repair\x12$\n\x05model\x18\x08 \x01(\x0b\x32\x15.dayloom.v1.ModelInfo\x12-\n\x08question\x18\t \x01(\x0e\x32\x1b.dayloom.v1.NextAppQuestion\"x\n\x14ReplayNextAppRequest\x12\"\n\x06\x65vents\x18\x01 \x01(\x0b\x32\x12.dayloom.v1.Events\x12\r\n\x05limit\x18\x02 \x01(\r\x12-\n\x08question\x18\x03 \x01(\x0e\x32\x1b.dayloom.v1.NextAppQuestion\"\x99\x03\n\x15ReplayNextAppResponse\x12\x15\n\rtimes_unix_ms\x18\x01 \x03(\x10\x12\x13\n\x0b\x61pp_indexes\x18\x02 \x03(\x07\x12+\n\x06levels\x18\x03 \x03(\x0e\x32\x1b.dayloom.v1.EngagementLevel\x12\'\n\x05\x62\x61ses\x18\x04 \x03(\x0e\x32\x18.dayloom.v1.NextAppBasis\x12\r\n\x05limit\x18\x05 \x01(\r\x12\x19\n\x11predicted_indexes\x18\x06 \x03(\x07\x12\x15\n\rprobabilities\x18\x07 \x03(\x02\x12\x35\n\x10predicted_levels\x18\x08 \x03(\x0e\x32\x1b.dayloom.v1.EngagementLevel\x12\x0c\n\x04\x61pps\x18\t \x03(\t\x12#\n\x07repairs\x18\n \x03(\x0b\x32\x12.dayloom.v1.Repair\x12$\n\x05model\x18\x0b \x01(\x0b\x32\x15.dayloom.v1.ModelInfo\x12-\n\x08question\x18\x0c \x01(\x0e\x32\x1b.dayloom.v1.NextAppQuestion\"W\n\x19PredictLongSessionRequest\x12\"\n\x06\x65vents\x18\x01 \x01(\x0b\x32\x12.dayloom.v1.Events\x12\x16\n\x0elength_seconds\x18\x02 \x01(\r\"\xb5\x02\n\x1aPredictLongSessionResponse\x12\x18\n\x0bprobability\x18\x01 \x01(\x02H\x00\x88\x01\x01\x12\x16\n\x0elength_seconds\x18\x02 \x01(\r\x12\x17\n\x0f\x65lapsed_seconds\x18\x03 \x01(\x02\x12\x11\n\tunder_way\x18\x04 \x01(\x08\x12(\n\x04time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0b\n\x03\x61pp\x18\x06 \x01(\t\x12\x18\n\x10\x65\x61rlier_sessions\x18\x07 \x01(\r\x12\r\n\x05timed\x18\x08 \x01(\x08\x12#\n\x07repairs\x18\t \x03(\x0b\x32\x12.dayloom.v1.Repair\x12$\n\x05model\x18\n \x01(\x0b\x32\x15.dayloom.v1.ModelInfoB\x0e\n\x0c_probability\"o\n\x18ReplayLongSessionRequest\x12\"\n\x06\x65vents\x18\x01 \x01(\x0b\x32\x12.dayloom.v1.Events\x12\x16\n\x0elength_seconds\x18\x02 \x01(\r\x12\x17\n\x0f\x65lapsed_seconds\x18\x03 \x01(\r\"\x8b\x02\n\x19ReplayLongSessionResponse\x12\x15\n\rtimes_unix_ms\x18\x01 \x03(\x10\x12\x13\n\x0b\x61pp_indexes\x18\x02 \x03(\x07\x12\x15\n\rprobabilities\x18\x03 \x03(\x02\x12\x12\n\nlengths_ms\x18\x04 \x03(\x10\x12\x0c\n\x04\x61pps\x18\x05 \x03(\t\x12\x16\n\x0elength_seconds\x18\x06 \x01(\r\x12\x17\n\x0f\x65lapsed_seconds\x18\x07 \x01(\r\x12\r\n\x05timed\x18\x08 \x01(\x08\x12#\n\x07repairs\x18\t \x03(\x0b\x32\x12.dayloom.v1.Repair\x12$\n\x05model\x18\n \x01(\x0b\x32\x15.dayloom.v1.ModelInfo*p\n\x0fNextAppQuestion\x12!\n\x1dNEXT_APP_QUESTION_UNSPECIFIED\x10\x00\x12\x1c\n\x18NEXT_APP_QUESTION_SWITCH\x10\x01\x12\x1c\n\x18NEXT_APP_QUESTION_UNLOCK\x10\x02*\x8c\x01\n\x0f\x45ngagementLevel\x12 \n\x1c\x45NGAGEMENT_LEVEL_UNSPECIFIED\x10\x00\x12\x1a\n\x16\x45NGAGEMENT_LEVEL_LIGHT\x10\x01\x12\x1b\n\x17\x45NGAGEMENT_LEVEL_MEDIUM\x10\x02\x12\x1e\n\x1a\x45NGAGEMENT_LEVEL_INTENSIVE\x10\x03*\x85\x01\n\x0cNextAppBasis\x12\x1e\n\x1aNEXT_APP_BASIS_UNSPECIFIED\x10\x00\x12\x1d\n\x19NEXT_APP_BASIS_POPULATION\x10\x01\x12\x19\n\x15NEXT_APP_BASIS_COHORT\x10\x02\x12\x1b\n\x17NEXT_APP_BASIS_PERSONAL\x10\x03\x32\x86\x03\n\x0eNextAppService\x12W\n\x0ePredictNextApp\x12!.dayloom.v1.PredictNextAppRequest\x1a\".dayloom.v1.PredictNextAppResponse\x12T\n\rReplayNextApp\x12 .dayloom.v1.ReplayNextAppRequest\x1a!.dayloom.v1.ReplayNextAppResponse\x12\x63\n\x12PredictLongSession\x12%.dayloom.v1.PredictLongSessionRequest\x1a&.dayloom.v1.PredictLongSessionResponse\x12`\n\x11ReplayLongSession\x12$.dayloom.v1.ReplayLongSessionRequest\x1a%.dayloom.v1.ReplayLongSessionResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'dayloom.v1.next_app_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_ENGAGEMENTLEVEL']._serialized_start=1441
-  _globals['_ENGAGEMENTLEVEL']._serialized_end=1581
-  _globals['_NEXTAPPBASIS']._serialized_start=1584
-  _globals['_NEXTAPPBASIS']._serialized_end=1717
-  _globals['_PREDICTNEXTAPPREQUEST']._serialized_start=124
-  _globals['_PREDICTNEXTAPPREQUEST']._serialized_end=222
-  _globals['_PREDICTEDAPP']._serialized_start=225
-  _globals['_PREDICTEDAPP']._serialized_end=407
-  _globals['_PREDICTEDCATEGORY']._serialized_start=409
-  _globals['_PREDICTEDCATEGORY']._serialized_end=467
-  _globals['_COHORTS']._serialized_start=470
-  _globals['_COHORTS']._serialized_end=663
-  _globals['_PREDICTNEXTAPPRESPONSE']._serialized_start=666
-  _globals['_PREDICTNEXTAPPRESPONSE']._serialized_end=998
-  _globals['_REPLAYNEXTAPPREQUEST']._serialized_start=1000
-  _globals['_REPLAYNEXTAPPREQUEST']._serialized_end=1073
-  _globals['_REPLAYNEXTAPPRESPONSE']._serialized_start=1076
-  _globals['_REPLAYNEXTAPPRESPONSE']._serialized_end=1438
-  _globals['_NEXTAPPSERVICE']._serialized_start=1720
-  _globals['_NEXTAPPSERVICE']._serialized_end=1911
+  _globals['_NEXTAPPQUESTION']._serialized_start=2413
+  _globals['_NEXTAPPQUESTION']._serialized_end=2525
+  _globals['_ENGAGEMENTLEVEL']._serialized_start=2528
+  _globals['_ENGAGEMENTLEVEL']._serialized_end=2668
+  _globals['_NEXTAPPBASIS']._serialized_start=2671
+  _globals['_NEXTAPPBASIS']._serialized_end=2804
+  _globals['_PREDICTNEXTAPPREQUEST']._serialized_start=125
+  _globals['_PREDICTNEXTAPPREQUEST']._serialized_end=270
+  _globals['_PREDICTEDAPP']._serialized_start=273
+  _globals['_PREDICTEDAPP']._serialized_end=455
+  _globals['_PREDICTEDCATEGORY']._serialized_start=457
+  _globals['_PREDICTEDCATEGORY']._serialized_end=515
+  _globals['_COHORTS']._serialized_start=518
+  _globals['_COHORTS']._serialized_end=711
+  _globals['_PREDICTNEXTAPPRESPONSE']._serialized_start=714
+  _globals['_PREDICTNEXTAPPRESPONSE']._serialized_end=1093
+  _globals['_REPLAYNEXTAPPREQUEST']._serialized_start=1095
+  _globals['_REPLAYNEXTAPPREQUEST']._serialized_end=1215
+  _globals['_REPLAYNEXTAPPRESPONSE']._serialized_start=1218
+  _globals['_REPLAYNEXTAPPRESPONSE']._serialized_end=1627
+  _globals['_PREDICTLONGSESSIONREQUEST']._serialized_start=1629
+  _globals['_PREDICTLONGSESSIONREQUEST']._serialized_end=1716
+  _globals['_PREDICTLONGSESSIONRESPONSE']._serialized_start=1719
+  _globals['_PREDICTLONGSESSIONRESPONSE']._serialized_end=2028
+  _globals['_REPLAYLONGSESSIONREQUEST']._serialized_start=2030
+  _globals['_REPLAYLONGSESSIONREQUEST']._serialized_end=2141
+  _globals['_REPLAYLONGSESSIONRESPONSE']._serialized_start=2144
+  _globals['_REPLAYLONGSESSIONRESPONSE']._serialized_end=2411
+  _globals['_NEXTAPPSERVICE']._serialized_start=2807
+  _globals['_NEXTAPPSERVICE']._serialized_end=3197
 # @@protoc_insertion_point(module_scope)

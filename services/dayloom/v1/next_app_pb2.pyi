@@ -12,6 +12,12 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
+class NextAppQuestion(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    NEXT_APP_QUESTION_UNSPECIFIED: _ClassVar[NextAppQuestion]
+    NEXT_APP_QUESTION_SWITCH: _ClassVar[NextAppQuestion]
+    NEXT_APP_QUESTION_UNLOCK: _ClassVar[NextAppQuestion]
+
 class EngagementLevel(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
     ENGAGEMENT_LEVEL_UNSPECIFIED: _ClassVar[EngagementLevel]
@@ -25,6 +31,9 @@ class NextAppBasis(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     NEXT_APP_BASIS_POPULATION: _ClassVar[NextAppBasis]
     NEXT_APP_BASIS_COHORT: _ClassVar[NextAppBasis]
     NEXT_APP_BASIS_PERSONAL: _ClassVar[NextAppBasis]
+NEXT_APP_QUESTION_UNSPECIFIED: NextAppQuestion
+NEXT_APP_QUESTION_SWITCH: NextAppQuestion
+NEXT_APP_QUESTION_UNLOCK: NextAppQuestion
 ENGAGEMENT_LEVEL_UNSPECIFIED: EngagementLevel
 ENGAGEMENT_LEVEL_LIGHT: EngagementLevel
 ENGAGEMENT_LEVEL_MEDIUM: EngagementLevel
@@ -35,14 +44,16 @@ NEXT_APP_BASIS_COHORT: NextAppBasis
 NEXT_APP_BASIS_PERSONAL: NextAppBasis
 
 class PredictNextAppRequest(_message.Message):
-    __slots__ = ("events", "limit", "installed_apps")
+    __slots__ = ("events", "limit", "installed_apps", "question")
     EVENTS_FIELD_NUMBER: _ClassVar[int]
     LIMIT_FIELD_NUMBER: _ClassVar[int]
     INSTALLED_APPS_FIELD_NUMBER: _ClassVar[int]
+    QUESTION_FIELD_NUMBER: _ClassVar[int]
     events: _events_pb2.Events
     limit: int
     installed_apps: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, events: _Optional[_Union[_events_pb2.Events, _Mapping]] = ..., limit: _Optional[int] = ..., installed_apps: _Optional[_Iterable[str]] = ...) -> None: ...
+    question: NextAppQuestion
+    def __init__(self, events: _Optional[_Union[_events_pb2.Events, _Mapping]] = ..., limit: _Optional[int] = ..., installed_apps: _Optional[_Iterable[str]] = ..., question: _Optional[_Union[NextAppQuestion, str]] = ...) -> None: ...
 
 class PredictedApp(_message.Message):
     __slots__ = ("app", "probability", "level", "level_probabilities", "medium_from_seconds", "intensive_from_seconds")
@@ -91,7 +102,7 @@ class Cohorts(_message.Message):
     def __init__(self, top_category: _Optional[str] = ..., distinctive_category: _Optional[str] = ..., community: _Optional[str] = ..., get_up: _Optional[str] = ..., bedtime: _Optional[str] = ..., night_use: _Optional[str] = ..., time_spent: _Optional[str] = ..., frequency: _Optional[str] = ..., revisitation: _Optional[str] = ...) -> None: ...
 
 class PredictNextAppResponse(_message.Message):
-    __slots__ = ("apps", "basis", "categories", "cohorts", "current_app", "time", "repairs", "model")
+    __slots__ = ("apps", "basis", "categories", "cohorts", "current_app", "time", "repairs", "model", "question")
     APPS_FIELD_NUMBER: _ClassVar[int]
     BASIS_FIELD_NUMBER: _ClassVar[int]
     CATEGORIES_FIELD_NUMBER: _ClassVar[int]
@@ -100,6 +111,7 @@ class PredictNextAppResponse(_message.Message):
     TIME_FIELD_NUMBER: _ClassVar[int]
     REPAIRS_FIELD_NUMBER: _ClassVar[int]
     MODEL_FIELD_NUMBER: _ClassVar[int]
+    QUESTION_FIELD_NUMBER: _ClassVar[int]
     apps: _containers.RepeatedCompositeFieldContainer[PredictedApp]
     basis: NextAppBasis
     categories: _containers.RepeatedCompositeFieldContainer[PredictedCategory]
@@ -108,18 +120,21 @@ class PredictNextAppResponse(_message.Message):
     time: _timestamp_pb2.Timestamp
     repairs: _containers.RepeatedCompositeFieldContainer[_common_pb2.Repair]
     model: _common_pb2.ModelInfo
-    def __init__(self, apps: _Optional[_Iterable[_Union[PredictedApp, _Mapping]]] = ..., basis: _Optional[_Union[NextAppBasis, str]] = ..., categories: _Optional[_Iterable[_Union[PredictedCategory, _Mapping]]] = ..., cohorts: _Optional[_Union[Cohorts, _Mapping]] = ..., current_app: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., repairs: _Optional[_Iterable[_Union[_common_pb2.Repair, _Mapping]]] = ..., model: _Optional[_Union[_common_pb2.ModelInfo, _Mapping]] = ...) -> None: ...
+    question: NextAppQuestion
+    def __init__(self, apps: _Optional[_Iterable[_Union[PredictedApp, _Mapping]]] = ..., basis: _Optional[_Union[NextAppBasis, str]] = ..., categories: _Optional[_Iterable[_Union[PredictedCategory, _Mapping]]] = ..., cohorts: _Optional[_Union[Cohorts, _Mapping]] = ..., current_app: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., repairs: _Optional[_Iterable[_Union[_common_pb2.Repair, _Mapping]]] = ..., model: _Optional[_Union[_common_pb2.ModelInfo, _Mapping]] = ..., question: _Optional[_Union[NextAppQuestion, str]] = ...) -> None: ...
 
 class ReplayNextAppRequest(_message.Message):
-    __slots__ = ("events", "limit")
+    __slots__ = ("events", "limit", "question")
     EVENTS_FIELD_NUMBER: _ClassVar[int]
     LIMIT_FIELD_NUMBER: _ClassVar[int]
+    QUESTION_FIELD_NUMBER: _ClassVar[int]
     events: _events_pb2.Events
     limit: int
-    def __init__(self, events: _Optional[_Union[_events_pb2.Events, _Mapping]] = ..., limit: _Optional[int] = ...) -> None: ...
+    question: NextAppQuestion
+    def __init__(self, events: _Optional[_Union[_events_pb2.Events, _Mapping]] = ..., limit: _Optional[int] = ..., question: _Optional[_Union[NextAppQuestion, str]] = ...) -> None: ...
 
 class ReplayNextAppResponse(_message.Message):
-    __slots__ = ("times_unix_ms", "app_indexes", "levels", "bases", "limit", "predicted_indexes", "probabilities", "predicted_levels", "apps", "repairs", "model")
+    __slots__ = ("times_unix_ms", "app_indexes", "levels", "bases", "limit", "predicted_indexes", "probabilities", "predicted_levels", "apps", "repairs", "model", "question")
     TIMES_UNIX_MS_FIELD_NUMBER: _ClassVar[int]
     APP_INDEXES_FIELD_NUMBER: _ClassVar[int]
     LEVELS_FIELD_NUMBER: _ClassVar[int]
@@ -131,6 +146,7 @@ class ReplayNextAppResponse(_message.Message):
     APPS_FIELD_NUMBER: _ClassVar[int]
     REPAIRS_FIELD_NUMBER: _ClassVar[int]
     MODEL_FIELD_NUMBER: _ClassVar[int]
+    QUESTION_FIELD_NUMBER: _ClassVar[int]
     times_unix_ms: _containers.RepeatedScalarFieldContainer[int]
     app_indexes: _containers.RepeatedScalarFieldContainer[int]
     levels: _containers.RepeatedScalarFieldContainer[EngagementLevel]
@@ -142,4 +158,71 @@ class ReplayNextAppResponse(_message.Message):
     apps: _containers.RepeatedScalarFieldContainer[str]
     repairs: _containers.RepeatedCompositeFieldContainer[_common_pb2.Repair]
     model: _common_pb2.ModelInfo
-    def __init__(self, times_unix_ms: _Optional[_Iterable[int]] = ..., app_indexes: _Optional[_Iterable[int]] = ..., levels: _Optional[_Iterable[_Union[EngagementLevel, str]]] = ..., bases: _Optional[_Iterable[_Union[NextAppBasis, str]]] = ..., limit: _Optional[int] = ..., predicted_indexes: _Optional[_Iterable[int]] = ..., probabilities: _Optional[_Iterable[float]] = ..., predicted_levels: _Optional[_Iterable[_Union[EngagementLevel, str]]] = ..., apps: _Optional[_Iterable[str]] = ..., repairs: _Optional[_Iterable[_Union[_common_pb2.Repair, _Mapping]]] = ..., model: _Optional[_Union[_common_pb2.ModelInfo, _Mapping]] = ...) -> None: ...
+    question: NextAppQuestion
+    def __init__(self, times_unix_ms: _Optional[_Iterable[int]] = ..., app_indexes: _Optional[_Iterable[int]] = ..., levels: _Optional[_Iterable[_Union[EngagementLevel, str]]] = ..., bases: _Optional[_Iterable[_Union[NextAppBasis, str]]] = ..., limit: _Optional[int] = ..., predicted_indexes: _Optional[_Iterable[int]] = ..., probabilities: _Optional[_Iterable[float]] = ..., predicted_levels: _Optional[_Iterable[_Union[EngagementLevel, str]]] = ..., apps: _Optional[_Iterable[str]] = ..., repairs: _Optional[_Iterable[_Union[_common_pb2.Repair, _Mapping]]] = ..., model: _Optional[_Union[_common_pb2.ModelInfo, _Mapping]] = ..., question: _Optional[_Union[NextAppQuestion, str]] = ...) -> None: ...
+
+class PredictLongSessionRequest(_message.Message):
+    __slots__ = ("events", "length_seconds")
+    EVENTS_FIELD_NUMBER: _ClassVar[int]
+    LENGTH_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    events: _events_pb2.Events
+    length_seconds: int
+    def __init__(self, events: _Optional[_Union[_events_pb2.Events, _Mapping]] = ..., length_seconds: _Optional[int] = ...) -> None: ...
+
+class PredictLongSessionResponse(_message.Message):
+    __slots__ = ("probability", "length_seconds", "elapsed_seconds", "under_way", "time", "app", "earlier_sessions", "timed", "repairs", "model")
+    PROBABILITY_FIELD_NUMBER: _ClassVar[int]
+    LENGTH_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    ELAPSED_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    UNDER_WAY_FIELD_NUMBER: _ClassVar[int]
+    TIME_FIELD_NUMBER: _ClassVar[int]
+    APP_FIELD_NUMBER: _ClassVar[int]
+    EARLIER_SESSIONS_FIELD_NUMBER: _ClassVar[int]
+    TIMED_FIELD_NUMBER: _ClassVar[int]
+    REPAIRS_FIELD_NUMBER: _ClassVar[int]
+    MODEL_FIELD_NUMBER: _ClassVar[int]
+    probability: float
+    length_seconds: int
+    elapsed_seconds: float
+    under_way: bool
+    time: _timestamp_pb2.Timestamp
+    app: str
+    earlier_sessions: int
+    timed: bool
+    repairs: _containers.RepeatedCompositeFieldContainer[_common_pb2.Repair]
+    model: _common_pb2.ModelInfo
+    def __init__(self, probability: _Optional[float] = ..., length_seconds: _Optional[int] = ..., elapsed_seconds: _Optional[float] = ..., under_way: _Optional[bool] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., app: _Optional[str] = ..., earlier_sessions: _Optional[int] = ..., timed: _Optional[bool] = ..., repairs: _Optional[_Iterable[_Union[_common_pb2.Repair, _Mapping]]] = ..., model: _Optional[_Union[_common_pb2.ModelInfo, _Mapping]] = ...) -> None: ...
+
+class ReplayLongSessionRequest(_message.Message):
+    __slots__ = ("events", "length_seconds", "elapsed_seconds")
+    EVENTS_FIELD_NUMBER: _ClassVar[int]
+    LENGTH_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    ELAPSED_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    events: _events_pb2.Events
+    length_seconds: int
+    elapsed_seconds: int
+    def __init__(self, events: _Optional[_Union[_events_pb2.Events, _Mapping]] = ..., length_seconds: _Optional[int] = ..., elapsed_seconds: _Optional[int] = ...) -> None: ...
+
+class ReplayLongSessionResponse(_message.Message):
+    __slots__ = ("times_unix_ms", "app_indexes", "probabilities", "lengths_ms", "apps", "length_seconds", "elapsed_seconds", "timed", "repairs", "model")
+    TIMES_UNIX_MS_FIELD_NUMBER: _ClassVar[int]
+    APP_INDEXES_FIELD_NUMBER: _ClassVar[int]
+    PROBABILITIES_FIELD_NUMBER: _ClassVar[int]
+    LENGTHS_MS_FIELD_NUMBER: _ClassVar[int]
+    APPS_FIELD_NUMBER: _ClassVar[int]
+    LENGTH_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    ELAPSED_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    TIMED_FIELD_NUMBER: _ClassVar[int]
+    REPAIRS_FIELD_NUMBER: _ClassVar[int]
+    MODEL_FIELD_NUMBER: _ClassVar[int]
+    times_unix_ms: _containers.RepeatedScalarFieldContainer[int]
+    app_indexes: _containers.RepeatedScalarFieldContainer[int]
+    probabilities: _containers.RepeatedScalarFieldContainer[float]
+    lengths_ms: _containers.RepeatedScalarFieldContainer[int]
+    apps: _containers.RepeatedScalarFieldContainer[str]
+    length_seconds: int
+    elapsed_seconds: int
+    timed: bool
+    repairs: _containers.RepeatedCompositeFieldContainer[_common_pb2.Repair]
+    model: _common_pb2.ModelInfo
+    def __init__(self, times_unix_ms: _Optional[_Iterable[int]] = ..., app_indexes: _Optional[_Iterable[int]] = ..., probabilities: _Optional[_Iterable[float]] = ..., lengths_ms: _Optional[_Iterable[int]] = ..., apps: _Optional[_Iterable[str]] = ..., length_seconds: _Optional[int] = ..., elapsed_seconds: _Optional[int] = ..., timed: _Optional[bool] = ..., repairs: _Optional[_Iterable[_Union[_common_pb2.Repair, _Mapping]]] = ..., model: _Optional[_Union[_common_pb2.ModelInfo, _Mapping]] = ...) -> None: ...

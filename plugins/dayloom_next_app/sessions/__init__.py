@@ -1,0 +1,1 @@
+"""A session's first app and its length, learned in each request from the person's own past."""
