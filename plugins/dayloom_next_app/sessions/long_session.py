@@ -30,6 +30,7 @@ class Feature(IntEnum):
     BREAK = auto()
     LOCK_SCREEN = auto()
     PARTING = auto()
+    RATE_OF_APP = auto()  # How much more often its sessions were long.
     USES_OF_APP = auto()  # How much longer its uses are than those of all apps.
     LAST_SESSION = auto()
     LAST_FEW_SESSIONS = auto()
@@ -43,8 +44,8 @@ class Feature(IntEnum):
 _FEATURES = len(Feature)
 _GROUPINGS = Feature.PARTING.value + 1
 # Where the weights start, in the order of `Feature`. Those from IS_RETURN on start at 0.
-_PRIOR_WEIGHTS = (0.6, 0.3, 0.3, 0.3, 0.6, 0.2, 0.4, 0.4, 0.3, 0.3, 0.1, 0.2, 0.1)
-_PRIOR_VARIANCE = 0.02
+_PRIOR_WEIGHTS = (0.5, 0.3, 0.3, 0.3, 0.6, 0.2, 0.4, 0.4, 0.3, 0.2, 0.2, 0.1, 0.2, 0.1)
+_PRIOR_VARIANCE = 0.05
 _INTERCEPT_VARIANCE = 1.0
 _INTERCEPT_DRIFT = 1e-4  # The variance that each session adds, since people change.
 _MEDIAN_LENGTH = MINUTE  # Of the log-logistic lengths assumed of someone with no history.
@@ -91,11 +92,14 @@ def _learn_and_forecast(
     sessions: np.ndarray, uses: _UseColumns, apps: int, elapsed: int, length: int
 ) -> Forecasts:
     remaining = length - elapsed
-    weights, covariance = _prior(elapsed, length)
+    prior_rate = (_MEDIAN_LENGTH + elapsed) / (_MEDIAN_LENGTH + length)
+    weights, covariance = _prior(prior_rate)
     features, gain = np.zeros(_FEATURES), np.zeros(_FEATURES)
     groups = np.zeros(_GROUPINGS, np.int64)
     by_group = np.zeros((_SHARED_GROUPS + apps * _APP_GROUPS, 2))
     uses_by_app = np.zeros((apps, 2))
+    long_by_app = np.zeros(apps)
+    all_long = 0
     all_sessions, all_uses = np.zeros(2), np.zeros(2)
     last = last_few = last_many = 0.0
 
@@ -118,8 +122,13 @@ def _learn_and_forecast(
             _fill_groupings(features, by_group, groups, overall)
             of_any_use = _shrunk(all_uses[_COUNT], all_uses[_SUM], _PRIOR_FULLNESS / 2)
             of_its_uses = _shrunk(uses_by_app[app, _COUNT], uses_by_app[app, _SUM], of_any_use)
+            any_rate = _shrunk(all_sessions[_COUNT], all_long, prior_rate)
+            its_rate = _shrunk(
+                by_group[groups[Feature.APP.value], _COUNT], long_by_app[app], any_rate
+            )
             stay_share = (now - uses.start[use]) / elapsed - 0.5 if elapsed else 0.0
             # The factors and offsets only bring each feature to about -1 to 1.
+            features[Feature.RATE_OF_APP.value] = _log_odds_ratio(its_rate, any_rate)
             features[Feature.USES_OF_APP.value] = _log_odds_ratio(of_its_uses, of_any_use)
             features[Feature.LAST_SESSION.value] = 3 * last
             features[Feature.LAST_FEW_SESSIONS.value] = 5 * last_few
@@ -129,13 +138,14 @@ def _learn_and_forecast(
             features[Feature.SHARE_IN_THIS_USE.value] = 2 * stay_share
             features[Feature.INTERCEPT.value] = 1
 
+            is_long = session.length >= length
             rows[count], apps_in_front[count] = row, app
             probabilities[count] = _probability(weights, features)
-            _update(
-                weights, covariance, gain, features, probabilities[count], session.length >= length
-            )
+            _update(weights, covariance, gain, features, probabilities[count], is_long)
             count += 1
 
+            all_long += is_long
+            long_by_app[app] += is_long
             fullness = _fullness(session.length - elapsed, remaining)
             all_sessions[_COUNT] += 1
             all_sessions[_SUM] += fullness
@@ -156,7 +166,7 @@ def _learn_and_forecast(
 
 
 @kernel
-def _prior(elapsed: int, length: int) -> tuple[Floats, Floats]:
+def _prior(rate: float) -> tuple[Floats, Floats]:
     weights = np.zeros(_FEATURES)
     covariance = np.zeros((_FEATURES, _FEATURES))
     for feature in range(_FEATURES):
@@ -164,7 +174,7 @@ def _prior(elapsed: int, length: int) -> tuple[Floats, Floats]:
     for feature, weight in enumerate(_PRIOR_WEIGHTS):
         weights[feature] = weight
     intercept = Feature.INTERCEPT.value
-    weights[intercept] = np.log((_MEDIAN_LENGTH + elapsed) / (length - elapsed))
+    weights[intercept] = np.log(rate / (1 - rate))
     covariance[intercept, intercept] = _INTERCEPT_VARIANCE
     return weights, covariance
 

@@ -1,16 +1,20 @@
-"""Simple rules to beat. Each counts as it goes, and never names the app in use."""
+"""Simple rules to beat. Each counts as it goes. Those for switches never name the app in use."""
 
 from collections import Counter, defaultdict
 
 import numpy as np
 
-from dayloom.arrays import Bools, Ints
+from dayloom.arrays import Bools, Floats, Ints
 from dayloom_next_app.features.columns import LEVELS
 
 MOST_RECENT = "most recent other app"
 MOST_FREQUENT = "most frequent"
 MARKOV = "Markov"
 RULES = (MOST_RECENT, MOST_FREQUENT, MARKOV)
+MOST_RECENT_APPS = "most recent apps"
+MOST_OFTEN_FIRST = "most often first"
+FIRST_APP_RULES = (MOST_RECENT_APPS, MOST_OFTEN_FIRST)
+APP_RATE = "the app's own rate"
 UNRANKED = 1_000_000  # The place of an app that was not predicted at all.
 
 
@@ -24,9 +28,8 @@ def places(apps: Ints) -> dict[str, Ints]:
     recency = np.zeros(len(distinct), np.int64)
     count = np.zeros(len(distinct), np.int64)
     followers: defaultdict[int, Counter[int]] = defaultdict(Counter)
-    base = (
-        len(apps) + 1
-    )  # A score's criteria are its digits in this base, so later ones break ties.
+    # A score's criteria are its digits in this base, so later ones break ties.
+    base = len(apps) + 1
     current = -1
     for row, app in enumerate(apps.tolist()):
         after = followers[current]
@@ -70,3 +73,44 @@ def pairs_right(apps: Ints, levels: Ints) -> dict[str, Bools]:
         right[MARKOV][row] = pair == markov
         after[pair] += 1
     return right
+
+
+def first_app_places(apps: Ints, *, is_first: Bools) -> dict[str, Ints]:
+    """Where each rule ranked each session's first app, from 0. `apps` has every use."""
+    distinct, apps = np.unique(apps, return_inverse=True)
+    found = {rule: np.full(np.count_nonzero(is_first), UNRANKED) for rule in FIRST_APP_RULES}
+    recency = np.zeros(len(distinct), np.int64)
+    firsts = np.zeros(len(distinct), np.int64)
+    session = 0
+    for use, app in enumerate(apps.tolist()):
+        if is_first[use]:
+            if recency[app]:
+                frequency = firsts * (len(apps) + 1) + recency
+                found[MOST_RECENT_APPS][session] = np.count_nonzero(recency > recency[app])
+                found[MOST_OFTEN_FIRST][session] = np.count_nonzero(frequency > frequency[app])
+            firsts[app] += 1
+            session += 1
+        recency[app] = use + 1
+    return found
+
+
+def app_rates(apps: Ints, is_long: Bools) -> Floats:
+    """The share of each app's earlier sessions that were long, with two more at the overall one."""
+    rates = np.empty(len(apps))
+    sessions: Counter[int] = Counter()
+    long: Counter[int] = Counter()
+    all_long = 0
+    for row, app in enumerate(apps.tolist()):
+        overall = (all_long + 1) / (row + 10)
+        rates[row] = (long[app] + 2 * overall) / (sessions[app] + 2)
+        sessions[app] += 1
+        if is_long[row]:
+            long[app] += 1
+            all_long += 1
+    return rates
+
+
+def place_of(apps: Ints, *, ranked: Ints) -> Ints:
+    """Where each row of `ranked` has its app, from 0."""
+    hit = ranked == apps[:, np.newaxis]
+    return np.where(hit.any(axis=1), hit.argmax(axis=1), UNRANKED)

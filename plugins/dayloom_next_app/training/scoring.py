@@ -13,16 +13,17 @@ from dayloom_next_app.features.app_switches import AppSwitches
 from dayloom_next_app.features.cohorts import FEW_SWITCHES, NEWCOMER_SWITCHES
 from dayloom_next_app.model.placement import Placement
 from dayloom_next_app.model.predictor import Predictor
-from dayloom_next_app.training import baselines
+from dayloom_next_app.training import baselines, session_scoring
 
+_SWITCH = "switch"
 _PLACES = 5
 _MAX_NEWCOMERS = 400  # Cut from one log.
-_MOMENT_UNKNOWN = "model, moment unknown"
+MOMENT_UNKNOWN = "model, moment unknown"
 _SYSTEMS = (MODEL, *baselines.RULES)
 
 
 def outcomes(predictor: Predictor, events: Events, *, first_row: int) -> pl.DataFrame:
-    """A row for each switch from `first_row` on, and more for the log cut into newcomers.
+    """A row for each switch from `first_row` on, and more for newcomers and for sessions.
 
     Each system's column holds the place, from 0, at which it ranked the true app.
     """
@@ -40,7 +41,10 @@ def outcomes(predictor: Predictor, events: Events, *, first_row: int) -> pl.Data
         use = newcomer.history.switches["use"][:-1]
         rows = np.flatnonzero((use >= FEW_SWITCHES) & (use <= NEWCOMER_SWITCHES))
         tables.append(_replay(predictor, newcomer, rows, newcomer=True))
-    return pl.concat(tables, how="diagonal")
+    switches = pl.concat(tables, how="diagonal").with_columns(question=pl.lit(_SWITCH))
+    placement = Placement(person, predictor.population)
+    sessions = session_scoring.outcomes(predictor, placement, first_use=first_use)
+    return pl.concat([switches, sessions], how="diagonal_relaxed")
 
 
 def _replay(
@@ -57,7 +61,7 @@ def _replay(
         "late": rows >= 0.8 * person.last_row,
         "day": person.timeline.day_of(switches["time"][rows]),
         "probability": ranking.probability[:, 0],
-        MODEL: _place_of(apps[rows], ranked=ranking.app),
+        MODEL: baselines.place_of(apps[rows], ranked=ranking.app),
     }
     for rule, places in baselines.places(apps).items():
         columns[rule] = places[rows]
@@ -65,7 +69,7 @@ def _replay(
         return pl.DataFrame(columns)
 
     blind = predictor.rank(placement, candidates, rows=rows, limit=_PLACES, moment_known=False)
-    columns[_MOMENT_UNKNOWN] = _place_of(apps[rows], ranked=blind.app)
+    columns[MOMENT_UNKNOWN] = baselines.place_of(apps[rows], ranked=blind.app)
     columns["timed"] = np.full(len(rows), predictor.gives_levels(person))
     levels = placement.levels.of_use[switches["use"]]
     for rule, right in baselines.pairs_right(apps, levels).items():
@@ -75,21 +79,18 @@ def _replay(
     return pl.DataFrame(columns)
 
 
-def _place_of(apps: Ints, *, ranked: Ints) -> Ints:
-    hit = ranked == apps[:, np.newaxis]
-    return np.where(hit.any(axis=1), hit.argmax(axis=1), baselines.UNRANKED)
-
-
 def score(table: pl.DataFrame) -> Evaluation:
     if table["user"].n_unique() == 1:
         resampled, group = "days", pl.col("day")
     else:
         resampled, group = "people", pl.col("user").rank("dense")
     table = table.with_columns(group=group)
+    sessions = session_scoring.score(table.filter(pl.col("question") != _SWITCH))
+    table = table.filter(question=_SWITCH)
     whole = table.filter(~pl.col("newcomer"))
     newcomers = table.filter("newcomer")
 
-    metrics = _accuracy(whole, systems=(*_SYSTEMS, _MOMENT_UNKNOWN), tops=(1, 3, 5))
+    metrics = _accuracy(whole, systems=(*_SYSTEMS, MOMENT_UNKNOWN), tops=(1, 3, 5))
     metrics += _accuracy(newcomers, systems=_SYSTEMS, tops=(1, 5), when=" after 5 to 50 uses")
     notes = [f"{len(whole):,} switches; intervals resample {resampled}"]
     timed = whole.filter("timed")
@@ -106,10 +107,10 @@ def score(table: pl.DataFrame) -> Evaluation:
         tables["The last fifth of each log"] = [asdict(metric) for metric in late_metrics]
     answered = whole.filter(pl.col("probability") > 0)
     return Evaluation(
-        metrics=metrics,
+        metrics=metrics + sessions.metrics,
         calibration=calibration(answered["probability"], answered[MODEL] == 0),
-        tables=tables,
-        notes=notes,
+        tables=tables | sessions.tables,
+        notes=notes + sessions.notes,
     )
 
 

@@ -16,7 +16,7 @@ from dayloom.learning.metrics import Evaluation
 from dayloom.learning.splits import by_person
 from dayloom.plugin import Bounds, Fitting, Model, Params, Range, Trainer
 from dayloom.simulation import SIMULATED_PREFIX
-from dayloom.v1.next_app_pb2 import PredictNextAppRequest
+from dayloom.v1.next_app_pb2 import NEXT_APP_QUESTION_SWITCH, PredictNextAppRequest
 from dayloom_next_app.features.app_switches import AppSwitches
 from dayloom_next_app.model.network import Network
 from dayloom_next_app.model.predictor import ARRAYS_FILE, POPULATION_FILE, Predictor
@@ -70,6 +70,7 @@ class NextAppTrainer(Trainer[Recording]):
         "weight_decay": Range(0.003, 3.0, log=True),
     }
     tuning_folds = 1
+    variants = (scoring.MOMENT_UNKNOWN,)
 
     def load(self, data: Data) -> Recordings:
         everyone = {name: Recording.of(events) for name, events in data.log.people.items()}
@@ -130,7 +131,9 @@ class NextAppTrainer(Trainer[Recording]):
             person = AppSwitches(week)
             if person.count:
                 before_last_switch = person.events_before(person.last_row - 1)
-                yield PredictNextAppRequest(events=encode(before_last_switch))
+                yield PredictNextAppRequest(
+                    events=encode(before_last_switch), question=NEXT_APP_QUESTION_SWITCH
+                )
 
     def _fit_app_network(
         self, choices: Choices, fitting: Fitting, random: np.random.Generator

@@ -14,7 +14,11 @@ from dayloom.events.frames import own_table
 from dayloom.events.wire import encode
 from dayloom.models import store
 from dayloom.simulation.people import simulate
-from dayloom.v1.next_app_pb2 import PredictNextAppRequest, PredictNextAppResponse
+from dayloom.v1.next_app_pb2 import (
+    NEXT_APP_QUESTION_SWITCH,
+    PredictNextAppRequest,
+    PredictNextAppResponse,
+)
 from dayloom_next_app import PLUGIN
 from dayloom_next_app.features.app_switches import AppSwitches
 from dayloom_next_app.model.placement import Placement
@@ -53,7 +57,9 @@ def assert_served_alike(log, every=1, *, levels=False):
     person, replayed = AppSwitches(log), local.next_app(log, replay=True).table
     assert len(replayed) == max(person.last_row - 1, 0)
     for row in range(1, person.last_row, every):
-        request = PredictNextAppRequest(events=encode(person.events_before(row)))
+        request = PredictNextAppRequest(
+            events=encode(person.events_before(row)), question=NEXT_APP_QUESTION_SWITCH
+        )
         served = local.call(request, PredictNextAppResponse).apps
         expected = replayed.row(row - 1, named=True)
         assert [each.app for each in served] == expected["predicted"]

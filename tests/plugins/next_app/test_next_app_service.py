@@ -29,7 +29,7 @@ def opens(apps, **options):
     return events(*((60 * at, "app_open", app) for at, app in enumerate(apps)), **options)
 
 
-def test_a_week_gives_ranked_apps_with_levels_and_every_cohort():
+def test_a_week_gives_ranked_apps_with_levels():
     response = predict(WEEK, limit=8)
     probabilities = [each.probability for each in response.apps]
     assert len({each.app for each in response.apps} - {response.current_app}) == 8
@@ -40,8 +40,14 @@ def test_a_week_gives_ranked_apps_with_levels_and_every_cohort():
         assert each.level == 1 + np.argmax(each.level_probabilities)
         assert 0 < each.medium_from_seconds <= each.intensive_from_seconds
     assert response.basis == pb.NEXT_APP_BASIS_PERSONAL
-    assert response.cohorts.top_category == "messaging"
-    assert len(response.cohorts.ListFields()) == len(pb.Cohorts.DESCRIPTOR.fields)
+    assert response.question == pb.NEXT_APP_QUESTION_SWITCH
+
+
+def test_a_person_is_compared_only_with_a_real_population():
+    assert predict(WEEK).cohorts == pb.Cohorts(top_category="messaging")
+    as_if_real = replace(store.bundled(PLUGIN), trained_on="real")
+    cohorts = dayloom.Local({"next-app": as_if_real}).next_app(WEEK).response.cohorts
+    assert len(cohorts.ListFields()) == len(pb.Cohorts.DESCRIPTOR.fields)
 
 
 def test_it_learns_a_round_of_apps_that_recency_would_miss():
@@ -164,6 +170,11 @@ def test_a_server_gives_the_same_answers(tmp_path):
     own_table(WEEK).write_parquet(log := tmp_path / "log.parquet")
     with serving("--plugin", "next-app") as server, dayloom.Client(server.address) as client:
         for replay in (False, True):
+            for command, options in (("next-app", {"at": "unlock"}), ("long-session", {})):
+                served = client.run(command, WEEK, replay=replay, **options)
+                assert (
+                    served.response == local.run(command, WEEK, replay=replay, **options).response
+                )
             served = client.next_app(WEEK, replay=replay)
             assert served.response == local.next_app(WEEK, replay=replay).response
         printed = rows("next-app", log, "--replay", "--server", server.address)

@@ -15,7 +15,13 @@ from dayloom.training.runs import Run
 from dayloom_next_app import PLUGIN
 from dayloom_next_app.features.app_switches import AppSwitches
 from dayloom_next_app.model.predictor import POPULATION_FILE
-from dayloom_next_app.training.baselines import MARKOV, MOST_FREQUENT, MOST_RECENT
+from dayloom_next_app.training.baselines import (
+    APP_RATE,
+    MARKOV,
+    MOST_FREQUENT,
+    MOST_RECENT,
+    MOST_RECENT_APPS,
+)
 from support import events, rows
 
 QUICK = {"epochs": 2, "hidden_units": 16}
@@ -120,3 +126,6 @@ def test_the_bundled_model_meets_its_targets_on_the_real_export(public_data):
         assert value("app and level") >= 1.2 * value("app and level", rule)
         for name in ("top-1 after 5 to 50 uses", "top-5 after 5 to 50 uses"):
             assert value(name) > value(name, rule)
+    for name, lead in (("top-1 at unlock", 0.02), ("top-3 at unlock", 0.06)):
+        assert value(name) >= value(name, MOST_RECENT_APPS) + lead
+    assert value("AUC, long session") >= value("AUC, long session", APP_RATE) + 0.05
