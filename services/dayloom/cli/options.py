@@ -72,6 +72,8 @@ def reading(
         int | None,
         _reading("The local hour at which a day starts.", envvar="DAYLOOM_DAY_START_HOUR"),
     ] = None,
+    first_day: Annotated[str | None, _reading("Leave out the days before this date.")] = None,
+    last_day: Annotated[str | None, _reading("Leave out the days after this date.")] = None,
     as_of: Annotated[
         str | None, _reading("What time it is now, if the log is still going.")
     ] = None,
@@ -85,6 +87,8 @@ def reading(
         catalogue=catalogue,
         exclude=split_commas(exclude),
         day_start_hour=day_start_hour,
+        first_day=first_day,
+        last_day=last_day,
         as_of=as_of,
     )
 

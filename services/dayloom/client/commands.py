@@ -4,6 +4,7 @@ import inspect
 import random
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -11,6 +12,7 @@ from google.protobuf.message import Message
 
 from dayloom.errors import BusyError, InputError
 from dayloom.events.data import Data, ReadOptions
+from dayloom.events.data.date_range import DateRange
 from dayloom.options import check_options
 from dayloom.plugin import Answer, Caller, Response
 from dayloom.runtime import registry
@@ -40,7 +42,13 @@ def run_command(call: Caller, command: str, data: Any, **options: Any) -> Answer
                     raise
             time.sleep(pause * random.uniform(1, 1.2))  # So that callers do not return together.
 
-    return function(patiently, data, **options)
+    days = DateRange.of(data.options)
+    if days is None or not registry.commands()[command].has_dated_rows(options):
+        return function(patiently, data, **options)
+    # Earlier days stay as history, and what crosses midnight counts as it does in the whole log.
+    answer = function(patiently, data.over_all_days(), **options)
+    day_start_hour = data.options.get("day_start_hour") or 0
+    return replace(answer, table=days.rows_within(answer.table, day_start_hour=day_start_hour))
 
 
 def _function_of(command: str) -> Callable[..., Answer]:

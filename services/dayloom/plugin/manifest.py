@@ -1,6 +1,6 @@
 """What a plugin publishes about itself. Its parts are named, and imported only when used."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -17,6 +17,9 @@ class Command:
 
     run: str
     summary: str
+    # Whether, with these options, each row is about its `date` or `time`. A date range then picks
+    # rows from the whole log's answer. Otherwise the command is given only those days' events.
+    has_dated_rows: Callable[[Params], bool] = lambda options: False
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ import polars as pl
 from dayloom.errors import InputError
 from dayloom.events.catalogue import describe
 from dayloom.events.data import formats, reading
+from dayloom.events.data.date_range import DateRange
 from dayloom.events.data.files import files_in
 from dayloom.events.data.log import DEFAULT_USER, Log
 from dayloom.events.data.options import ROW_OPTIONS, ReadOptions, check_reading
@@ -104,7 +105,13 @@ class Data:
         elif log.source is not None:
             log = log.source.read_again(self._options) or log
         people = {name: self._with_options(events) for name, events in log.people.items()}
-        return replace(log, people=people, source=None)
+        log = replace(log, people=people, source=None)
+        days = DateRange.of(self._options)
+        return days.cut(log) if days else log
+
+    def over_all_days(self) -> "Data":
+        """The same data, without `first_day` and `last_day`."""
+        return Data(self._contents, **(self._options | ReadOptions(first_day=None, last_day=None)))
 
     def read_again(self, options: ReadOptions) -> Log | None:
         """The log under these options; None if they change nothing about how rows are read."""

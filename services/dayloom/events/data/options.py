@@ -1,7 +1,7 @@
 """How to read a log."""
 
 from collections.abc import Mapping, Sequence
-from datetime import datetime
+from datetime import date, datetime
 from pathlib import Path
 from typing import Any, Literal, TypedDict
 
@@ -25,6 +25,8 @@ class ReadOptions(TypedDict, total=False):
     catalogue: str | Path | Mapping[str, str] | None  # Categories by app.
     exclude: Sequence[str] | None  # Apps that do not count as usage.
     day_start_hour: int | None
+    first_day: date | str | None  # The first and last local day to answer about.
+    last_day: date | str | None
     as_of: datetime | str | None  # What time it is now, for a log that is still going on.
     cursor: Cursor | None  # From the last answer, when uploading in pieces.
 
