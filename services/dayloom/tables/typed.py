@@ -55,29 +55,29 @@ def _scan_parquet(source: Source) -> pl.LazyFrame:
 
 def _read_json(source: Source) -> pl.LazyFrame:
     text = source.whole_text()
-    keys = pl.Series([text]).str.extract_all(_JSON_KEY).explode().n_unique()
-    _check_fields(source, keys)
+    _check_fields(source, _keys(text))
     return pl.read_json(io.BytesIO(text.encode()), infer_schema_length=None).lazy()
 
 
 def _read_json_lines(source: Source) -> pl.LazyFrame:
     """A block at a time, since columns take far less room than the text."""
     blocks = []
-    names: set[str] = set()
+    keys: set[str] = set()
     for text in source.blocks():
-        if text.isspace():
-            continue
-        lines = text.encode()
-        schema = pl.scan_ndjson(lines, infer_schema_length=None).collect_schema()
-        names.update(with_nested_fields(pl.LazyFrame(schema=schema)).collect_schema())
-        _check_fields(source, len(names))
-        blocks.append(pl.read_ndjson(lines, schema=schema))
+        keys |= _keys(text)
+        _check_fields(source, keys)
+        if not text.isspace():
+            blocks.append(pl.read_ndjson(io.BytesIO(text.encode()), infer_schema_length=None))
     return pl.concat(blocks, how="diagonal_relaxed").lazy()
 
 
-def _check_fields(source: Source, count: int) -> None:
-    """Every row takes room for every field that any row has."""
-    check_limit(str(source), count, most=MAX_FIELDS, unit="different fields")
+def _keys(text: str) -> set[str]:
+    return set(pl.Series([text]).str.extract_all(_JSON_KEY)[0].unique())
+
+
+def _check_fields(source: Source, keys: set[str]) -> None:
+    """Every row takes room for every field that any row has, so count them before parsing."""
+    check_limit(str(source), len(keys), most=MAX_FIELDS, unit="different fields")
 
 
 def typed_blocks(numbered: pl.LazyFrame, *, name: str) -> Iterator[pl.DataFrame]:
