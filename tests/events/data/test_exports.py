@@ -137,6 +137,19 @@ def test_awares_device_ids_give_way_to_the_folder_and_a_zone_column_counts(save)
     assert events(path, "p1", user_from="folder") == ["18:00:00 unlock", "18:01:00 unlock"]
 
 
+@pytest.mark.parametrize(
+    ("unlock", "other_app", "expected"),
+    [(200, None, 97 + 50), (200, 201, 97), (200, 220, 97 + 20), (90_000, None, 97)],
+)
+def test_aware_writes_no_row_when_the_same_app_returns(save, unlock, other_app, expected):
+    screen = [(0, 3), (100, 0), (unlock, 3), (unlock + 50, 0)]
+    opens = [(3, "com.a"), (other_app, "com.b")] if other_app else [(3, "com.a")]
+    for column, rows in (("screen_status", screen), ("package_name", opens)):
+        lines = "".join(f"{MS + second * 1000},d,{value}\n" for second, value in rows)
+        path = save(f"timestamp,device_id,{column}\n{lines}", f"{column}.csv")
+    assert sum(spent for _, app, spent in seconds(path.parent) if app == "com.a") == expected
+
+
 def test_niimpys_screen_table(save):
     path = save(f"user,device,time,screen_status\np,d,{NINE}.25,1\np,d,{NINE + 5}.5,0\n")
     assert events(path, "p") == ["09:00:00 screen_on", "09:00:05 screen_off"]

@@ -8,6 +8,7 @@ from dayloom.events.data.formats import Reader, read_frames
 from dayloom.events.data.log import DEFAULT_USER, Log
 from dayloom.events.data.one_person import check_one_person
 from dayloom.events.data.options import ReadOptions
+from dayloom.events.data.silent_returns import SilentReturns
 from dayloom.tables import Table
 
 
@@ -27,11 +28,13 @@ def read_tables(
     assembler = Assembler(
         time_zone=options.get("time_zone") or "", date_order=options.get("date_order")
     )
+    returns = SilentReturns()
     notes: list[str] = []
     unnamed: dict[Table, slice] = {}  # Each file's rows among those of DEFAULT_USER.
     for table, reader in readers.items():
         first = assembler.unnamed_rows
-        assembler.add(table, read_frames(reader, table, options), user_of(table, options))
+        user = user_of(table, options)
+        assembler.add(table, returns.watch(read_frames(reader, table, options), user), user)
         if assembler.unnamed_rows > first:
             unnamed[table] = slice(first, assembler.unnamed_rows)
         notes += table.notes
@@ -49,6 +52,7 @@ def read_tables(
     people = {events.user: events for events in assembler.people()}
     if len(unnamed) > 1 and DEFAULT_USER in people:
         check_one_person(people[DEFAULT_USER], unnamed)
+    people = {name: returns.added_to(events) for name, events in people.items()}
     if len({name.casefold() for name in people}) < len(people):
         notes.append("some users differ only in letter case, and were read as different people")
     return Log(people=people, notes=tuple(notes)).without(assembler.failures)

@@ -7,6 +7,7 @@ import polars as pl
 
 from dayloom.events.data.formats.common import first_rows, plain, with_fixed_zones
 from dayloom.events.data.options import ReadOptions
+from dayloom.events.data.silent_returns import CHANGES_ONLY
 from dayloom.tables import USER, Table, plain_name
 
 _SHARED = ("timestamp", "device_id")
@@ -37,6 +38,7 @@ def read(table: Table, options: ReadOptions | None = None) -> Iterator[pl.DataFr
             frame = frame.with_columns(app="package_name", event=_keyboard_event())
         else:
             frame = frame.with_columns(app="package_name", event=pl.lit("app_open"))
+            frame = frame.with_columns(pl.lit(True).alias(CHANGES_ONLY))
         # A participant gets a new id with each install. It is the person only if nothing else is.
         names_person = "user" in frame or (options or {}).get("user_from")
         names = {"timestamp": "time", "device_id": "device" if names_person else "user"}
