@@ -74,7 +74,7 @@ class Days(NamedTuple):
     bounds: Ints  # Day `i` has the visits from `bounds[i]` up to `bounds[i + 1]`.
     first_visit: Ints
     visit_count: Ints  # 0 where the window was not logged.
-    logged: Bools  # False before the log began, and for a window that is not over yet.
+    logged: Bools  # Whether the whole window lies between the log's start and its end.
 
 
 def local_uses(timeline: Timeline) -> LocalUses:
@@ -190,7 +190,8 @@ def _fill_windows(
         for window in range(FIRST_CLOCK, len(_OPENS)):
             first_visit[day, window] = visit_at_step[_OPENS[window]]
             visit_count[day, window] = visit_at_step[_CLOSES[window]] - first_visit[day, window]
-            logged[day, window] = first < begin + _CLOSES[window] * STEP <= now
+            opens, closes = begin + _OPENS[window] * STEP, begin + _CLOSES[window] * STEP
+            logged[day, window] = first <= opens and closes <= now
 
         early = late = 1
         while low + early < high and visits.start[low + early] - visits.start[low] <= NEAR:
