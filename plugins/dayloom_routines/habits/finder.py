@@ -15,7 +15,9 @@ from dayloom_routines.sequence import END
 
 Status = Literal["established", "new", "lapsed"]
 
-FALSE_ALARMS = 0.05  # The most that a log with no habits risks being given any.
+# The false alarms that Bonferroni's bound may allow in one log. Windows overlap and most tests cannot
+# succeed, so the bound is very loose: under 1% of shuffled logs get any, as `evaluate` shows.
+_FALSE_ALARM_BOUND = 0.5
 MIN_DAYS = 7
 NEW_FOR = 28  # Days.
 LAPSED_FOR = 84  # Days. After that it is forgotten.
@@ -24,7 +26,6 @@ _RUN_COVERS = 0.75  # A run replaces the habits within it if it has this share o
 # Besides the whole log, these stretches are searched, as days before its end. The first three hold
 # habits that began lately, and the others those that have lapsed.
 _STRETCHES = ((14, 0), (28, 0), (84, 0), (42, 14), (84, 28))
-_SHORTEST_STRETCH = 14
 _ROUNDING = 5 * MINUTE
 
 
@@ -80,10 +81,10 @@ def _candidates(visits: Visits, days: Days, min_share: float) -> list[_Candidate
     )
     candidates = []
     for length, level in enumerate(levels, start=1):
-        # Bonferroni's correction. Apps may use half of the risk, pairs a quarter, and so on.
+        # Apps may use half of the risk, pairs a quarter, and so on.
         tests = max(len(level.days), 1) * len(periods) * 2**length
         criteria = Criteria(
-            periods=periods, min_share=min_share, min_surprise=math.log(tests / FALSE_ALARMS)
+            periods=periods, min_share=min_share, min_surprise=math.log(tests / _FALSE_ALARM_BOUND)
         )
         patterns = Patterns(bounds=level.bounds, visit=level.steps, length=length)
         findings = scan(visits, days, patterns, criteria)
@@ -103,7 +104,7 @@ def _periods(date: Ints) -> Ints:
     ends = date.searchsorted(date[-1] - np.array(_STRETCHES), "right").tolist()
     periods = {(0, len(date))}
     for first, stop in ends:
-        if _SHORTEST_STRETCH / 2 <= stop - first <= len(date) - _SHORTEST_STRETCH / 2:
+        if MIN_DAYS <= stop - first <= len(date) - MIN_DAYS:
             periods.add((first, stop))
     return np.array(sorted(periods))
 

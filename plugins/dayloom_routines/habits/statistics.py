@@ -9,10 +9,14 @@ from dayloom.kernels import kernel
 EVERY_DAY = 0b1111111
 WEEKDAYS = 0b0011111
 WEEKENDS = 0b1100000
+SUNDAY_TO_THURSDAY = 0b1001111  # The nights before work or, in many countries, the working week.
+FRIDAY_AND_SATURDAY = 0b0110000
+_COMMON_SETS = (WEEKDAYS, WEEKENDS, SUNDAY_TO_THURSDAY, FRIDAY_AND_SATURDAY)
 
 # The log-likelihood ratios that it takes to believe that a share is not the same on all days.
 _FOR_WEEKDAYS_OR_WEEKENDS = 2.0
-_FOR_OTHER_DAYS = 6.0  # There are 124 such sets, so one of them often fits by luck.
+_FOR_ANOTHER_COMMON_SET = 3.5
+_FOR_OTHER_DAYS = 6.0  # There are 122 such sets, so one of them often fits by luck.
 _FOR_A_CHANGE = 5.0
 
 
@@ -70,13 +74,15 @@ def _evidence_for_days(weekdays: int, hits: Ints, days: Ints) -> float:
     )
     if weekdays in (WEEKDAYS, WEEKENDS):
         return evidence - _FOR_WEEKDAYS_OR_WEEKENDS
+    if weekdays in _COMMON_SETS:
+        return evidence - _FOR_ANOTHER_COMMON_SET
     return evidence - _FOR_OTHER_DAYS
 
 
 @kernel
 def usual_weekdays(hits: Ints, days: Ints) -> int:
     """The days of the week that a habit keeps to, given its hits and the days logged on each."""
-    candidates = [WEEKDAYS, WEEKENDS]
+    candidates = list(_COMMON_SETS)
     for weakest in range(7):
         as_strong = 0
         for weekday in range(7):
@@ -94,12 +100,14 @@ def usual_weekdays(hits: Ints, days: Ints) -> int:
 
 @kernel
 def weekday_sets_like(weekdays: int) -> int:
-    """How many tests this set stands for. The reciprocals over all 127 sets add up to under 1."""
+    """How many tests this set stands for. The reciprocals over all 127 sets add up to 1."""
     if weekdays == EVERY_DAY:
         return 2
     if weekdays in (WEEKDAYS, WEEKENDS):
-        return 6
-    return 6 * 124
+        return 8
+    if weekdays in _COMMON_SETS:
+        return 16
+    return 8 * 122
 
 
 @kernel

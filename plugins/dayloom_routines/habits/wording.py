@@ -36,12 +36,14 @@ def sentence(habit: Habit, titles: Sequence[str], day_start: int) -> str:
     start, usual, end = (
         clock_time(minute_of(time, day_start)) for time in (habit.start, habit.usual, habit.end)
     )
-    days = _on_days(weekday_numbers(habit.weekdays))
     window = habit.window
+    # "On Fridays at 01:00" would be read as a day too early.
+    at_night = window.anchor == "bedtime" or day_start + habit.usual >= DAY
+    days = _on_days(weekday_numbers(habit.weekdays), at_night=at_night)
     if window.anchor == "waking":
         when = ["on waking" if window.within else "first thing", days, f"around {usual}"]
     elif window.anchor == "bedtime":
-        when = ["at bedtime" if window.within else "last thing", days, f"around {usual}"]
+        when = ["at bedtime" if window.within else "last thing before bed", days, f"around {usual}"]
     elif habit.end - habit.start <= HOUR:
         when = [days, f"around {usual}"]
     else:
@@ -57,15 +59,21 @@ def sentence(habit: Habit, titles: Sequence[str], day_start: int) -> str:
     return text
 
 
-def _on_days(numbers: list[int]) -> str:
-    named = _NAMED_SETS.get(tuple(numbers))
-    if named:
-        return "" if named == "daily" else f"on {named}"
-    if len(numbers) == 6:
-        [missing] = set(range(1, 8)) - set(numbers)
-        return f"except on {_DAY_NAMES[missing - 1]}s"
-    *others, last = (f"{_DAY_NAMES[number - 1]}s" for number in numbers)
-    return f"on {', '.join(others)} and {last}" if others else f"on {last}"
+def _on_days(numbers: list[int], *, at_night: bool) -> str:
+    if len(numbers) == 7:
+        return ""
+    if not at_night and numbers == [1, 2, 3, 4, 5]:
+        return "on weekdays"
+    if not at_night and numbers == [6, 7]:
+        return "at weekends"
+
+    opening = "on"
+    if len(numbers) >= 5:
+        opening = "except on"
+        numbers = [number for number in range(1, 8) if number not in numbers]
+    *others, last = (_DAY_NAMES[number - 1] + ("" if at_night else "s") for number in numbers)
+    listed = f"{', '.join(others)} and {last}" if others else last
+    return f"{opening} {listed} nights" if at_night else f"{opening} {listed}"
 
 
 def _day_and_month(days_since_1970: int) -> str:

@@ -106,6 +106,11 @@ def test_a_habit_of_two_weekdays():
     assert sentences(log) == ["Gym on Tuesdays and Thursdays around 18:15, on 10 days in 10"]
 
 
+def test_a_habit_after_midnight_belongs_to_the_night_before():
+    log = phone(42, ("Taxi", 24.75, lambda day: day % 7 in (4, 5)), hours=(9, 26))
+    assert sentences(log) == ["Taxi on Friday and Saturday nights around 00:45, on 10 days in 10"]
+
+
 def test_a_run_stands_for_its_apps_and_an_app_for_its_occasional_runs():
     log = phone(
         28,
