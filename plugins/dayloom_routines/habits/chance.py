@@ -14,7 +14,6 @@ from dayloom.kernels import kernel
 from dayloom_routines.habits.days import Days, Visits
 from dayloom_routines.habits.windows import WINDOWS
 
-# A run is placed by its first app, except at bedtime, where it is placed by its last.
 _BY_LAST_APP = np.array([window.anchor == "bedtime" for window in WINDOWS], np.int32)
 
 
@@ -43,9 +42,9 @@ def is_unbroken(visits: Visits, first: int, length: int) -> bool:
 
 
 @kernel
-def falls_in(days: Days, day: int, window: int, visit: int, length: int) -> bool:
-    place = visit + _BY_LAST_APP[window] * (length - 1) - days.first_visit[day, window]
-    return bool((place >= 0) & (place < days.visit_count[day, window]))
+def place_of(first: int, length: int, window: int) -> int:
+    """The visit of a run that must fall in the window: its first or, at bedtime, its last."""
+    return int(first + _BY_LAST_APP[window] * (length - 1))
 
 
 @kernel
@@ -75,11 +74,13 @@ def tally(visits: Visits, days: Days, occurrences: Occurrences) -> Tally:
             gap = np.int32(first_today + rotations - visit)
 
         # These two loops take most of the time. With no branches, they compile to vector code.
+        first_visit, visit_count = days.first_visit[day], days.visit_count[day]
+        hit_today, chance_today = hit[rows - 1], chance[rows - 1]
         each_rotation = np.float32(1 / rotations)
         for window in range(windows):
-            reach = np.float32(min(gap, days.visit_count[day, window]))
-            chance[rows - 1, window] += reach * each_rotation
+            chance_today[window] += np.float32(min(gap, visit_count[window])) * each_rotation
         if is_unbroken(visits, visit, length):
             for window in range(windows):
-                hit[rows - 1, window] |= falls_in(days, day, window, visit, length)
+                place = np.int32(place_of(visit, length, window) - first_visit[window])
+                hit_today[window] |= (place >= 0) & (place < visit_count[window])
     return Tally(day=day_of_row[:rows], hit=hit[:rows], chance=chance[:rows])

@@ -1,6 +1,5 @@
 """From a person's app uses to a short list of their habits."""
 
-import math
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -15,9 +14,10 @@ from dayloom_routines.sequence import END
 
 Status = Literal["established", "new", "lapsed"]
 
-# The false alarms that Bonferroni's bound may allow in one log. Windows overlap and most tests cannot
-# succeed, so the bound is very loose: under 1% of shuffled logs get any, as `evaluate` shows.
-_FALSE_ALARM_BOUND = 0.5
+# The false alarms that Bonferroni's bound may allow in the whole log, and in all of its stretches.
+# Windows overlap and most tests cannot succeed, so the true rate is far lower: see `evaluate`.
+_RISK_IN_WHOLE_LOG = 0.25
+_RISK_IN_STRETCHES = 0.1
 MIN_DAYS = 7
 NEW_FOR = 28  # Days.
 LAPSED_FOR = 84  # Days. After that it is forgotten.
@@ -71,7 +71,9 @@ def find_habits(visits: Visits, days: Days, *, day_start: int, min_share: float)
 
 def _candidates(visits: Visits, days: Days, min_share: float) -> list[_Candidate]:
     """Single apps and then longer and longer runs, each kind with the most surprising first."""
-    periods = _periods(days.date)
+    stretches = _stretches(days.date)
+    periods = np.array([(0, len(days.date)), *stretches])
+    risks = [_RISK_IN_WHOLE_LOG, *(_RISK_IN_STRETCHES / len(stretches) for _ in stretches)]
     levels = frequent_runs(
         np.append(visits.app, np.int32(END)),
         visits.day,
@@ -82,9 +84,9 @@ def _candidates(visits: Visits, days: Days, min_share: float) -> list[_Candidate
     candidates = []
     for length, level in enumerate(levels, start=1):
         # Apps may use half of the risk, pairs a quarter, and so on.
-        tests = max(len(level.days), 1) * len(periods) * 2**length
+        tests = max(len(level.days), 1) * 2**length
         criteria = Criteria(
-            periods=periods, min_share=min_share, min_surprise=math.log(tests / _FALSE_ALARM_BOUND)
+            periods=periods, min_share=min_share, min_surprise=-np.log(np.array(risks) / tests)
         )
         patterns = Patterns(bounds=level.bounds, visit=level.steps, length=length)
         findings = scan(visits, days, patterns, criteria)
@@ -99,14 +101,11 @@ def _candidates(visits: Visits, days: Days, min_share: float) -> list[_Candidate
     return candidates
 
 
-def _periods(date: Ints) -> Ints:
-    """A row for each stretch that is worth a search: its first day, and the day after its last."""
+def _stretches(date: Ints) -> list[tuple[int, int]]:
+    """Each stretch that is worth a search: its first day, and the day after its last."""
     ends = date.searchsorted(date[-1] - np.array(_STRETCHES), "right").tolist()
-    periods = {(0, len(date))}
-    for first, stop in ends:
-        if MIN_DAYS <= stop - first <= len(date) - MIN_DAYS:
-            periods.add((first, stop))
-    return np.array(sorted(periods))
+    longest = len(date) - MIN_DAYS  # A longer one is nearly the whole log.
+    return sorted({(first, stop) for first, stop in ends if MIN_DAYS <= stop - first <= longest})
 
 
 def _fold(kept: list[_Candidate], new: _Candidate) -> list[_Candidate]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from dayloom.arrays import Bools, Floats, Ints
 from dayloom.kernels import kernel
-from dayloom_routines.habits.chance import Occurrences, Tally, falls_in, is_unbroken, tally
+from dayloom_routines.habits.chance import Occurrences, Tally, is_unbroken, place_of, tally
 from dayloom_routines.habits.days import Days, Visits
 from dayloom_routines.habits.statistics import (
     change_point,
@@ -20,7 +20,7 @@ from dayloom_routines.habits.windows import CLOCK_WINDOWS, FIRST_CLOCK, WINDOWS
 
 MIN_HITS = 5  # Days.
 MIN_LIFT = 2.0  # Times chance. What is picked as the best of many tends to fall back later.
-_MIN_EXCESS = 3.5  # Days above chance. Less is never significant, so it is not worth testing.
+_MIN_EXCESS = 3.5  # Days above chance.
 _CHANGE = 3.0  # A habit has begun or lapsed when its share changes by this factor.
 _MIN_LAPSE = 7  # Days. A shorter break is only a break.
 
@@ -42,7 +42,7 @@ class Patterns(NamedTuple):
 class Criteria(NamedTuple):
     periods: Ints  # A row for each stretch of days that is searched: its first day, and its stop.
     min_share: float
-    min_surprise: float  # See `surprise`.
+    min_surprise: Floats  # For each period. See `surprise`.
 
 
 class Finding(NamedTuple):
@@ -116,19 +116,25 @@ def _test_windows(days: Days, counted: Tally, criteria: Criteria) -> _Tests:
         weekdays=np.zeros(windows, np.int64),
         first_day=np.zeros(windows, np.int64),
     )
-    excess = np.empty(windows, np.float32)
+    hits = np.empty(windows, np.float32)
+    expected = np.empty(windows, np.float32)
     for period in range(len(criteria.periods)):
         first, stop = criteria.periods[period, 0], criteria.periods[period, 1]
-        excess[:] = 0
+        hits[:] = 0
+        expected[:] = 0
         for row, day in enumerate(counted.day):
             if first <= day < stop:
                 for window in range(windows):
-                    hit = np.float32(counted.hit[row, window])
-                    excess[window] += hit - counted.chance[row, window]
+                    hits[window] += np.float32(counted.hit[row, window])
+                    expected[window] += counted.chance[row, window]
+
+        # To save time, pass over what falls short even for a habit of one day a week.
+        fewest_hits = max(MIN_HITS, criteria.min_share * ((stop - first) // 8))
         for window in range(windows):
-            if excess[window] >= _MIN_EXCESS:
+            excess = hits[window] - expected[window]
+            if hits[window] >= fewest_hits and excess >= max(_MIN_EXCESS, expected[window] / 8):
                 found, weekdays = _test(days, counted, window, first, stop, criteria)
-                if found > best.surprise[window]:
+                if found > max(criteria.min_surprise[period], best.surprise[window]):
                     best.surprise[window] = found
                     best.weekdays[window] = weekdays
                     best.first_day[window] = first
@@ -139,7 +145,7 @@ def _test_windows(days: Days, counted: Tally, criteria: Criteria) -> _Tests:
 def _test(
     days: Days, counted: Tally, window: int, first: int, stop: int, criteria: Criteria
 ) -> tuple[float, int]:
-    """The surprise of one window in one period, or 0 if it is no habit, and its weekdays."""
+    """The surprise of one window in one period, or 0 if it is too weak, and its weekdays."""
     logged = np.zeros(7, np.int64)
     hits = np.zeros(7, np.int64)
     for day in range(first, stop):
@@ -158,8 +164,7 @@ def _test(
     if not _is_strong(hit_count, total_on(weekdays, logged), expected, criteria):
         return 0.0, weekdays
     tests = _TESTS[window] * weekday_sets_like(weekdays)
-    found = surprise(hit_count, trials, expected) - math.log(tests)
-    return (found if found >= criteria.min_surprise else 0.0), weekdays
+    return surprise(hit_count, trials, expected) - math.log(tests), weekdays
 
 
 @kernel
@@ -229,7 +234,8 @@ def _follow(
         day = visits.day[visit]
         in_season = possible[first] <= day <= possible[stop - 1]
         if in_season and weekdays >> days.weekday[day] & 1:
-            held[index] = falls_in(days, day, window, visit, length)
+            place = place_of(visit, length, window) - days.first_visit[day, window]
+            held[index] = 0 <= place < days.visit_count[day, window]
             held_visit[held_count] = visit
             held_count += held[index]
 
