@@ -1,4 +1,4 @@
-"""The language model's labels by pattern, model and prompt version. It is tied to no person."""
+"""One API key's labels from the language model, by pattern, model and prompt version."""
 
 import hashlib
 import json

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from dayloom.errors import InputError
 from dayloom.limits import check_limit
-from dayloom.plugin import Model, Servicer
+from dayloom.plugin import Model, Servicer, current_call
 from dayloom.v1.labeler_pb2 import (
     LABEL_SOURCE_LLM,
     LABEL_SOURCE_OVERRIDE,
@@ -24,6 +24,7 @@ MAX_ROUTINES = 10_000
 MAX_SCREENS = 200_000
 MAX_DISTINCT_SCREENS = 10_000
 MAX_NAME_LENGTH = 2_001  # An app and a class, each as long as events allow.
+_MAX_REASON_LENGTH = 200
 
 
 def _configured_llm() -> "Llm | None":
@@ -54,7 +55,9 @@ class Labeler(Servicer):
         if self._llm:
             by_llm, faults = self._llm.label(new)
         categories = dict(request.categories)
+        call = current_call()
         for pattern in new:
+            call.stop_if_abandoned()
             answers[pattern] = LabelledRoutine(
                 screens=pattern,
                 label=by_llm.get(pattern) or label_by_rules(pattern, categories),
@@ -104,7 +107,12 @@ def _sent_labels(
             limit = f"{MAX_LABEL_LENGTH} printable characters"
             raise InputError(f"routines[{index}].label must be at most {limit}")
         if sent.source in (LABEL_SOURCE_RULES, LABEL_SOURCE_LLM):
-            earlier.setdefault(pattern, sent)
+            # Not `sent` itself: all that it holds would be echoed for each copy of the pattern.
+            reason = sent.fallback_reason[:_MAX_REASON_LENGTH]
+            kept = LabelledRoutine(
+                screens=pattern, label=label, source=sent.source, fallback_reason=reason
+            )
+            earlier.setdefault(pattern, kept)
             continue
         override = LabelledRoutine(screens=pattern, label=label, source=LABEL_SOURCE_OVERRIDE)
         if overrides.setdefault(pattern, override).label != label:

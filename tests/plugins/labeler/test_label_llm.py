@@ -9,7 +9,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from dayloom import Local
-from dayloom.errors import InputError
+from dayloom.errors import InputError, UnavailableError
+from dayloom.runtime.hosting import Call
 from dayloom.v1.labeler_pb2 import LABEL_SOURCE_LLM, LabelRoutinesRequest, LabelRoutinesResponse
 from support import rows
 
@@ -34,7 +35,11 @@ class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["content-length"])))
         self.server.calls.append((self.headers, body))
-        status, text = self.server.reply(json.loads(body["messages"][-1]["content"]))
+        self.server.paths.append(self.path)
+        if refused := next((name for name in self.server.refuses if name in body), None):
+            status, text = 400, json.dumps({"error": {"message": f"Unsupported: '{refused}'"}})
+        else:
+            status, text = self.server.reply(json.loads(body["messages"][-1]["content"]))
         self.send_response(status)
         self.send_header("content-type", "application/json")
         self.send_header("location", "/elsewhere")
@@ -49,6 +54,7 @@ class Handler(BaseHTTPRequestHandler):
 def llm(home, monkeypatch):
     server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
     server.calls, server.reply = [], naming(COINED)
+    server.paths, server.refuses = [], []
     server.handle_error = lambda *_: None  # A caller that timed out has hung up.
     threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
     monkeypatch.setenv("DAYLOOM_LLM_URL", f"http://127.0.0.1:{server.server_port}/v1")
@@ -180,6 +186,81 @@ def test_concurrency_and_cost_are_bounded(llm, monkeypatch):
     assert max(most) <= 2
     assert len(llm.calls) == table.filter(source="llm").height == 6
     assert "budget" in table.filter(source="rules")["fallback_reason"][0]
+
+
+def served(local, patterns, cancelled=(), **call):
+    """The outcome of a call as a server makes it."""
+    request = LabelRoutinesRequest(routines=[{"screens": each.split(" > ")} for each in patterns])
+    call = Call("LabelRoutines", request.SerializeToString(), request_id="1", **call)
+    [reply] = local.host("dayloom.v1.LabelerService").answer([call], cancelled)
+    if isinstance(reply.outcome, bytes):
+        return LabelRoutinesResponse.FromString(reply.outcome).routines
+    return reply.outcome
+
+
+def test_each_key_has_its_own_cache_and_budget(llm, monkeypatch):
+    monkeypatch.setenv("DAYLOOM_LLM_CALLS_PER_HOUR", "1")
+    local = Local()
+    assert served(local, [CHAT], key_name="first")[0].label == COINED
+    assert "budget" in served(local, many(1), key_name="first")[0].fallback_reason
+    llm.reply = naming("Email writing task")
+    assert served(local, [CHAT], key_name="second")[0].label == "Email writing task"
+    assert served(Local(), [CHAT], key_name="first")[0].label == COINED
+    assert len(llm.calls) == 2
+
+
+def test_the_rules_answer_before_the_callers_deadline(llm):
+    local = Local()
+    label(*many(1), client=local)
+    llm.reply = slow
+    [routine] = served(local, [CHAT], deadline=time.time() + 1)
+    assert "in time" in routine.fallback_reason
+
+
+def test_a_cancelled_call_asks_no_further(llm, monkeypatch):
+    monkeypatch.setenv("DAYLOOM_LLM_BATCH_SIZE", "1")
+    monkeypatch.setenv("DAYLOOM_LLM_CONCURRENCY", "1")
+    cancelled = set()
+
+    def reply(asked):
+        cancelled.add("1")
+        return naming(COINED)(asked)
+
+    llm.reply = reply
+    assert isinstance(served(Local(), many(10), cancelled), UnavailableError)
+    assert len(llm.calls) == 1
+
+
+@pytest.mark.parametrize("ending", ["", "/", "/chat/completions"])
+def test_an_endpoints_query_stays_after_its_path(llm, monkeypatch, ending):
+    url = os.environ["DAYLOOM_LLM_URL"]
+    monkeypatch.setenv("DAYLOOM_LLM_URL", f"{url}{ending}?api-version=2024-10-21")
+    monkeypatch.setenv("DAYLOOM_LLM_KEY", "own")
+    assert label(CHAT).table["source"].item() == "llm"
+    assert llm.paths == ["/v1/chat/completions?api-version=2024-10-21"]
+    assert llm.calls[0][0]["api-key"] == "own"
+
+
+def test_the_token_limit_has_the_name_that_ollama_reads(llm):
+    label(*many(2))
+    assert (llm.calls[0][1]["max_tokens"], llm.calls[0][1]["temperature"]) == (400, 0)
+
+
+def test_a_reasoning_model_is_asked_without_what_it_refuses(llm, monkeypatch):
+    monkeypatch.setenv("DAYLOOM_LLM_CALLS_PER_HOUR", "2")
+    llm.refuses = ["max_tokens", "temperature"]
+    local = Local()
+    for pattern in many(2):
+        assert label(pattern, client=local).table["source"].item() == "llm"
+    assert len(llm.calls) == 4  # It is refused once for each, and remembers.
+    assert llm.calls[-1][1]["max_completion_tokens"] == 200
+
+
+def test_an_echoed_routine_cannot_multiply_the_response(llm):
+    earlier = {"screens": ["a"], "label": "A task", "source": LABEL_SOURCE_LLM}
+    earlier["fallback_reason"] = "a" * 100_000
+    request = LabelRoutinesRequest(routines=[earlier, *[{"screens": ["a"]}] * 100])
+    assert Local().call(request, LabelRoutinesResponse).ByteSize() < request.ByteSize()
 
 
 def test_an_earlier_label_holds_on_another_replica(llm):
