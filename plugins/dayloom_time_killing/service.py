@@ -14,7 +14,7 @@ from dayloom.events.timeline import Timeline
 from dayloom.events.wire import decode, encode, encode_cursor, encode_repairs, pack
 from dayloom.learning.torch_weights import one_thread, pin_to_one_thread
 from dayloom.limits import check_limit
-from dayloom.plugin import Model, Servicer
+from dayloom.plugin import Model, Servicer, current_call
 from dayloom.v1.time_killing_pb2 import (
     DetectTimeKillingRequest,
     DetectTimeKillingResponse,
@@ -24,7 +24,6 @@ from dayloom.v1.time_killing_pb2 import (
 from dayloom_time_killing.features.samples import (
     COLUMNS,
     MAX_SAMPLES,
-    MAX_SCREENSHOTS,
     REACH,
     Samples,
     decode_samples,
@@ -34,7 +33,14 @@ from dayloom_time_killing.features.sessions import Activity, times_in_use
 from dayloom_time_killing.features.window import Window, decode_window, encode_window, still_needed
 from dayloom_time_killing.model.detector import Detector, Verdicts
 from dayloom_time_killing.model.moments import Moments
-from dayloom_time_killing.model.screenshots import SIDE, Backbone, BackboneFiles, frames_of, pixels
+from dayloom_time_killing.model.screenshots import (
+    SIDE,
+    Backbone,
+    BackboneFiles,
+    check_count,
+    frames_of,
+    pixels,
+)
 
 
 class TimeKilling(Servicer):
@@ -91,6 +97,7 @@ class TimeKilling(Servicer):
         group, session_counts = self._groups(activity, session, window)
         moments = self._moments(activity, window, count=len(new.time))
         precision = request.precision if request.HasField("precision") else None
+        current_call().stop_if_abandoned()
         verdicts = self._detector.judge(moments, group, precision)
 
         now = int(new.time[-1])
@@ -152,6 +159,7 @@ class TimeKilling(Servicer):
         self, moments: Moments, verdicts: Verdicts, maps: dict[int, Tensor]
     ) -> Iterator[Heatmap]:
         for at, own_maps in maps.items():
+            current_call().stop_if_abandoned()
             if verdicts.used_frames[at]:
                 expert = self._detector.experts[verdicts.expert[at]]
                 heat = expert.grad_cam(moments.take(slice(at, at + 1)), own_maps[0])
@@ -159,13 +167,22 @@ class TimeKilling(Servicer):
 
     def _screenshot_maps(self, samples: Sequence[PhoneSample]) -> dict[int, Tensor]:
         """The feature maps of each screenshot, by its sample's position."""
-        shown = [at for at, sample in enumerate(samples) if sample.screenshot]
-        check_limit("samples", len(shown), most=MAX_SCREENSHOTS, unit="screenshots")
+        shown = {at: content for at, each in enumerate(samples) if (content := each.screenshot)}
+        check_count(list(shown.values()))
+        # A screen often stays the same, so each different screenshot is worked on once.
         # A bad image is refused whichever model serves, so a new model breaks no caller.
-        images = {at: pixels(samples[at].screenshot, f"samples[{at}].screenshot") for at in shown}
+        images = {}
+        for at, content in shown.items():
+            if content not in images:
+                current_call().stop_if_abandoned()
+                images[content] = pixels(content, f"samples[{at}].screenshot")
         if not self._detector.uses_screenshots:
             return {}
-        return {at: self._maps(image) for at, image in images.items()}
+        maps = {}
+        for content, image in images.items():
+            current_call().stop_if_abandoned()
+            maps[content] = self._maps(image)
+        return {at: maps[content] for at, content in shown.items()}
 
     def _maps(self, image: Ints) -> Tensor:
         if self._backbone is None:  # Loading takes seconds, which a log without images is spared.

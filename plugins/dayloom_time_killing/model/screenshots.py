@@ -3,7 +3,7 @@
 import hashlib
 import io
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import IO, Any, NamedTuple, Self
 
 import numpy as np
@@ -17,12 +17,15 @@ from dayloom.errors import InputError, NotReadyError
 from dayloom.learning.torch_loop import device_of, seeded
 from dayloom.learning.torch_weights import load_weights, save_weights
 from dayloom.limits import check_limit
-from dayloom_time_killing.features.samples import MAX_SCREENSHOT_BYTES
+from dayloom_time_killing.features.samples import MAX_SCREENSHOT_BYTES, MAX_SCREENSHOTS
 
 PRETRAINED = "microsoft/resnet-50"
 UNTRAINED = "untrained"  # A tiny ResNet with random weights, for trying things without a download.
 SIDE = 224
 MAX_MEGAPIXELS = 16
+# A blank screenshot takes a few bytes to send, and as long as any other to work on.
+MAX_BLANK_SCREENSHOTS = 16
+_BLANK_BYTES = 1_024
 
 _CONFIG_FILE, _WEIGHTS_FILE = "backbone.json", "backbone.safetensors"
 _CONFIG_KEYS = (
@@ -42,6 +45,18 @@ _FORMATS: dict[bytes, Callable[[IO[bytes]], Image]] = {
     b"\x89P": PngImagePlugin.PngImageFile,
     b"RI": WebPImagePlugin.WebPImageFile,
 }
+
+
+def check_count(screenshots: Sequence[bytes]) -> None:
+    check_limit("samples", len(screenshots), most=MAX_SCREENSHOTS, unit="screenshots")
+    blank = {content for content in screenshots if len(content) < _BLANK_BYTES}
+    check_limit(
+        "samples",
+        len(blank),
+        most=MAX_BLANK_SCREENSHOTS,
+        unit="different screenshots of under 1 KB",
+        advice="send fewer in each call",
+    )
 
 
 def pixels(content: bytes, name: str) -> Ints:

@@ -11,11 +11,12 @@ from hypothesis import strategies as st
 
 import dayloom
 from dayloom.client import Client, Local
-from dayloom.errors import InputError, LimitError
+from dayloom.errors import InputError, LimitError, UnavailableError
 from dayloom.events.data import Data
 from dayloom.events.events import Kind
 from dayloom.events.wire import decode_cursor, encode, timestamp
 from dayloom.models import store
+from dayloom.runtime.hosting import Call
 from dayloom.simulation.people import simulate
 from dayloom.v1.time_killing_pb2 import (
     DetectTimeKillingRequest,
@@ -37,10 +38,10 @@ def sample(seconds=0, **fields):
     return PhoneSample(time=timestamp(NOW + seconds * 1000), **fields)
 
 
-def image(size=(90, 160), format="JPEG", mode="RGB"):
+def image(size=(90, 160), format="JPEG", mode="RGB", colour="grey"):
     from PIL import Image
 
-    Image.new(mode, size, "grey").save(buffer := io.BytesIO(), format)
+    Image.new(mode, size, colour).save(buffer := io.BytesIO(), format)
     return buffer.getvalue()
 
 
@@ -165,6 +166,43 @@ def test_images_are_checked_before_they_are_decoded(local, format):
         header = image((4_100, 4_000), format, "L")[:1_000]
         with pytest.raises(LimitError, match="16 megapixels"):
             detect(local, samples=[sample(screenshot=header)])
+
+
+@pytest.fixture
+def encoded(monkeypatch):
+    """Gains an item each time that the backbone runs."""
+    from dayloom_time_killing.model.screenshots import Backbone
+
+    images, maps = [], Backbone.maps
+
+    def counted(backbone, image):
+        images.append(image)
+        return maps(backbone, image)
+
+    monkeypatch.setattr(Backbone, "maps", counted)
+    return images
+
+
+def test_blank_screenshots_cost_little(local, encoded):
+    same = [sample(5 * n, screenshot=image(format="WEBP")) for n in range(64)]
+    assert all(detect(local, samples=same).moments.used_screenshots)
+    assert len(encoded) == 1
+    different = [sample(5 * n, screenshot=image(format="PNG", colour=n)) for n in range(64)]
+    with pytest.raises(LimitError, match="16 different screenshots of under 1 KB"):
+        detect(local, samples=different)
+    assert len(encoded) == 1
+
+
+def test_a_cancelled_call_stops_between_screenshots(local, encoded):
+    class OnceOneIsEncoded:
+        def __contains__(self, request_id):
+            return bool(encoded)
+
+    samples = [sample(5 * n, screenshot=image(format="PNG", colour=n)) for n in range(8)]
+    call = Call("DetectTimeKilling", DetectTimeKillingRequest(samples=samples).SerializeToString())
+    [reply] = local.host("dayloom.v1.TimeKillingService").answer([call], OnceOneIsEncoded())
+    assert isinstance(reply.outcome, UnavailableError)
+    assert len(encoded) == 1
 
 
 @pytest.mark.parametrize(
