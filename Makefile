@@ -10,7 +10,7 @@ export DAYLOOM_TEST_DATA ?= $(wildcard ../shared/data)
 # Whatever starts Ray runs with loopback as its only network.
 ISOLATE ?= $(if $(shell ../shared/bin/loopback-only true 2>/dev/null && echo works),../shared/bin/loopback-only,scripts/isolate)
 
-.PHONY: demo install test lint generate test-install test-llm tools bench bento backbone
+.PHONY: demo install test lint generate test-install test-llm fuzz tools bench bento backbone
 
 demo: .venv/installed
 	dayloom demo $(if $(LOG),"$$LOG")
@@ -46,6 +46,11 @@ test-install: .venv/developing
 
 test-llm: .venv/developing
 	scripts/test-llm
+
+# Numba's cache does not tell checked code from unchecked, so this has a cache of its own.
+fuzz: .venv/developing
+	NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=$(CURDIR)/.tools/checked-kernels \
+		$(ISOLATE) timeout 900 pytest tests/serving/fuzz.py $(ARGS)
 
 tools: $(TOOLS)
 

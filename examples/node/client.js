@@ -17,8 +17,22 @@ const credentials = local ? grpc.credentials.createInsecure() : grpc.credentials
 const metadata = new grpc.Metadata();
 if (process.env.DAYLOOM_KEY) metadata.set("authorization", `Bearer ${process.env.DAYLOOM_KEY}`);
 
+const retryPolicy = {
+  maxAttempts: 5,
+  initialBackoff: "0.2s",
+  maxBackoff: "5s",
+  backoffMultiplier: 2,
+  retryableStatusCodes: ["UNAVAILABLE", "RESOURCE_EXHAUSTED"],
+};
+const options = {
+  // The answer for a long log is larger than the 4 MB that gRPC accepts by default.
+  "grpc.max_receive_message_length": 512 * 1024 * 1024,
+  // A busy server says when to retry, and says never for a request that is past a limit.
+  "grpc.service_config": JSON.stringify({ loadBalancingConfig: [], methodConfig: [{ name: [{}], retryPolicy }] }),
+};
+
 async function call(service, method, request) {
-  const client = new v1[service](address, credentials);
+  const client = new v1[service](address, credentials, options);
   try {
     return await promisify(client[method].bind(client))(request, metadata, { deadline: Date.now() + 60_000 });
   } finally {

@@ -65,5 +65,11 @@ def test_the_bento_builds_and_serves_json_under_the_same_keys(home, tmp_path):
             status, refusal = post(segment, {"events": {"apps": 5, "PRIVATE": 1}})
             assert (status, refusal["code"]) == (400, "INVALID_ARGUMENT")
             assert "PRIVATE" not in refusal["message"]
+            status, refusal = post(segment, {"events": {"utcOffsets": [{}] * 3_000_000}})
+            assert (status, "objects and lists" in refusal["message"]) == (429, True)
+            assert post(segment, {"events": {"apps": ["a" * 900] * 500}})[0] == 200
+
+            (home / "keys.json").write_text("{")
+            wait_for(lambda: post(segment, {})[0] == 503, seconds=20)
         finally:
             server.terminate()

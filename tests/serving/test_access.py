@@ -15,6 +15,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from grpc import StatusCode
 
 import dayloom
+from dayloom.client.commands import run_command
 from dayloom.errors import (
     AccessError,
     BusyError,
@@ -80,6 +81,19 @@ def test_keys_are_hashed_scoped_limited_and_reloaded(home):
         time.sleep(1.2)
         assert not accepted(server.address)
         assert health(server.address) == "SERVING"
+
+
+def test_a_command_pauses_for_as_long_as_the_server_asks(monkeypatch):
+    pauses, local = [], dayloom.Local()
+    monkeypatch.setattr(time, "sleep", pauses.append)
+
+    def call(request, response):
+        if len(pauses) < 6:
+            raise BusyError("busy", retry_seconds=5)
+        return local.call(request, response)
+
+    assert run_command(call, "usage", LOG).table.height == 1
+    assert all(5 <= pause <= 6 for pause in pauses)
 
 
 def test_a_key_has_no_sensitive_scope_unless_asked(home):

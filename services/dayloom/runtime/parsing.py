@@ -29,7 +29,7 @@ class Layout(NamedTuple):
 
 
 def parse_request(request_class: type[M], payload: bytes) -> M:
-    layout = _layout_of(request_class.DESCRIPTOR)
+    layout = layout_of(request_class.DESCRIPTOR)
     try:
         if len(payload) > layout.safe_length:
             from dayloom.runtime.parsed_size import parsed_size  # Here, as it needs Numba.
@@ -47,7 +47,7 @@ def parse_request(request_class: type[M], payload: bytes) -> M:
 
 
 @cache
-def _layout_of(request: Descriptor) -> Layout:
+def layout_of(request: Descriptor) -> Layout:
     types = [request]
     for message in types:  # The list grows as it is read.
         for field in message.fields:
