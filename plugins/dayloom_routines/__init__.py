@@ -12,5 +12,8 @@ PLUGIN = Plugin(
     commands={
         "routines": Command("dayloom_routines.commands:routines", "Find daily routines."),
         "habits": Command("dayloom_routines.habits.command:habits", "Find habits by time of day."),
+        "routine-counts": Command(
+            "dayloom_routines.study:routine_counts", "Count everyone's routines for each person."
+        ),
     },
 )

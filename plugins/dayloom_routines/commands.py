@@ -42,20 +42,14 @@ def routines(
     fold: Annotated[bool, "Show one row for the routines that have the same screens."] = True,
 ) -> Answer:
     """The runs of screens that each person repeats on many days."""
-    if not (0 <= max_length <= _MAX_UINT32 and 0 <= min_days <= _MAX_UINT32):
-        raise InputError("--max-length and --min-days must be small positive numbers")
-
+    settings = mining_request(min_support=min_support, max_length=max_length, min_days=min_days)
     labeler = LabelerClient(call, if_unavailable="empty")
 
     def find(person: Events) -> Answer:
         request = MineRoutinesRequest(
-            events=encode(person),
-            min_support=min_support,
-            max_length=max_length,
-            min_days=min_days,
-            all_patterns=all_patterns,
-            fold=fold and not all_patterns,
+            events=encode(person), all_patterns=all_patterns, fold=fold and not all_patterns
         )
+        request.MergeFrom(settings)
         response = call(request, MineRoutinesResponse)
         # Slicing copies a repeated field in one step, which is faster than iterating over it.
         found = response.routines[:]
@@ -76,6 +70,15 @@ def routines(
 
     answer = each_person(data.log, find)
     return answer.with_notes(labeler.notes())
+
+
+def mining_request(*, min_support: float, max_length: int, min_days: int) -> MineRoutinesRequest:
+    """A request with these settings, and no events yet."""
+    if not 0 < min_support <= 1:
+        raise InputError("min_support must be above 0 and at most 1")
+    if not (0 <= max_length <= _MAX_UINT32 and 0 <= min_days <= _MAX_UINT32):
+        raise InputError("--max-length and --min-days must be small positive numbers")
+    return MineRoutinesRequest(min_support=min_support, max_length=max_length, min_days=min_days)
 
 
 @cache

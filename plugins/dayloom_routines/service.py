@@ -19,7 +19,6 @@ from dayloom.v1.routines_pb2 import (
 )
 from dayloom_routines import defaults
 from dayloom_routines.counting import count_patterns
-from dayloom_routines.habits.answer import answer_habits
 from dayloom_routines.miner import Routine, mine
 from dayloom_routines.profile import fold, profile
 from dayloom_routines.sequence import screen_sequence
@@ -109,6 +108,9 @@ class Routines(Servicer):
         )
 
     def find_habits(self, request: FindHabitsRequest) -> FindHabitsResponse:
+        # Imported here, so that `dayloom routines` does not wait for its many kernels to load.
+        from dayloom_routines.habits.answer import answer_habits
+
         return answer_habits(request)
 
     def observe(self, request: object, response: object) -> dict[str, float]:

@@ -47,6 +47,14 @@ class RoutinesOptions(ReadOptions, total=False):
     fold: bool
 
 
+class RoutineCountsOptions(ReadOptions, total=False):
+    patterns: Any  # A file, a DataFrame or records.
+    min_support: float
+    max_length: int
+    min_days: int
+    dictionary: Any  # A path.
+
+
 class HabitsOptions(ReadOptions, total=False):
     min_share: float
     due_within_minutes: int
@@ -114,6 +122,13 @@ class Analyses(ABC, Generic[Result]):
     def routines(self, data: Any, **options: Unpack[RoutinesOptions]) -> Result:
         """The runs of screens that each person repeats on many days."""
         return self.run("routines", data, **options)
+
+    def routine_counts(self, data: Any, **options: Unpack[RoutineCountsOptions]) -> Result:
+        """How often each person did each routine of anyone, or each of `patterns`.
+
+        The answer also has a `dictionary` of its columns, and a `record` of version and settings.
+        """
+        return self.run("routine-counts", data, **options)
 
     def habits(self, data: Any, **options: Unpack[HabitsOptions]) -> Result:
         """What each person does on waking, at bedtime or at a time of day, and what is due."""
