@@ -10,6 +10,9 @@ from pathlib import Path
 
 from dayloom.errors import InputError
 
+# The options of a command that name what it writes. Any other path that it is given, it reads.
+WRITTEN_PATHS = ("output", "dictionary", "record", "explain")
+
 # These name a file that some process holds open, and that would not see a replacement.
 _DESCRIPTORS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/")
 

@@ -1,14 +1,20 @@
-import os
-import signal
 import subprocess
 
 import polars as pl
+import psutil
 import pytest
 
 import dayloom
-from support import DAYLOOM, run
+from support import DAYLOOM, run, wait_for
 
 pytestmark = pytest.mark.ray
+
+
+def is_alive(process):
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
 
 
 def test_a_killed_job_resumes_with_every_row_once_and_lists_who_failed(simulated_log, tmp_path):
@@ -25,9 +31,12 @@ def test_a_killed_job_resumes_with_every_row_once_and_lists_who_failed(simulated
         [DAYLOOM, *command], stderr=subprocess.PIPE, text=True, start_new_session=True
     ) as first:
         try:
-            assert any("1 of 4 parts" in line for line in first.stderr)
+            assert any(" 1 of " in line and "parts" in line for line in first.stderr)
+            of_ray = psutil.Process(first.pid).children(recursive=True)
         finally:
-            os.killpg(first.pid, signal.SIGKILL)
+            first.kill()
+    assert len(of_ray) > 4
+    wait_for(lambda: not any(map(is_alive, of_ray)), seconds=10)
     second = run(*command, status=1)
 
     assert "sorted" not in second.stderr

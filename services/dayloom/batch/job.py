@@ -1,39 +1,34 @@
-"""A batch job: deal the input into buckets, then analyse each and commit it with one rename.
+"""A batch job: deal the logs into buckets of people, then run the command on each bucket.
 
-The output folder holds the job's whole state, so a job that was killed can resume:
-
-    _job.json            which job this is
-    _work/N/             the rows of the Nth shared file, by bucket
-    _work/done-B.json    bucket B is finished, and these people in it failed
-    part-B.parquet       the answers of bucket B
-    _failures.csv        written last, so it also says that the job is finished
+Tables that are not logs, such as self-reports, are not dealt. Each bucket reads them whole.
 """
 
 import hashlib
-import json
-import shutil
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager, suppress
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from dayloom.batch import buckets
-from dayloom.batch.ray_steps import map_on_ray
+from dayloom.batch.buckets import DealtFile
+from dayloom.batch.folder import Folder, Identity, Outcome
 from dayloom.client import Local
 from dayloom.errors import DayloomError, InputError
 from dayloom.events.data import Data, ReadOptions
-from dayloom.files import replacing
+from dayloom.events.data.files import files_in
+from dayloom.files import WRITTEN_PATHS
 from dayloom.plugin import Model
-from dayloom.runtime import ray_session
 from dayloom.tables import Table
-from dayloom.tables.source import Source
-from dayloom.tables.spreadsheets import defused
 
-_RECORD = "_job.json"
-_WORK = "_work"
-_FAILURES = "_failures.csv"
+# Runs a step on each number, and gives the results in any order. The built-in `map` is one.
+Map = Callable[[Callable[[int], int], Sequence[int]], Iterable[int]]
+Progress = Callable[[str], None]
+
+_DEALING_TASKS_A_BUCKET = 4  # A task for each of many small files would be mostly overhead.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,10 +37,10 @@ class Job:
     options: Mapping[str, Any]
     reading: ReadOptions
     models: Mapping[str, Model]  # They travel with the job: other nodes do not see this store.
-    output: Path
-    shared_files: Sequence[Path]  # These have a user column.
-    personal_files: Mapping[Path, str]  # Each of these is one person's.
+    paths: Sequence[Path]
+    logs: Sequence[Path]
     buckets: int
+    folder: Folder
 
     @classmethod
     def plan(
@@ -60,141 +55,154 @@ class Job:
         output = output.resolve()
         if any(output.is_relative_to(path.resolve()) for path in data.paths):
             raise InputError("the output folder must lie outside the input")
-        shared_tables, rest = data.split(buckets.PERSON)
-        shared = [_path(table) for table in shared_tables]
-        personal = {_path(table): data.user_of(table) for table in rest.log_tables()}
-        if not shared and not personal:
-            raise InputError(f"{data.paths[0]} holds no log in a known format")
+        # Workers have another working directory.
+        data = Data([path.absolute() for path in data.paths], **data.options)
+        logs: list[Table] = []
+        with suppress(InputError):  # The command may take another kind of table, or will say so.
+            logs = list(data.log_tables())
         return cls(
             command=command,
             options=options,
             reading=ReadOptions(**data.options),
             models=models,
-            output=output,
-            shared_files=shared,
-            personal_files=personal,
-            buckets=buckets.count_buckets(Source(file) for file in [*shared, *personal]),
+            paths=data.paths,
+            logs=[table.source.path for table in logs],
+            buckets=buckets.count_buckets(table.source for table in logs),
+            folder=Folder(output),
         )
 
-    def run(self, ray_address: str | None, progress: Callable[[str], None]) -> dict[str, str]:
-        """Do whatever is left of the job. Returns why each person who failed did."""
-        self._claim_output()
-        if not (self.output / _FAILURES).exists():
-            left = [bucket for bucket in range(self.buckets) if not self._mark(bucket).exists()]
-            if left:
-                self._work.mkdir(exist_ok=True)
-                with ray_session.connected(ray_address):
-                    self._deal_files(progress)
-                    self._analyse_buckets(left, progress)
-            self._write_failures()
-        shutil.rmtree(self._work, ignore_errors=True)
-        failures = Table.open(self.output / _FAILURES).read(["user", "cause"])
-        return dict(failures.select("user", "cause").rows())
+    def run(self, workers: AbstractContextManager[Map], progress: Progress) -> Outcome:
+        """Do whatever is left of the job. `workers` is entered only if there is work for them."""
+        with self.folder.claimed(self._identity()):
+            if outcome := self.folder.outcome():
+                return outcome
+            if self.logs:
+                with workers as run_steps:
+                    files = self._deal_files(run_steps, progress)
+                    parts = self._analyse_buckets(files, run_steps, progress)
+            else:
+                files = []
+                parts = [self._everyone]
+                self._analyse(files, self._everyone)
+            from_readers = Outcome(reading_notes=[note for file in files for note in file.notes])
+            outcome = Outcome.join([from_readers, *self._outcomes(parts)])
+            self.folder.publish(parts, outcome)
+            return outcome
 
     @property
-    def _work(self) -> Path:
-        return self.output / _WORK
+    def _everyone(self) -> int:
+        """The number of the one part that holds every bucket's people."""
+        return self.buckets
 
-    def _dealt_folder(self, file_number: int) -> Path:
-        return self._work / str(file_number)
-
-    def _mark(self, bucket: int) -> Path:
-        return self._work / f"done-{bucket}.json"
-
-    def _claim_output(self) -> None:
-        """Only the very same job may write to a folder again, or its parts would not fit."""
-        record = json.dumps({"command": self.command, "job": self._fingerprint()})
-        path = self.output / _RECORD
-        if path.is_file() and path.read_text() == record:
-            return
-        visible = [entry for entry in self.output.glob("*") if not entry.name.startswith(".")]
-        if visible or self.output.is_file():
-            raise InputError(
-                f"{self.output} holds something other than this job; choose an empty folder"
-            )
-        with replacing(path) as scratch:
-            scratch.write_text(record)
-
-    def _fingerprint(self) -> str:
-        """It changes with the command, any option, any model and any file that is read."""
-        files = [*self.shared_files, *self.personal_files]
-        for value in (*self.options.values(), *self.reading.values()):
-            if isinstance(value, Path) and value.exists():
-                files.append(value)
-        identity = (
-            (self.command, self.options, self.reading, self.buckets),
+    def _identity(self) -> Identity:
+        work = (
+            (self.command, self.buckets, _stamps(self.paths)),
             {name: model.version for name, model in self.models.items()},
             [each.version for model in self.models.values() for each in model.upstream.values()],
-            [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files],
         )
-        return hashlib.sha256(repr(identity).encode()).hexdigest()
+        options = {}
+        for name, value in {**self.options, **self.reading}.items():
+            is_input = isinstance(value, Path) and value.exists() and name not in WRITTEN_PATHS
+            options[name] = _digest((value, _stamps([value]) if is_input else None))
+        return Identity(work=_digest(work), options=options)
 
-    def _deal_files(self, progress: Callable[[str], None]) -> None:
-        numbers = range(len(self.shared_files))
-        left = [number for number in numbers if not self._dealt_folder(number).exists()]
-        for done, _ in enumerate(map_on_ray(self._deal, left), start=1):
+    def _deal_files(self, run_steps: Map, progress: Progress) -> list[DealtFile]:
+        numbers = range(len(self.logs))
+        left = [number for number in numbers if not self.folder.dealt(number).exists()]
+        tasks = min(len(left), self.buckets * _DEALING_TASKS_A_BUCKET)
+        groups = [left[task::tasks] for task in range(tasks)]
+        done = 0
+        for dealt in run_steps(partial(self._deal, groups), range(tasks)):
+            done += dealt
             progress(f"sorted {done} of {len(left)} files by person")
+        return [DealtFile.load(self.logs[number], self.folder.dealt(number)) for number in numbers]
 
-    def _deal(self, file_number: int) -> int:
-        file = Source(self.shared_files[file_number])
-        return buckets.deal(file, self._dealt_folder(file_number), self.buckets)
+    def _deal(self, groups: Sequence[Sequence[int]], task: int) -> int:
+        for number in groups[task]:
+            file = Data(self.logs[number], **self.reading)
+            buckets.deal(file, self.folder.dealt(number), self.buckets)
+        return len(groups[task])
 
-    def _analyse_buckets(self, left: Sequence[int], progress: Callable[[str], None]) -> None:
-        done = self.buckets - len(left)
+    def _analyse_buckets(
+        self, files: Sequence[DealtFile], run_steps: Map, progress: Progress
+    ) -> list[int]:
+        """Returns the parts that make up the result."""
+        analyse = partial(self._analyse, files)
+        parts = _filled_buckets(files)
+        left = [bucket for bucket in parts if not self.folder.outcome_of(bucket)]
         rows = 0
-        for bucket_rows in map_on_ray(self._analyse, left):
-            done += 1
-            rows += bucket_rows
-            progress(f"{done} of {self.buckets} parts, {rows:,} rows")
+        for done, part_rows in enumerate(run_steps(analyse, left), len(parts) - len(left) + 1):
+            rows += part_rows
+            progress(f"{done} of {len(parts)} parts, {rows:,} rows")
 
-    def _analyse(self, bucket: int) -> int:
-        """Write the bucket's part, and then its mark. Returns the part's number of rows."""
-        tables = self._tables_in(bucket)
-        rows = 0
-        failures: dict[str, str] = {}
-        if tables:
-            try:
-                data = Data(tables, **self.reading)
-                answer = Local(self.models).run(self.command, data, **self.options)
-            except DayloomError as error:
-                if error.failures is None:
-                    raise
-                failures = error.failures  # Everyone in the bucket failed, but the job has not.
-            else:
-                self._write_part(bucket, answer.table)
-                rows = answer.table.height
-                failures = answer.failures
-        with replacing(self._mark(bucket)) as scratch:
-            scratch.write_text(json.dumps(failures))
-        return rows
+        layouts = {tuple(each.columns) for each in self._outcomes(parts) if each.columns}
+        if len(parts) == 1 or (parts and len(layouts) <= 1 and all("user" in c for c in layouts)):
+            return parts
+        # Such as a column for each app that anyone used: only the command can fill it for the rest.
+        progress("the table depends on everyone at once, so one worker makes it")
+        if not self.folder.outcome_of(self._everyone):
+            list(run_steps(analyse, [self._everyone]))
+        return [self._everyone]
 
-    def _tables_in(self, bucket: int) -> list[Table]:
-        tables = []
-        for number, file in enumerate(self.shared_files):
-            excerpt = buckets.excerpt(Source(file), self._dealt_folder(number), bucket)
-            if excerpt is not None:
-                tables.append(excerpt)
-        for file, user in self.personal_files.items():
-            if buckets.bucket_of(user, self.buckets) == bucket:
-                tables.append(Table.open(file))
-        return tables
+    def _outcomes(self, parts: Iterable[int]) -> list[Outcome]:
+        return [outcome for part in parts if (outcome := self.folder.outcome_of(part))]
 
-    def _write_part(self, bucket: int, table: pl.DataFrame) -> None:
-        # Written among the work first, so that no reader meets a killed run's scratch file.
-        staged = self._work / f"part-{bucket}"
-        with replacing(staged) as scratch:
-            table.write_parquet(scratch)
-        staged.replace(self.output / f"part-{bucket:05}.parquet")
+    def _analyse(self, files: Sequence[DealtFile], part: int) -> int:
+        """Run the command on a part's people, and commit it. Returns its number of rows."""
+        chosen = range(self.buckets) if part == self._everyone else [part]
+        data, elsewhere = self._data_of(files, chosen)
+        try:
+            answer = Local(self.models).run(self.command, data, **self.options)
+        except DayloomError as error:
+            if error.failures is None or not (error.failures or elsewhere):
+                raise
+            table = None  # Everyone in the bucket failed, but the job has not.
+            outcome = Outcome(failures=error.failures)
+        else:
+            table = answer.table
+            if elsewhere and "user" in table:
+                table = table.filter(_belongs(files, part))
+            outcome = Outcome(notes=answer.notes, failures=answer.failures, columns=table.columns)
+        if files:
+            with suppress(InputError):  # Its cause is among the failures.
+                outcome = replace(outcome, reading_notes=list(data.log.notes))
+        self.folder.commit(part, table, outcome)
+        return 0 if table is None else table.height
 
-    def _write_failures(self) -> None:
-        failures: list[tuple[str, str]] = []
-        for bucket in range(self.buckets):
-            failures += json.loads(self._mark(bucket).read_bytes()).items()
-        table = pl.DataFrame(failures, schema={"user": str, "cause": str}, orient="row")
-        with replacing(self.output / _FAILURES) as scratch:
-            defused(table.sort("user")).write_csv(scratch)
+    def _data_of(
+        self, files: Sequence[DealtFile], chosen: Collection[int]
+    ) -> tuple[Data, frozenset[str]]:
+        """The input with only these buckets' rows of its logs, and the people who are left out."""
+        data = Data(list(self.paths), **self.reading)
+        if not _filled_buckets(files):
+            return data, frozenset()
+        portions: dict[Path | None, Table | None] = {f.path: f.portion(chosen) for f in files}
+        tables = [portions.get(table.path, table) for table in data.tables]
+        elsewhere = frozenset(
+            name
+            for file in files
+            for name, bucket in file.bucket_by_person.items()
+            if name and bucket not in chosen
+        )
+        data = data.with_tables(table for table in tables if table is not None)
+        return data.with_people_elsewhere(elsewhere), elsewhere
 
 
-def _path(table: Table) -> Path:
-    assert table.path is not None
-    return table.path.resolve()
+def _filled_buckets(files: Iterable[DealtFile]) -> list[int]:
+    return sorted({bucket for file in files for bucket in file.bucket_by_person.values()})
+
+
+def _belongs(files: Sequence[DealtFile], bucket: int) -> pl.Expr:
+    """Whether an answer's row is this bucket's. The first has those of people with no log."""
+    bucket_by_person = {name: own for file in files for name, own in file.bucket_by_person.items()}
+    first = min(bucket_by_person.values())
+    return pl.col("user").replace_strict(bucket_by_person, default=first) == bucket
+
+
+def _stamps(paths: Iterable[Path]) -> list[tuple[str, int, int]]:
+    files = [file.resolve() for file in files_in(paths)]
+    return [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(repr(value).encode()).hexdigest()

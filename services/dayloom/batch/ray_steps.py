@@ -1,16 +1,26 @@
-"""Runs the steps of a job side by side on Ray Data, within a `ray_session`."""
+"""Runs the steps of a job side by side on Ray Data."""
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
+from dayloom.batch.job import Map
 from dayloom.errors import DayloomError, InputError
+from dayloom.runtime import ray_session
 
 # Each task has one core, so its libraries must not start a thread for every core.
 _ONE_THREAD = {"POLARS_MAX_THREADS": "1", "OMP_NUM_THREADS": "1"}
 
 
-def map_on_ray(step: Callable[[int], int], numbers: Sequence[int]) -> Iterator[int]:
+@contextmanager
+def on_ray(address: str | None) -> Iterator[Map]:
+    """Workers on the cluster at `address`, or else on a private one on this machine."""
+    with ray_session.connected(address):
+        yield _map
+
+
+def _map(step: Callable[[int], int], numbers: Sequence[int]) -> Iterator[int]:
     """The result of `step` for each number, as each one finishes."""
     import ray.data
 
@@ -24,7 +34,7 @@ def map_on_ray(step: Callable[[int], int], numbers: Sequence[int]) -> Iterator[i
     def attempt(item: dict[str, int]) -> dict[str, Any]:
         try:
             return {"result": step(int(item["number"])), "error": ""}
-        except DayloomError as error:
+        except (DayloomError, OSError) as error:
             # Returned as text, since Ray would bury a raised error in tracebacks.
             return {"result": 0, "error": str(error)}
 

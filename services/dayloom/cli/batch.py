@@ -7,10 +7,12 @@ from typing import Annotated, Any
 import typer
 
 from dayloom.batch.job import Job
+from dayloom.batch.ray_steps import on_ray
 from dayloom.cli import options
 from dayloom.cli.analysis import own_options
 from dayloom.cli.options import PluginName, RayAddress, with_groups
-from dayloom.cli.output import exit_on_failures, note, progress
+from dayloom.cli.output import exit_on_failures, note, notes, progress
+from dayloom.cli.overwriting import refuse_to_overwrite
 from dayloom.errors import InputError
 from dayloom.events.data import Data, ReadOptions
 from dayloom.models import store
@@ -53,7 +55,7 @@ def batch(
     context: typer.Context,
     reading: ReadOptions,
     plugin: PluginName,
-    input: Annotated[Path, typer.Argument(help="A Parquet or CSV file, or a folder of logs.")],
+    input: Annotated[Path, typer.Argument(help="A log, or a folder of logs.")],
     output: Annotated[Path, typer.Argument(help="A folder for part-*.parquet and _failures.csv.")],
     ray_address: RayAddress = None,
     model: Annotated[list[str] | None, typer.Option(help="Use this PLUGIN:VERSION.")] = None,
@@ -71,13 +73,15 @@ def batch(
         reading = reading | {"catalogue": catalogue.resolve()}
 
     own_values = _parse(command, context.args)
+    refuse_to_overwrite({"input": input, **own_values})
     job = Job.plan(
         command, Data(input, **reading), options=own_values, models=models, output=output
     )
     with progress("batch") as show:
-        failures = job.run(ray_address, show)
+        outcome = job.run(on_ray(ray_address), show)
+    notes([*outcome.reading_notes, *outcome.notes])
     note(f"wrote {output}")
-    exit_on_failures(failures)
+    exit_on_failures(outcome.failures)
 
 
 # The options that `batch` does not know are left in `context.args`, for `_parse`.

@@ -76,7 +76,7 @@ def each_person(log: Log, analyse: Callable[[Events], Answer]) -> Answer:
         except (InputError, LimitError) as error:
             errors[name] = error
             continue
-        if len(log) == 1:
+        if len(log) == 1 and not log.elsewhere:
             notes += _remarks(answer)
             answers[name] = answer
         else:

@@ -8,7 +8,7 @@ import logging
 import os
 import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 from dayloom.errors import InputError, UnavailableError
 from dayloom.runtime import ray_internals
@@ -37,14 +37,17 @@ def connected(address: str | None = None, *, with_serve: bool = False) -> Iterat
 
     if with_serve:
         ray_internals.check_serve()
-    if address is None:
-        _start_local()
-    else:
-        _join(address)
-    try:
+    with ExitStack() as stack:
+        if address is None:
+            from dayloom.runtime import ray_reaper
+
+            started = stack.enter_context(ray_reaper.watching())
+            _start_local()
+            started()
+        else:
+            _join(address)
+        stack.callback(ray.shutdown)
         yield
-    finally:
-        ray.shutdown()
 
 
 def _start_local() -> None:

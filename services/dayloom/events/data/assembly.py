@@ -12,6 +12,7 @@ from dayloom.events.data.blocks import TEXT, BadRow, Block
 from dayloom.events.data.localising import localise
 from dayloom.events.data.log import DEFAULT_USER
 from dayloom.events.data.numbering import Names, rows_by_code
+from dayloom.events.data.portions import WholeFile
 from dayloom.events.events import Events, compact
 from dayloom.tables import Table
 from dayloom.tables.dates import DateOrder
@@ -37,9 +38,15 @@ class Assembler:
         self.has_times_without_zone = False
         self.unnamed_rows = 0  # How many rows of DEFAULT_USER have been kept so far.
 
-    def add(self, table: Table, frames: Iterable[pl.DataFrame], user: str) -> bool:
-        """Take one file's frames. Returns whether its rows named their person."""
-        parser = TimeParser(self._date_order)
+    def add(
+        self,
+        table: Table,
+        frames: Iterable[pl.DataFrame],
+        user: str,
+        whole: WholeFile | None = None,
+    ) -> None:
+        """Take one file's frames. Give `whole` if they are only some people's."""
+        parser = whole.parser(self._date_order) if whole else TimeParser(self._date_order)
         blocks = []
         layout: set[str] = set()
         for frame in _read_ahead(iter(frames)):
@@ -50,12 +57,13 @@ class Assembler:
         for block in blocks:
             block.finish(self._default_zone)
         if any(block.first_bad for block in blocks):
-            self._judge_bad_rows(table, blocks, strict="strict" in layout)
+            self._judge_bad_rows(table, blocks, strict="strict" in layout, whole=whole)
         for block in blocks:
             self._keep(block)
-        return "user" in layout
 
-    def _judge_bad_rows(self, table: Table, blocks: list[Block], *, strict: bool) -> None:
+    def _judge_bad_rows(
+        self, table: Table, blocks: list[Block], *, strict: bool, whole: WholeFile | None
+    ) -> None:
         first_bad: dict[int, BadRow] = {}
         for block in reversed(blocks):
             first_bad |= block.first_bad
@@ -64,7 +72,7 @@ class Assembler:
         rows = np.bincount(user)
         bad_rows = np.bincount(user[bad], minlength=len(rows))
         mostly_bad = 2 * bad_rows > rows
-        if 2 * bad_rows.sum() <= len(bad):
+        if 2 * bad_rows.sum() <= (whole.rows if whole else len(bad)):
             mostly_bad[0] = False  # A few rows that name no one are not a person.
 
         dropped = {}

@@ -30,6 +30,7 @@ class _Contents:
     paths: tuple[Path, ...] = ()
     tables: tuple[Table, ...] = ()
     read_already: Log | None = None
+    elsewhere: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,6 +76,10 @@ class Data:
             self._contents, paths=self.paths + other.paths, tables=self.tables + other.tables
         )
         return Data(contents, **self._options)
+
+    def with_people_elsewhere(self, people: frozenset[str]) -> "Data":
+        """The same data, as a part of a larger log that also holds these people."""
+        return Data(replace(self._contents, elsewhere=people), **self._options)
 
     def split(self, *columns: Column) -> tuple[list[Table], "Data"]:
         """The tables that have these columns, such as labels, and the data without them."""
@@ -158,7 +163,8 @@ class Data:
             given = ", ".join(map(str, self.paths)) or "the data"
             raise InputError(f"{given} holds no log in a known format")
         passed_over = [table for table in self.tables if table not in readers]
-        return reading.read_tables(readers, passed_over, self._options)
+        log = reading.read_tables(readers, passed_over, self._options)
+        return replace(log, elsewhere=self._contents.elsewhere)
 
     def _with_options(self, events: Events) -> Events:
         """The events with the options that are about the whole log."""

@@ -1,7 +1,7 @@
 """Everyone's events, as read."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 from dayloom.errors import InputError
@@ -25,6 +25,8 @@ class Log:
     people: dict[str, Events]
     failures: Mapping[str, str] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    # Where this is a part of a larger log, as in a batch job: the people of the other parts.
+    elsewhere: frozenset[str] = field(default=frozenset(), repr=False)
     source: LogSource | None = field(default=None, repr=False, compare=False)
 
     def __iter__(self) -> Iterator[Events]:
@@ -40,7 +42,7 @@ class Log:
         return [*self.notes, *left_out]
 
     def with_notes(self, notes: Iterable[str]) -> "Log":
-        return Log(people=self.people, failures=self.failures, notes=(*self.notes, *notes))
+        return replace(self, notes=(*self.notes, *notes), source=None)
 
     def without(self, failures: Mapping[str, str]) -> "Log":
         """The log with these people left out, each for a cause. It fails if nobody is left."""
@@ -50,4 +52,4 @@ class Log:
             error = InputError(next(iter(failures.values())))
             error.failures = failures
             raise error
-        return Log(people=people, failures=failures, notes=self.notes)
+        return replace(self, people=people, failures=failures, source=None)

@@ -8,6 +8,7 @@ from dayloom.events.data.formats import Reader, read_frames
 from dayloom.events.data.log import DEFAULT_USER, Log
 from dayloom.events.data.one_person import check_one_person
 from dayloom.events.data.options import ReadOptions
+from dayloom.events.data.portions import Portion
 from dayloom.events.data.silent_returns import SilentReturns
 from dayloom.tables import Table
 
@@ -34,7 +35,11 @@ def read_tables(
     for table, reader in readers.items():
         first = assembler.unnamed_rows
         user = user_of(table, options)
-        assembler.add(table, returns.watch(read_frames(reader, table, options), user), user)
+        if isinstance(table, Portion):
+            frames, whole = table.as_read(), table.whole
+        else:
+            frames, whole = read_frames(reader, table, options), None
+        assembler.add(table, returns.watch(frames, user), user, whole=whole)
         if assembler.unnamed_rows > first:
             unnamed[table] = slice(first, assembler.unnamed_rows)
         notes += table.notes

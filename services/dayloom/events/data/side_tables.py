@@ -27,23 +27,22 @@ def match_people(tables: Iterable[Rows], log: Log, *, what: str) -> MatchedRows:
     """Give each person of a log their rows. `what` names the rows in messages, as "reports"."""
     by_user: dict[str | None, list[Rows]] = {}
     notes: list[str] = []
+    known = {*log.people, *log.failures, *log.elsewhere}
     for rows in tables:
         notes += rows.table.notes
         for user, own in rows.by_user().items():
-            if user is None and len(log) + len(log.failures) > 1:
+            if user is None and len(known) > 1:
                 cause = "the log holds several people, so each row needs its user"
                 own.refuse(np.ones(len(own), np.bool_), cause)
             by_user.setdefault(user, []).append(own)
 
     unnamed = by_user.pop(None, [])
-    if DEFAULT_USER in log.people and len(by_user) == 1 and len(log) == 1:
+    if DEFAULT_USER in log.people and len(by_user) == 1 and len(log) + len(log.elsewhere) == 1:
         # A log that names nobody belongs to the one person whom the table names.
         by_user = {DEFAULT_USER: next(iter(by_user.values()))}
     people = {name: [*by_user.get(name, ()), *unnamed] for name in log.people}
     strangers = {
-        user: rows
-        for user, rows in by_user.items()
-        if user is not None and user not in log.people and user not in log.failures
+        user: rows for user, rows in by_user.items() if user is not None and user not in known
     }
 
     if strangers and len(strangers) == len(by_user) and not unnamed:
