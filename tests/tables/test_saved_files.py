@@ -117,6 +117,12 @@ def test_a_last_row_that_looks_like_a_remark_is_still_read(tmp_path, user):
     assert set(dayloom.read(path).people) == {"p1", user}
 
 
+def test_a_header_may_run_its_words_together_and_digits_may_be_wide(tmp_path):
+    text = "userId,Date Time,app,durationSeconds\np1,2024-03-04 09:00,a,\uff11\uff12\n"
+    assert list(dayloom.read(saved(tmp_path, text)).people) == ["p1"]
+    assert contents(tmp_path / "log.csv") == [("2024-03-04T09:00:00+00:00", "a", 12)]
+
+
 def test_day_and_month_are_never_guessed(tmp_path):
     path = saved(tmp_path, "time,app\n03/03/2024 10:00,a\n03/04/2024 10:00,a\n")
     with pytest.raises(InputError, match=r"log.csv, row 3: 03/04/2024 .*--date-order"):

@@ -14,6 +14,9 @@ from dayloom.arrays import Bools, Floats
 # As people, pandas, R and databases write a missing value, and a spreadsheet's errors (#DIV/0!).
 _BLANK = r"(?i)^\s*(|-|na|#?n/a|nan|null|none|#[a-z/0]+[!?])\s*$"
 
+# East Asian keyboards type digits and their marks at twice the width.
+_FULL_WIDTH = {ord(character) + 0xFEE0: character for character in "0123456789+,-."}
+
 _PLAIN = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 _DECIMAL_COMMA = re.compile(r"[-+]?\d*,\d+([eE][-+]?\d+)?", re.ASCII)
 # 1,234.5 and 1 234, then 1.234,5. Each shows which of its marks is the decimal one.
@@ -55,7 +58,7 @@ def read_number(
     The mark in 1,234 may be decimal or may group thousands, and so may the one in 1.234 in a
     table that has `decimal_commas`. It is taken as decimal only if 1234 would be over `at_most`.
     """
-    text = tidy(cell)
+    text = tidy(cell).translate(_FULL_WIDTH)
     if re.match(_BLANK, text):
         return math.nan
     if one_mark := _ONE_MARK.fullmatch(text):

@@ -9,7 +9,7 @@ TIME = ("time", "timestamp", "datetime")
 
 
 def aliases(column: Column) -> tuple[str, ...]:
-    return (column,) if isinstance(column, str) else column
+    return (column,) if isinstance(column, str) else tuple(column)
 
 
 def main_name(column: Column) -> str:

@@ -3,7 +3,7 @@
 import csv
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice
 
 from dayloom.tables.cells import plain_name
@@ -28,18 +28,34 @@ class Layout:
     def plain_names(self) -> list[str]:
         return [plain_name(name) for name in self.names]
 
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        """Where each name first stands, by its plain name and by its letters alone."""
+        positions: dict[str, int] = {}
+        for position, name in enumerate(self.plain_names):
+            positions.setdefault(name, position)
+        for position, name in enumerate(self.plain_names):
+            positions.setdefault(name.replace("_", ""), position)
+        return positions
+
     def position(self, column: Column) -> int | None:
         """Where the column stands, under the first of its names that this table has."""
-        names = self.plain_names
-        for alias in map(plain_name, aliases(column)):
-            if alias in names:
-                return names.index(alias)
+        for spelling in _spellings(aliases(column)):
+            if spelling in self._positions:
+                return self._positions[spelling]
         return None
 
     def has(self, columns: Sequence[Column]) -> bool:
         if len(self.names) < len(columns):
             return False
         return all(self.position(column) is not None for column in columns)
+
+
+@lru_cache(maxsize=1_024)
+def _spellings(names: tuple[str, ...]) -> list[str]:
+    """`start_time`, `Start Time` and `startTime` are one name."""
+    plain = [plain_name(name) for name in names]
+    return [*plain, *(name.replace("_", "") for name in plain)]
 
 
 def split_lines(text: str) -> Iterator[Layout]:

@@ -177,8 +177,15 @@ class Table:
             for header in possible_headers(text.head, sheet)
         ]
 
+    @cached_property
+    def _every_name(self) -> Layout:
+        """All possible headers as one, which rules most formats out at a glance."""
+        return Layout(names=[name for header in self._possible_headers for name in header.names])
+
     def _layout(self, columns: Sequence[Column]) -> Layout | None:
         """The header is the first line that has these columns, so a title may stand above it."""
+        if not self._every_name.has(columns):
+            return None
         for layout in self._possible_headers:
             if layout.has(columns):
                 return layout

@@ -50,6 +50,17 @@ def test_both_csv_layouts(text, tmp_path):
     assert seconds(tmp_path / "log.csv") == EXPECTED
 
 
+@pytest.mark.parametrize("offset", ["3600", "3.600", "3,600"])
+def test_each_row_has_its_offset_and_the_mac_is_a_device_of_its_own(offset, tmp_path):
+    (tmp_path / "log.csv").write_text(
+        "app;usage;start_time;end_time;tz;device_id\n"
+        f"com.a;60;{NINE};{NINE + 60};{offset};PHONE\ncom.b;60;{NINE};{NINE + 60};{offset};\n"
+    )
+    person = dayloom.read(tmp_path / "log.csv").people["me"]
+    assert person.utc_offsets == ((NINE * 1000, 3_600_000),)
+    assert person.devices == ("", "PHONE", "local")
+
+
 @pytest.mark.parametrize("stream", ["/app/usage", "/app/inFocus"])
 def test_the_database_is_read_and_left_as_it_was(stream, tmp_path):
     path = tmp_path / "knowledge #1?.db"

@@ -1,11 +1,12 @@
 """What the formats built on Android's `UsageEvents` share."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 import polars as pl
 
-from dayloom.events.data.formats.common import note_other_events
-from dayloom.tables import Table
+from dayloom.events.data.formats.common import each_word, note_other_events
+from dayloom.tables import Table, plain_name
 
 RESUMED = 1
 PAUSED = 2
@@ -45,6 +46,7 @@ _NUMBERS = {
     "device_shutdown": 26,
     "device_startup": 27,
 }
+_WRITTEN_NUMBER = re.compile(r"(?:^|[\s_:])(\d{1,4})(?:[.,]0+)?\s*$")
 
 
 def number_of(name: pl.Expr, own_names: Mapping[str, str] | None = None) -> pl.Expr:
@@ -53,10 +55,12 @@ def number_of(name: pl.Expr, own_names: Mapping[str, str] | None = None) -> pl.E
     `own_names` gives Android's name for each type that a format calls something else.
     """
     numbers = _NUMBERS | {own: _NUMBERS[android] for own, android in (own_names or {}).items()}
-    text = name.cast(pl.String).str.strip_chars().str.to_lowercase()
-    words = text.str.replace_all(r"[\s&|-]+", "_")
-    written = words.str.extract(r"(?:^|_)(\d+)(?:[.,]0+)?$").cast(pl.Int64, strict=False)
-    return words.replace_strict(numbers, default=written, return_dtype=pl.Int64)
+
+    def number(word: str) -> int | None:
+        written = _WRITTEN_NUMBER.search(word)
+        return numbers.get(plain_name(word), int(written[1]) if written else None)
+
+    return each_word(name, number, pl.Int64())
 
 
 def usage_events(table: Table, rows: pl.DataFrame, activity: Sequence[str]) -> pl.DataFrame:

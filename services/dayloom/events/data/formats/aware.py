@@ -5,14 +5,14 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from dayloom.events.data.formats.common import first_rows, plain, with_fixed_zones
+from dayloom.events.data.formats.common import each_word, first_rows, with_fixed_zones
 from dayloom.events.data.options import ReadOptions
 from dayloom.events.data.silent_returns import CHANGES_ONLY
-from dayloom.tables import USER, Table, plain_name
+from dayloom.tables import USER, Table, plain_name, read_number
 
 _SHARED = ("timestamp", "device_id")
 _ADDED = (USER, ("time_zone", "timezone", "local_timezone"))
-_SCREEN_EVENTS = {"0": "screen_off", "1": "screen_on", "2": "lock", "3": "unlock"}
+_SCREEN_EVENTS: dict[float | None, str] = {0: "screen_off", 1: "screen_on", 2: "lock", 3: "unlock"}
 
 _SCREEN = ("screen_status",)
 _KEYBOARD = ("package_name", "before_text", "current_text")
@@ -46,8 +46,12 @@ def read(table: Table, options: ReadOptions | None = None) -> Iterator[pl.DataFr
 
 
 def screen_event() -> pl.Expr:
-    status = plain("screen_status").str.replace(r"[.,]0+$", "")
-    return status.fill_null("(empty)").replace(_SCREEN_EVENTS)
+    """A status that is none of AWARE's stays as it is, and so makes a bad event."""
+
+    def event(status: str) -> str:
+        return _SCREEN_EVENTS.get(read_number(status), status.strip() or "(empty)")
+
+    return each_word(pl.col("screen_status"), event, pl.String()).fill_null("(empty)")
 
 
 def _is_micro(table: Table) -> bool:

@@ -1,6 +1,7 @@
 """Steps that several readers share."""
 
-from collections.abc import Mapping, Sequence
+import unicodedata
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 import polars as pl
@@ -20,8 +21,22 @@ def first_rows(table: Table, columns: Sequence[Column]) -> pl.DataFrame:
 
 
 def plain(column: str) -> pl.Expr:
-    """A column of words, without differences of case and padding."""
-    return pl.col(column).cast(pl.String).str.strip_chars().str.to_lowercase()
+    """A column of words, without differences of case, padding and the kind of space."""
+    return each_word(pl.col(column), _plain_word, pl.String())
+
+
+def _plain_word(word: str) -> str:
+    return unicodedata.normalize("NFKC", word).strip().lower()
+
+
+def each_word(words: pl.Expr, meaning: Callable[[str], object], dtype: pl.DataType) -> pl.Expr:
+    """The meaning of each cell, worked out once for each of a column's few distinct words."""
+
+    def look_up(cells: pl.Series) -> pl.Series:
+        meanings = {word: meaning(word) for word in cells.unique().drop_nulls()}
+        return cells.replace_strict(meanings, default=None, return_dtype=dtype).cast(dtype)
+
+    return words.cast(pl.String).map_batches(look_up, return_dtype=dtype)
 
 
 def note_other_events(table: Table, count: int) -> None:

@@ -6,13 +6,14 @@ from collections.abc import Iterator
 import polars as pl
 
 from dayloom.errors import InputError
-from dayloom.tables import ROW, USER, Table
+from dayloom.tables import ROW, TIME, USER, Table
 from dayloom.tables.databases import open_database, table_names
 
 _SHARED = ("app", "start_time", "end_time")
 _OPTIONAL = (USER, ("device", "device_id"), "tz", ("time_zone", "timezone"), "category", "task")
 _APPLE_EPOCH = 978_307_200  # 2001-01-01, in seconds since 1970.
 _OWN_DEVICE = "local"  # The device that holds the database gives itself no id.
+_GROUPED = r"^(-?\d\d?)[.,](\d{3})$"  # An offset is whole seconds, so 3.600 is an hour.
 # A Mac records the first stream. A database taken from an iPhone may have only the second.
 _STREAMS = ("/app/usage", "/app/inFocus")
 _SCHEMA = pl.Schema(
@@ -37,20 +38,24 @@ _QUERY = """
 def recognises(table: Table) -> bool:
     if table.is_database:
         return {"ZOBJECT", "ZSOURCE"} <= table_names(table.source)
-    is_export = table.has(*_SHARED, "usage", "tz") or table.has(*_SHARED, "duration_seconds")
-    return is_export and not table.has(*_SHARED, ("event", "screen"))
+    # A table with these is Dayloom's own.
+    return table.has(*_SHARED) and not table.has(*_SHARED, (*TIME, "event", "screen"))
 
 
 def read(table: Table) -> Iterator[pl.DataFrame]:
     if table.is_database:
         yield _read_database(table)
         return
-    names = {"start_time": "time", "usage": "duration", "tz": "utc_offset"}
-    for frame in table.frames((*_SHARED, ("usage", "duration_seconds")), _OPTIONAL):
+    # Only ScreenTime2CSV's `usage` is known to be in seconds.
+    duration = "usage" if table.has(*_SHARED, "usage", "tz") else "duration_seconds"
+    names = {"start_time": "time", "end_time": "end", "tz": "utc_offset", duration: "duration"}
+    for frame in table.frames(_SHARED, (duration, *_OPTIONAL)):
         if "device" in frame:
-            frame = frame.with_columns(pl.col("device").cast(pl.String).replace("", None))
-            frame = frame.with_columns(pl.col("device").fill_null(_OWN_DEVICE))
-        yield frame.drop("end_time").rename(names, strict=False)
+            device = pl.col("device").cast(pl.String).replace("", None)
+            frame = frame.with_columns(device.fill_null(_OWN_DEVICE))
+        if "tz" in frame:
+            frame = frame.with_columns(pl.col("tz").cast(pl.String).str.replace(_GROUPED, "$1$2"))
+        yield frame.rename(names, strict=False)
 
 
 def _read_database(table: Table) -> pl.DataFrame:

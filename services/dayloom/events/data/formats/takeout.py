@@ -33,4 +33,4 @@ def _of_android(rows: pl.DataFrame) -> pl.DataFrame:
         products = products.list.join(", ")
     elif rows["products"].dtype != pl.String:
         return rows.clear()
-    return rows.filter(products.str.contains(r"""(^|, |['"])Android($|, |['"])"""))
+    return rows.filter(products.str.contains(r"""(?i)(^|[,'"])\s*android\s*($|[,'"])"""))
