@@ -4,6 +4,8 @@ import gzip
 from datetime import datetime, timedelta
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import dayloom
 from dayloom.errors import InputError
@@ -81,6 +83,24 @@ def test_any_language_reads_like_english_and_a_guess_is_told(language, clean, tm
     events, notes = read(export(tmp_path / "log.csv", names))
     assert events == clean
     assert ("--device-row" in notes) == (language != "french")
+
+
+SESSIONS = st.tuples(
+    st.lists(st.tuples(st.sampled_from(["Maps", "Mail (Work)"]), st.integers(2, 300)), max_size=3),
+    st.integers(1_000, 9_000),
+)
+
+
+@settings(max_examples=15)
+@given(sessions=st.lists(SESSIONS, min_size=2, max_size=6), newest_first=st.booleans())
+def test_neither_language_nor_order_changes_a_log(tmp_path_factory, sessions, newest_first):
+    lines = []
+    for uses, dark in sessions:
+        lines += [("on", 2), ("unlock", 1), *uses, ("off", dark)]
+    path = tmp_path_factory.getbasetemp() / "app-usage.csv"
+    english = read(export(path, ENGLISH, lines, newest_first=False))[0]
+    names = dict(zip(ENGLISH, LANGUAGES["finnish"].split("|"), strict=True))
+    assert read(export(path, names, lines, newest_first=newest_first))[0] == english
 
 
 def arabic(time):
