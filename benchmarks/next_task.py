@@ -58,7 +58,7 @@ def predictions(people):
                 return local.call(request, PredictNextTaskResponse)
 
             def segment(request=request):
-                return segmenter.segment(Timeline(decode(request.events)))
+                return segmenter.tasks(Timeline(decode(request.events)))
 
             tasks = len(predict().tasks.type_indexes)
             what = f"Predict, {model}, from 2,000 {log} ({tasks} complex tasks)"
@@ -75,6 +75,20 @@ def replays(person):
     for what, data in ((f"{len(person):,} events", person), ("100,000 typed tasks", table)):
         seconds = cpu_seconds(lambda data=data: local.next_task(data, replay=True))
         show(f"Replay {what}", seconds, "s")
+
+
+def long_session_replays():
+    """A chat that never ends, beside many short tasks."""
+    local = dayloom.Local({"next-task": "rules"})
+    others = ["Chrome", "Gmail", "Camera", "Gallery", "Google Maps", "Uber", "Spotify", "YouTube"]
+    seconds = {}
+    for count in (10_000, 100_000):
+        apps = np.random.default_rng(0).choice(["WhatsApp", "Telegram"] * 4 + others, count)
+        times = pl.Series(1_700_000_000_000 + 20_000 * np.arange(count)).cast(pl.Datetime("ms"))
+        log = dayloom.read(pl.DataFrame({"time": times, "app": apps, "duration": 20}))
+        seconds[count] = cpu_seconds(lambda log=log: local.next_task(log, replay=True), repeats=3)
+        show(f"Replay one session of {count:,} uses", seconds[count], "s")
+    show("    growth for ten times the uses", seconds[100_000] / seconds[10_000], "x", target=15)
 
 
 def clustering(people):
@@ -95,4 +109,5 @@ if __name__ == "__main__":
     population = [*simulate(1, days=120, seed=11), *simulate(11, days=21, seed=12)[1:]]
     predictions(population)
     replays(population[0])
+    long_session_replays()
     clustering(population)

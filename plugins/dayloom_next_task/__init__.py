@@ -15,4 +15,5 @@ PLUGIN = Plugin(
         )
     },
     upstream=("segmentation",),
+    model_format=2,
 )

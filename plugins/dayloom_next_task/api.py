@@ -1,6 +1,6 @@
 """What other plugins may use of next-task: complex tasks, and their types.
 
-    tasks = describe(timeline, segments.task, categories=model.categories)
+    tasks = describe(timeline, segmenter.tasks(timeline), categories=model.categories)
     types = TaskTypes.from_json(saved, categories=model.categories)
     names = [types.each[index].name for index in types.assign(tasks.vectors)]
 

@@ -18,6 +18,10 @@ from dayloom_next_task.forecaster import TOP
 from dayloom_next_task.typed_table import TypedTable, read_typed
 
 _TEXTS = pl.List(pl.String)
+_METHODS = {
+    number: name.removeprefix("NEXT_TASK_METHOD_").lower().replace("_", " ")
+    for name, number in pb.NextTaskMethod.items()
+}
 
 
 def next_task(
@@ -62,6 +66,9 @@ def next_task(
             columns.append(local_times(person, response.tasks.starts_unix_ms).alias("time"))
             if by == "task":
                 columns += _description_columns(response)
+        if replay:
+            methods = [_METHODS[method] for method in response.replay.methods]
+            columns.append(pl.Series("method", methods, pl.String))
         return Answer(pl.DataFrame(columns), response=response)
 
     answer = each_person(_log_without_events(typed) if typed else data.log, predict)
@@ -87,6 +94,7 @@ def person_table(response: pb.PredictNextTaskResponse) -> pl.DataFrame:
         "apps": list(best[0].apps),
         "tasks": len(response.tasks.type_indexes),
         "basis": basis.lower().replace("_", " "),
+        "method": _METHODS[response.method],
     }
     return pl.DataFrame([row], schema_overrides={"apps": _TEXTS})
 
@@ -107,6 +115,8 @@ def type_table(response: pb.PredictNextTaskResponse) -> pl.DataFrame:
 def _notes(response: pb.PredictNextTaskResponse) -> list[str]:
     if response.basis == pb.NEXT_TASK_BASIS_POPULATION:
         return ["there is no complex task yet, so this is the population's answer"]
+    if response.method == pb.NEXT_TASK_METHOD_MOST_FREQUENT:
+        return ["types are ranked by frequency, as no cue has done better on these tasks"]
     return []
 
 

@@ -1,4 +1,7 @@
-"""The ranker's features: a person's habits with each type, and the context of the moment."""
+"""The ranker's features: a person's habits with each type, and the context of the moment.
+
+Those of hours, weekdays and categories are zero, but for a model of format 1 that reads a log.
+"""
 
 from enum import IntEnum
 from typing import NamedTuple
@@ -56,9 +59,10 @@ def context_width(*, type_count: int, category_count: int) -> int:
 
 def habit_features(moment: Moment, decay: float) -> Floats:
     """A row for each candidate type, and a column for each `Habit`."""
-    category = int(moment.categories[-1]) if len(moment.categories) else UNKNOWN
-    now = _Now(hour=moment.hour, weekday=moment.weekday, category=category)
-    return _habits(moment.earlier, moment.starts, now, moment.candidates, decay)
+    starts, categories, hour, weekday = moment.context
+    category = int(categories[-1]) if len(categories) else UNKNOWN
+    now = _Now(hour=hour, weekday=weekday, category=category)
+    return _habits(moment.earlier, starts, now, moment.candidates, decay)
 
 
 def context_features(
@@ -67,9 +71,9 @@ def context_features(
     """The context for a model with these many types and categories. Its types come first."""
     return _context(
         habits[:type_count],
-        categories=moment.categories,
-        hour=moment.hour,
-        weekday=moment.weekday,
+        categories=moment.context.categories,
+        hour=moment.context.hour,
+        weekday=moment.context.weekday,
         category_count=category_count,
     )
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dayloom.arrays import Floats, Ints
+from dayloom.arrays import Bools, Floats, Ints
 from dayloom.kernels import kernel
 from dayloom_next_task.tasks import Number, Role, Vectors
 
@@ -29,32 +29,42 @@ def distances(tasks: Vectors) -> Floats:
     """The square matrix of distances between the tasks."""
     count = len(tasks.numbers)
     matrix = np.zeros((count, count), np.float32)
+    every = np.ones(count, np.bool_)
     for task in range(count):
-        _fill_row(tasks.numbers[task], tasks.content[task], others=tasks, row=matrix[task, :task])
+        _fill_row(tasks.numbers[task], tasks.content[task], tasks, every, row=matrix[task, :task])
         for other in range(task):
             matrix[other, task] = matrix[task, other]
     return matrix
 
 
 @kernel
-def nearest(tasks: Vectors, medoids: Vectors) -> Ints:
-    """The index of the medoid that is nearest to each task."""
-    found = np.empty(len(tasks.numbers), np.int32)
-    row = np.empty(len(medoids.numbers), np.float32)
+def nearest(tasks: Vectors, medoids: Vectors, allowed: Bools) -> Ints:
+    """For each task, the nearest of the medoids that its row of `allowed` marks.
+
+    A task that is allowed none gets the index after the last medoid's.
+    """
+    count = len(medoids.numbers)
+    found = np.full(len(tasks.numbers), count, np.int32)
+    row = np.empty(count, np.float32)
     for task in range(len(found)):
-        _fill_row(tasks.numbers[task], tasks.content[task], others=medoids, row=row)
-        found[task] = row.argmin()
+        _fill_row(tasks.numbers[task], tasks.content[task], medoids, allowed[task], row=row)
+        for medoid in range(count):
+            if allowed[task, medoid] and (found[task] == count or row[medoid] < row[found[task]]):
+                found[task] = medoid
     return found
 
 
 @kernel
-def _fill_row(numbers: Floats, content: Ints, others: Vectors, row: Floats) -> None:
-    """One task's distance to each of the first `len(row)` others: the mean of their differences.
+def _fill_row(numbers: Floats, content: Ints, others: Vectors, wanted: Bools, row: Floats) -> None:
+    """One task's distance to each `wanted` one of the first `len(row)` others.
 
-    As Gower defines it, a category that both lack is not compared, nor is an unknown value.
+    That is the mean of their differences. As Gower defines it, a category that both lack is not
+    compared, nor is an unknown value.
     """
     their_numbers, their_content = others
     for other in range(len(row)):
+        if not wanted[other]:
+            continue
         # Hours and weekdays go round, so two are at most 12 hours or 3 days apart.
         hours = abs(numbers[Number.HOUR.value] - their_numbers[other, Number.HOUR.value])
         days = abs(numbers[Number.WEEKDAY.value] - their_numbers[other, Number.WEEKDAY.value])

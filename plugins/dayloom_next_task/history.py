@@ -10,16 +10,26 @@ from dayloom.arrays import Ints
 from dayloom.errors import InputError
 from dayloom.events.timeline import Timeline
 from dayloom.limits import check_limit
-from dayloom_next_task.tasks import Number, Vectors, describe, hour_and_weekday
+from dayloom_next_task.cues import Cues, cues_at
+from dayloom_next_task.tasks import Number, Vectors, describe, hour_and_weekday, steps_under_way
 from dayloom_next_task.types import TaskTypes
 
 RECENT_TASKS = 200
 RECENT_USES = 50
 MIN_OWN_TASKS = 3
-OWN_SAMPLE = 256
+OWN_SAMPLE = 64
 MAX_TYPES = 500
-MAX_REPLAYED_USES = 1_000_000_000
 UNKNOWN = -1
+
+
+class Context(NamedTuple):
+    """What a ranker of format 1 that learned from logs reads of one. Others get these defaults."""
+
+    # For each recent task: its hour, its weekday, and the category of the use before it.
+    starts: Ints = np.empty((0, 3), np.int32)
+    categories: Ints = np.empty(0, np.int32)  # Of the recent uses, oldest first.
+    hour: int = UNKNOWN
+    weekday: int = UNKNOWN
 
 
 class Moment(NamedTuple):
@@ -28,13 +38,8 @@ class Moment(NamedTuple):
     names: Sequence[str]
     candidates: int  # How many of `names` were known by then.
     earlier: Ints  # The types of the recent tasks, oldest first.
-    closed: bool = False  # Whether the next task must be of a known type.
-    # A table of typed tasks has none of these.
-    # For each recent task: its hour, its weekday, and the category of the use before it.
-    starts: Ints = np.empty((0, 3), np.int32)
-    categories: Ints = np.empty(0, np.int32)  # Of the recent uses, oldest first.
-    hour: int = UNKNOWN
-    weekday: int = UNKNOWN
+    cues: Cues | None = None  # Only a log has them, and its next task must be of a known type.
+    context: Context = Context()
 
 
 class TypedHistory:
@@ -84,7 +89,6 @@ class LogHistory:
         self._task = task
         self._population = population
         self._categories = categories
-        self._category_of_app = timeline.catalogued.categories_in(categories)
         self.tasks = describe(timeline, task, categories=categories)
         self.count = self.tasks.count
         if population is None and self.count < MIN_OWN_TASKS:
@@ -101,13 +105,17 @@ class LogHistory:
     def now(self) -> Moment:
         timeline = self.timeline
         time = timeline.now if len(timeline.events) or timeline.events.as_of else None
-        earlier = self.type_of
-        if self.count and timeline.uses.end[-1] > timeline.now:
+        use_count = len(self._task)
+        rows = np.arange(max(self.count - RECENT_TASKS, 0), self.count)
+        earlier = self.type_of[rows]
+        latest = self.tasks.last_use[rows] == use_count - 1
+        if latest.any() and timeline.uses.end[-1] > timeline.now:
             # A use's own duration reaches past the last event, and a replay could not know that.
-            earlier = self.types.assign(self._vectors_then(slice(None), time))
-        return self._moment(
-            self.names, earlier=earlier, starts=self._starts, use_count=len(self._task), time=time
-        )
+            [first_use] = self.tasks.first_use[rows[latest]]
+            under_way = self._vectors_then(slice(first_use, None), time).take(slice(1))
+            earlier[latest] = self.types.assign(under_way)
+        [cues] = cues_at(timeline, times=np.array([timeline.now]), next_uses=np.array([use_count]))
+        return self._moment(self.names, rows, earlier, cues=cues, use_count=use_count, time=time)
 
     def before(self, position: int) -> tuple[Moment, int]:
         """What `now` would be for the events before a task's first use, and that task's type."""
@@ -118,40 +126,63 @@ class LogHistory:
         if self._population is None and complex_by_then < MIN_OWN_TASKS:
             return Moment(names=types.names, candidates=0, earlier=type_of[:0]), actual
 
-        row = self.timeline.uses.row[use]
-        time = int(self.timeline.events.time[row - 1]) if row else None
-        # Tasks interleave, so the latest ones were not yet what they became.
-        settled = int(self._settled[position])
-        unsettled = self._vectors_then(slice(self.tasks.first_use[settled], use), time)
-        oldest = max(settled - RECENT_TASKS, 0)
+        # Tasks interleave, so a few of the latest were not yet complex, or not what they became.
+        oldest = max(position - 2 * RECENT_TASKS, 0)
         was_complex = self.tasks.complex_from[oldest:position] < use
-        moment = self._moment(
-            types.names,
-            earlier=np.concatenate([type_of[oldest:settled], types.assign(unsettled)]),
-            starts=self._starts[oldest + np.flatnonzero(was_complex)],
-            use_count=use,
-            time=time,
-        )
-        return moment, actual
+        rows = oldest + np.flatnonzero(was_complex)[-RECENT_TASKS:]
+        earlier = type_of[rows]
+        unsettled = self.tasks.last_use[rows] >= use - 1
+        if unsettled.any():
+            earlier[unsettled] = types.assign(self._vectors_before(use, rows[unsettled]))
+
+        time = int(self._time_before(use)) if self.timeline.uses.row[use] else None
+        cues = self._cues_before[position]
+        return self._moment(types.names, rows, earlier, cues=cues, use_count=use, time=time), actual
 
     def _moment(
-        self, names: Sequence[str], *, earlier: Ints, starts: Ints, use_count: int, time: int | None
+        self,
+        names: Sequence[str],
+        rows: Ints,
+        earlier: Ints,
+        *,
+        cues: Ints,
+        use_count: int,
+        time: int | None,
     ) -> Moment:
-        recent_apps = self.timeline.uses.app[max(use_count - RECENT_USES, 0) : use_count]
+        """After the tasks in `rows`, whose types were then `earlier`."""
+        first_app = self.timeline.uses.app[self.tasks.first_use[rows]]
+        context = Context()
+        if self._population and self._population.is_format_1:
+            context = self._context(rows, use_count=use_count, time=time)
+        return Moment(
+            names=names,
+            candidates=len(names),
+            earlier=earlier,
+            cues=Cues(now=cues, before=self._cues_before[rows], first_app=first_app),
+            context=context,
+        )
+
+    def _context(self, rows: Ints, *, use_count: int, time: int | None) -> Context:
+        app = self.timeline.uses.app
+        category_of_app = self.timeline.catalogued.categories_in(self._categories)
+        first_use = self.tasks.first_use[rows]
+        category_before = np.where(first_use > 0, category_of_app[app[first_use - 1]], UNKNOWN)
+        numbers = self.tasks.vectors.numbers[rows]
+        starts = [numbers[:, Number.HOUR], numbers[:, Number.WEEKDAY], category_before]
         hour = weekday = UNKNOWN
         if time is not None:
             local_time = self.timeline.clock.local(np.array([time]))[0]
             hour, weekday = hour_and_weekday(int(local_time))
-        return Moment(
-            names=names,
-            candidates=len(names),
-            earlier=earlier[-RECENT_TASKS:],
-            closed=True,
-            starts=starts[-RECENT_TASKS:],
-            categories=self._category_of_app.take(recent_apps),
+        return Context(
+            starts=np.column_stack(starts).astype(np.int32),
+            categories=category_of_app.take(app[max(use_count - RECENT_USES, 0) : use_count]),
             hour=hour,
             weekday=weekday,
         )
+
+    def _time_before(self, uses: Ints | int) -> Ints:
+        """Of the last event before each use, or of the use itself if nothing came before."""
+        return self.timeline.events.time[np.maximum(self.timeline.uses.row[uses] - 1, 0)]
 
     def _vectors_then(self, uses: slice, time: int | None) -> Vectors:
         """The complex tasks of these uses, as they stood at that time."""
@@ -159,6 +190,16 @@ class LogHistory:
             self.timeline, self._task, uses=uses, now=time, categories=self._categories
         )
         return tasks.vectors
+
+    def _vectors_before(self, use: int, rows: Ints) -> Vectors:
+        """These tasks as they stood at the last event before a use."""
+        steps = self._step_keys.searchsorted(rows * len(self._task) + use) - 1
+        vectors = self.tasks.step_vectors.take(steps)
+        # The use just before may not have been over by then.
+        for latest in np.flatnonzero(self.tasks.steps[steps] == use - 1):
+            vectors.numbers[latest] = self._steps_under_way.numbers[steps[latest]]
+            vectors.content[latest] = self._steps_under_way.content[steps[latest]]
+        return vectors
 
     def _typing(self, complex_tasks: int) -> _Typing:
         """The types in force once this many tasks were complex, and every task's type in them."""
@@ -176,34 +217,23 @@ class LogHistory:
         return TaskTypes.fit(vectors, categories=self._categories, sample=OWN_SAMPLE)
 
     @cached_property
-    def _starts(self) -> Ints:
-        """`Moment.starts` for every task."""
+    def _cues_before(self) -> Ints:
+        """The cues at the last event before each task."""
         first_use = self.tasks.first_use
-        numbers = self.tasks.vectors.numbers
-        category_before = self._category_of_app[self.timeline.uses.app[first_use - 1]]
-        category_before[first_use == 0] = UNKNOWN
-        columns = [numbers[:, Number.HOUR], numbers[:, Number.WEEKDAY], category_before]
-        return np.column_stack(columns).astype(np.int32)
+        return cues_at(self.timeline, times=self._time_before(first_use), next_uses=first_use)
 
     @cached_property
-    def _settled(self) -> Ints:
-        """For each task, how many tasks had surely ended before the one before it began."""
-        first_use = self.tasks.first_use
-        latest_end = np.maximum.accumulate(self.tasks.last_use)
-        # A task that begins after all earlier ones have ended settles those for the tasks after it.
-        begins_afresh = 1 + np.flatnonzero(first_use[1:-1] > latest_end[:-2])
-        settled = np.zeros(self.count, np.int64)
-        settled[begins_afresh + 1] = begins_afresh
-        settled = np.maximum.accumulate(settled)
-        # A replay describes the unsettled uses anew for each task.
-        check_limit(
-            "a replay of events",
-            (first_use - first_use[settled]).sum(),
-            most=MAX_REPLAYED_USES,
-            unit="uses to go over in overlapping tasks",
-            advice="split the log",
-        )
-        return settled
+    def _step_keys(self) -> Ints:
+        """For each step, ascending: its task's row times the count of uses, plus its use."""
+        steps = self.tasks.steps
+        first_steps = np.isin(steps, self.tasks.first_use)
+        return (first_steps.cumsum() - 1) * len(self._task) + steps
+
+    @cached_property
+    def _steps_under_way(self) -> Vectors:
+        """Each step as it stood at the last event before the next use."""
+        times = np.append(self._time_before(np.arange(1, len(self._task))), self.timeline.now)
+        return steps_under_way(self.timeline, self._task, times=times, categories=self._categories)
 
 
 def _milestone(tasks: int) -> int:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dayloom.arrays import Floats, Ints
+from dayloom.kernels import kernel
 
 
 class Merges(NamedTuple):
@@ -24,18 +25,23 @@ def complete_linkage(distances: Floats) -> Merges:
     tree = np.empty((0, 4))
     if len(distances) > 1:
         tree = linkage(squareform(distances, checks=False), method="complete")
-    left, right, height, _ = tree.T
+    return _merges(tree)
 
+
+@kernel
+def _merges(tree: Floats) -> Merges:
+    count = len(tree)
+    kept = np.empty(count, np.int32)
+    joined = np.empty(count, np.int32)
+    height = np.empty(count, np.float32)
     # SciPy numbers the tasks, and then each merged cluster. A cluster's first task stands for it.
-    first_task = list(range(len(distances)))
-    kept = []
-    joined = []
-    for one, other in zip(left.astype(int).tolist(), right.astype(int).tolist(), strict=True):
-        kept.append(min(first_task[one], first_task[other]))
-        joined.append(max(first_task[one], first_task[other]))
-        first_task.append(kept[-1])
-    return Merges(
-        kept=np.array(kept[::-1], np.int32),
-        joined=np.array(joined[::-1], np.int32),
-        height=height[::-1].astype(np.float32),
-    )
+    first_task = np.arange(2 * count + 1)
+    for merge in range(count):
+        one = first_task[int(tree[merge, 0])]
+        other = first_task[int(tree[merge, 1])]
+        first_task[count + 1 + merge] = min(one, other)
+        row = count - 1 - merge
+        kept[row] = min(one, other)
+        joined[row] = max(one, other)
+        height[row] = tree[merge, 2]
+    return Merges(kept=kept, joined=joined, height=height)

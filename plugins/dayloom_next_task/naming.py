@@ -1,195 +1,133 @@
-"""What sets each type of task apart, and a name made from that (thesis 6.2.3.1).
+"""Names types of task. A name is a promise: only a task that it is true of can be of that type.
 
-A *trait* is something that a task has or lacks. Traits are numbered: first each category in each
-`Role`, role after role, and then each band of a `Number`.
+"Photos with camera (in the evening)" starts in a photos app, uses a camera app too, and begins in
+the evening.
 """
 
-from collections.abc import Collection, Sequence
-from functools import lru_cache
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from dayloom.arrays import Floats, Ints
+from dayloom.arrays import Bools, Floats, Ints
+from dayloom.events.categories import OTHER
 from dayloom.kernels import kernel
-from dayloom_next_task.tasks import ROLE_COUNT, SATURDAY, Number, Role, Vectors
+from dayloom_next_task.tasks import Role, Vectors
+from dayloom_next_task.traits import BANDS, TraitCounts, highest_columns, in_band, word_for
 
-MAX_FEATURES = 4
-_MAX_CATEGORIES = 3
-_SALIENT_SHARE = 0.5  # Of a type's tasks, that must have a trait for it to be salient.
-_USUAL_SHARE = 0.4  # Of a type's tasks, that must use a category for it to be in the name.
-_PLAIN_WORDS = {"other": "other apps", "sms": "SMS", "store": "app store", "system": "settings"}
-_PHRASES = {
-    Role.USED: "uses {}",
-    Role.FIRST: "starts in {}",
-    Role.HUB: "returns to {}",
-    Role.SWITCH: "back and forth with {}",
-    Role.DOMINANT: "mostly in {}",
-}
-
-
-class _Band(NamedTuple):
-    """A trait of context or complexity: a number that lies from `low` to below `high`."""
-
-    number: Number
-    low: float
-    high: float
-
-
-_BANDS = {
-    "at night": _Band(Number.HOUR, low=0, high=6),
-    "in the morning": _Band(Number.HOUR, low=6, high=12),
-    "in the afternoon": _Band(Number.HOUR, low=12, high=18),
-    "in the evening": _Band(Number.HOUR, low=18, high=24),
-    "at weekends": _Band(Number.WEEKDAY, low=SATURDAY, high=np.inf),
-    "4 or more apps": _Band(Number.APPS, low=4, high=np.inf),
-    "a single switch": _Band(Number.TRANSITIONS, low=1, high=2),
-    "8 or more switches": _Band(Number.TRANSITIONS, low=8, high=np.inf),
-    "under a minute": _Band(Number.SECONDS, low=0, high=60),
-    "10 minutes or more": _Band(Number.SECONDS, low=600, high=np.inf),
-}
-# The same, as arrays that a kernel can read.
-_BAND_NUMBERS = np.array([band.number for band in _BANDS.values()], np.int64)
-_BAND_LOWS = np.array([band.low for band in _BANDS.values()], np.float64)
-_BAND_HIGHS = np.array([band.high for band in _BANDS.values()], np.float64)
+NO_BAND = -1
+_NAMED_SHARE = 0.6  # Of a cluster's tasks, that must have a trait for it to be in the name.
+_MAX_COMPANIONS = 2
+_BAND_WORDS = tuple(BANDS)
 
 
 class TaskType(NamedTuple):
     name: str
     features: tuple[str, ...] = ()  # The most salient first.
-    categories: tuple[str, ...] = ()  # The usual ones, the leading one first.
+    categories: tuple[str, ...] = ()  # Those in its name, the one that it starts in first.
 
 
-class _TraitCounts(NamedTuple):
-    having: Floats  # How many tasks of each type have each trait.
-    sizes: Floats  # How many tasks each type has.
-    category_count: int
+MIXED = TaskType(name="Mixed apps", features=("fits no other type",))
 
 
-def name_types(
-    tasks: Vectors, *, type_of: Ints, type_count: int, categories: tuple[str, ...]
-) -> tuple[TaskType, ...]:
-    """A description of each type, with names that differ. Every type must have a task."""
-    counts = _count_traits(tasks, type_of, type_count=type_count, category_count=len(categories))
-    salient_traits = highest_columns(_salience(counts), MAX_FEATURES)
-    leading_categories = highest_columns(_category_weights(counts), _MAX_CATEGORIES)
-    phrases = _phrases(categories)
+class Promise(NamedTuple):
+    """What a name says of each of its tasks. Categories are positions in a model's list."""
 
-    named: dict[str, TaskType] = {}
-    for traits, positions in zip(salient_traits, leading_categories, strict=True):
-        features = tuple(phrases[trait] for trait in traits)
-        leading = tuple(categories[position] for position in positions)
-        name = _new_name(leading, features, taken=named)
-        named[name] = TaskType(name=name, features=features, categories=leading)
-    return tuple(named.values())
+    first: int  # The category of its first app.
+    companions: tuple[int, ...] = ()  # Other categories that it uses.
+    band: int = NO_BAND  # A position in BANDS.
 
-
-def _word(category: str) -> str:
-    return _PLAIN_WORDS.get(category, category)
+    def task_type(self, features: tuple[str, ...], categories: tuple[str, ...]) -> TaskType:
+        named = tuple(categories[each] for each in (self.first, *self.companions))
+        first, *companions = map(word_for, named)
+        name = first[0].upper() + first[1:]  # `capitalize` would make "Sms".
+        if companions:
+            name += " with " + " and ".join(companions)
+        if self.band != NO_BAND:
+            name += f" ({_BAND_WORDS[self.band]})"
+        return TaskType(name=name, features=features, categories=named)
 
 
-@lru_cache(maxsize=16)
-def _phrases(categories: tuple[str, ...]) -> tuple[str, ...]:
-    """The words for each trait."""
-    of_content = [_PHRASES[role].format(_word(each)) for role in Role for each in categories]
-    return (*of_content, *_BANDS)
+class Requirements(NamedTuple):
+    """Several types' promises, in the form that `fitting` takes."""
+
+    first: Ints  # A bit for the category, as in `Vectors.content`.
+    used: Ints
+    band: Ints
+    specificity: Ints  # How many things the name says after where a task starts.
 
 
-def _new_name(categories: Sequence[str], features: Sequence[str], *, taken: Collection[str]) -> str:
-    """The two leading categories, and if that name is taken, whatever first tells it apart."""
-    words = [_word(category) for category in categories]
-    name = " with ".join(words[:2])
-    name = name[0].upper() + name[1:]  # `capitalize` would make "Sms".
-    if name not in taken:
-        return name
-    longer = [f"{name} and {word}" for word in words[2:]]
-    longer += [f"{name} ({feature})" for feature in features if not feature.startswith("uses ")]
-    longer.append(f"{name} ({len(taken) + 1})")
-    return next(candidate for candidate in longer if candidate not in taken)
+def requirements(promises: Sequence[Promise]) -> Requirements:
+    used = [sum(1 << category for category in each.companions) for each in promises]
+    specificity = [len(each.companions) + (each.band != NO_BAND) for each in promises]
+    return Requirements(
+        first=np.array([1 << each.first for each in promises], np.int64),
+        used=np.array(used, np.int64),
+        band=np.array([each.band for each in promises], np.int64),
+        specificity=np.array(specificity, np.int64),
+    )
 
 
-def highest_columns(scores: Floats | Ints, count: int) -> list[list[int]]:
-    """The columns of each row's highest positive scores."""
-    best = (-scores).argsort(kind="stable")[:, :count].tolist()
-    positives = (scores > 0).sum(axis=1).tolist()
-    return [columns[:positive] for columns, positive in zip(best, positives, strict=True)]
+def no_requirements(type_count: int) -> Requirements:
+    zeros = np.zeros(type_count, np.int64)
+    return Requirements(
+        first=zeros, used=zeros, band=np.full(type_count, NO_BAND), specificity=zeros
+    )
 
 
 @kernel
-def _count_traits(
-    tasks: Vectors, type_of: Ints, type_count: int, category_count: int
-) -> _TraitCounts:
-    first_band = ROLE_COUNT * category_count
-    having = np.zeros((type_count, first_band + len(_BAND_NUMBERS)))
-    sizes = np.zeros(type_count)
-    for task, task_type in enumerate(type_of):
-        sizes[task_type] += 1
-        for role in range(ROLE_COUNT):
-            bits = tasks.content[task, role]
-            for category in range(category_count):
-                if bits >> category == 0:
-                    break
-                having[task_type, role * category_count + category] += (bits >> category) & 1
-        for band, number in enumerate(_BAND_NUMBERS):
-            if _BAND_LOWS[band] <= tasks.numbers[task, number] < _BAND_HIGHS[band]:
-                having[task_type, first_band + band] += 1
-    return _TraitCounts(having=having, sizes=sizes, category_count=category_count)
-
-
-@kernel
-def _salience(counts: _TraitCounts) -> Floats:
-    """For each type and trait: how far its share exceeds that of all tasks, or 0 if not salient.
-
-    A trait is salient if half of the type's tasks have it, and that is two standard errors above
-    its share of all tasks. A type with no such trait gets the one that comes closest.
-    """
-    having, sizes, category_count = counts
-    overall_shares = having.sum(axis=0) / sizes.sum()
-    salience = np.zeros(having.shape)
-    for task_type, size in enumerate(sizes):
-        closest = -1
-        closest_excess = -np.inf
-        for trait, overall in enumerate(overall_shares):
-            share = having[task_type, trait] / size
-            if share < _SALIENT_SHARE:
+def fitting(tasks: Vectors, required: Requirements) -> Bools:
+    """For each task, the most specific of the types whose names are true of it."""
+    numbers, content = tasks
+    first, used, band, specificity = required
+    fits = np.zeros((len(numbers), len(first)), np.bool_)
+    for task in range(len(numbers)):
+        best = 0
+        for task_type in range(len(first)):
+            missing = first[task_type] & ~content[task, Role.FIRST.value]
+            missing |= used[task_type] & ~content[task, Role.USED.value]
+            if missing or specificity[task_type] < best:
                 continue
-            excess = share - overall
-            standard_error = np.sqrt(overall * (1 - overall) / size)
-            if excess > 2 * standard_error:
-                salience[task_type, trait] = excess
-            if excess > closest_excess:
-                closest = trait
-                closest_excess = excess
-        if closest >= 0 and not salience[task_type].any():
-            salience[task_type, closest] = 1
-        _drop_implied(salience[task_type], category_count)
-    return salience
+            if band[task_type] != NO_BAND and not in_band(numbers, task, band[task_type]):
+                continue
+            if specificity[task_type] > best:
+                best = specificity[task_type]
+                fits[task, :task_type] = False
+            fits[task, task_type] = True
+    return fits
 
 
-@kernel
-def _drop_implied(salience: Floats, category_count: int) -> None:
-    """Clear each of a type's traits that another one says already."""
-    for category in range(category_count):
-        # "Starts in email" says "uses email", and so does each other role.
-        for role in range(Role.USED.value + 1, ROLE_COUNT):
-            if salience[role * category_count + category]:
-                salience[Role.USED.value * category_count + category] = 0
-        # "Returns to email" says nearly the same as "back and forth with email".
-        if salience[Role.HUB.value * category_count + category]:
-            salience[Role.SWITCH.value * category_count + category] = 0
+def name_clusters(
+    counts: TraitCounts, *, firsts: Sequence[int], categories: tuple[str, ...]
+) -> dict[int, Promise]:
+    """The promise of each cluster that a name tells apart from the larger ones.
+
+    `firsts` has the category that each cluster's tasks start in.
+    """
+    having = counts.having[: len(firsts)]
+    sizes = counts.sizes[: len(firsts)]
+    shares = having / np.maximum(sizes, 1)[:, np.newaxis]
+    named = shares >= _NAMED_SHARE
+
+    using: Floats = (shares * named)[:, : len(categories)]  # Role.USED comes first.
+    using[np.arange(len(firsts)), firsts] = 0
+    using[:, categories.index(OTHER)] = 0  # "With other apps" would say nothing.
+    companions = highest_columns(using, _MAX_COMPANIONS)
+    excess = shares - counts.having.sum(axis=0) / counts.sizes.sum()
+    bands = highest_columns((excess * named)[:, -len(BANDS) :], len(BANDS))
+
+    promises: dict[int, Promise] = {}
+    for cluster in (-sizes).argsort(kind="stable").tolist():
+        for promise in _candidates(firsts[cluster], tuple(companions[cluster]), bands[cluster]):
+            if promise not in promises.values():
+                promises[cluster] = promise
+                break
+    return promises
 
 
-@kernel
-def _category_weights(counts: _TraitCounts) -> Floats:
-    """For each type and category: its shares in all roles together, or 0 if it is not usual."""
-    having, sizes, category_count = counts
-    weights = np.zeros((len(sizes), category_count))
-    for task_type, size in enumerate(sizes):
-        using = having[task_type, :category_count]  # Role.USED comes first.
-        enough = min(_USUAL_SHARE * size, using.max())  # The commonest category always counts.
-        for category in range(category_count):
-            if using[category] >= enough:
-                for role in range(ROLE_COUNT):
-                    trait = role * category_count + category
-                    weights[task_type, category] += having[task_type, trait] / size
-    return weights
+def _candidates(first: int, companions: tuple[int, ...], bands: list[int]) -> Iterator[Promise]:
+    """The names that a cluster could take, the shortest first."""
+    yield Promise(first=first, companions=companions[:1])
+    yield Promise(first=first, companions=companions)
+    for band in bands:
+        yield Promise(first=first, companions=companions[:1], band=band)

@@ -1,4 +1,4 @@
-"""The probability of each type for the next task (thesis 8.1).
+"""The probability of each type for the next of a sequence of typed tasks (thesis 8.1).
 
 Untrained, it is each type's share of the person's tasks, with recent ones counting more. A trained
 model adds a population's weights to the logarithm of that share.
@@ -78,12 +78,8 @@ class Ranker(NamedTuple):
 
 
 def untrained_probabilities(moment: Moment) -> Floats:
-    """Each type of a closed set gets the weight of one more task. Else "a new type" gets it."""
-    share = habit_features(moment, DECAY)[:, Habit.SHARE]
-    if not moment.closed:
-        return share
-    smoothed = share + (1 - share.sum())
-    return smoothed / smoothed.sum()
+    """The weight of one more task is left for a type not yet seen."""
+    return habit_features(moment, DECAY)[:, Habit.SHARE]
 
 
 @kernel

@@ -52,12 +52,14 @@ def _baseline_scores(moment: Moment) -> dict[str, Floats]:
     earliest = np.zeros(moment.candidates)
     np.maximum.at(latest, moment.earlier, recency)
     np.maximum.at(earliest, moment.earlier, 1 - recency)
-    return {
+    scores = {
         MOST_FREQUENT: counts + earliest,
         MOST_FREQUENT_LATEST: counts + latest,
         MOST_RECENT: latest,
-        UNTRAINED: untrained_probabilities(moment),
     }
+    if moment.cues is None:  # A log is ranked alike with and without training.
+        scores[UNTRAINED] = untrained_probabilities(moment)
+    return scores
 
 
 def _rank(actual: int, ranking: Ints) -> int:
@@ -83,18 +85,19 @@ def score(outcomes: pl.DataFrame) -> Evaluation:
         groups = outcomes["user"].rank("dense")
     else:
         groups = outcomes["position"] // _BLOCK
+    systems = [system for system in _SYSTEMS if not outcomes[system].has_nulls()]
     metrics = [
         mean(f"top-{top} accuracy", system, values=outcomes[system] < top, groups=groups)
         for top in (1, 3, TOP)
-        for system in _SYSTEMS
+        for system in systems
     ]
-    correct = {system: (outcomes[system] == 0).cast(int) for system in _SYSTEMS}
+    correct = {system: (outcomes[system] == 0).cast(int) for system in systems}
     for baseline in (MOST_FREQUENT, MOST_FREQUENT_LATEST):
         gain = correct[MODEL] - correct[baseline]
         metrics.append(mean(f"top-1 gain over {baseline}", MODEL, values=gain, groups=groups))
 
     notes = [f"scored on the {outcomes.height:,} complex tasks that follow another"]
-    if correct[MODEL].sum() < correct[UNTRAINED].sum():
+    if UNTRAINED in systems and correct[MODEL].sum() < correct[UNTRAINED].sum():
         notes.append("the untrained answer was right more often; train on more people")
     return Evaluation(
         metrics=metrics,

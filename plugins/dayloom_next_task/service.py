@@ -11,8 +11,8 @@ from dayloom.plugin import Model, Servicer
 from dayloom.v1.next_task_pb2 import NextTaskReplay, PredictNextTaskRequest, PredictNextTaskResponse
 from dayloom_next_task.forecaster import TOP, Forecaster
 from dayloom_next_task.history import History, LogHistory
-from dayloom_next_task.naming import highest_columns
 from dayloom_next_task.tasks import Number, Transition
+from dayloom_next_task.traits import highest_columns
 from dayloom_segmentation.api import Segmenter
 
 MAX_TYPED_TASKS = 100_000
@@ -29,7 +29,7 @@ class NextTask(Servicer):
 
     def warm_up(self) -> None:
         timeline = Timeline(example_events())
-        self._segmenter.segment(timeline)
+        self._segmenter.tasks(timeline)
         # Sessions stand in for tasks, as the segmenter may find no complex one here.
         self._answer(self._forecaster.log_history(timeline, timeline.uses.session))
         self._answer(self._forecaster.typed_history(()))
@@ -43,8 +43,7 @@ class NextTask(Servicer):
             response = self._answer(history)
         else:
             timeline = Timeline(decode(request.events))
-            segments = self._segmenter.segment(timeline)
-            history = self._forecaster.log_history(timeline, segments.task)
+            history = self._forecaster.log_history(timeline, self._segmenter.tasks(timeline))
             response = self._answer(history)
             response.repairs.extend(encode_repairs(timeline.repairs))
         if request.replay:
@@ -63,7 +62,7 @@ class NextTask(Servicer):
         rank_of = np.zeros(len(counts), np.int32)
         rank_of[ranking] = np.arange(len(ranking))
 
-        response = PredictNextTaskResponse(basis=forecast.basis)
+        response = PredictNextTaskResponse(basis=forecast.basis, method=forecast.method)
         for task_type in ranking:
             response.types.add(
                 name=history.names[task_type],
@@ -92,6 +91,7 @@ class NextTask(Servicer):
             predicted[position, : len(best)] = best
             probabilities[position, : len(best)] = forecast.probabilities[:TOP]
             actual[position] = index_of.setdefault(moment.names[actual_type], len(index_of))
+            replay.methods.append(forecast.method)
         replay.names.extend(index_of)
         pack(
             replay, actual_indexes=actual, predicted_indexes=predicted, probabilities=probabilities

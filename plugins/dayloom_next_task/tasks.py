@@ -81,6 +81,9 @@ class ComplexTasks(NamedTuple):
     # Each task's apps in the order of their first uses, one task after another.
     apps: Ints
     is_hub: Bools
+    # Each task's uses, one task after another, and the task as it stood after each.
+    steps: Ints
+    step_vectors: Vectors
 
     @property
     def count(self) -> int:  # type: ignore[override]
@@ -97,21 +100,7 @@ class _Uses(NamedTuple):
     app: Ints
     local_start: Ints
     dwell: Ints  # In milliseconds.
-
-
-class _Visits(NamedTuple):
-    """What following each complex task from use to use finds."""
-
-    # For each task, as in `ComplexTasks`.
-    first_use: Ints
-    complex_from: Ints
-    last_use: Ints
-    transitions: Ints
-    # For each app of each task, one task after another.
-    apps: Ints
-    returns: Ints  # How often the task came back to it.
-    dwell: Ints
-    in_switch: Bools  # Whether it was on either side of an a > b > a.
+    dwell_so_far: Ints  # What counts of it in the use's own step. Later steps count it all.
 
 
 def describe(
@@ -130,18 +119,34 @@ def describe(
     if len(task) != len(timeline.uses.app):
         raise ValueError("there must be one task for each use")
     check_limit("the catalogue", len(categories), most=MAX_CATEGORIES, unit="categories")
+    chosen = _chosen_uses(timeline, task, uses, now)
+    return _describe(chosen, timeline.catalogued.categories_in(categories), timeline.timed)
+
+
+def steps_under_way(
+    timeline: Timeline, task: Ints, *, times: Ints, categories: tuple[str, ...]
+) -> Vectors:
+    """`ComplexTasks.step_vectors`, with each use counted only until its entry in `times`."""
+    every_use = _chosen_uses(timeline, task, slice(None), now=None)
+    so_far = np.minimum(every_use.dwell, times - timeline.uses.start)
+    category_of_app = timeline.catalogued.categories_in(categories)
+    tasks = _describe(every_use._replace(dwell_so_far=so_far), category_of_app, timeline.timed)
+    return tasks.step_vectors
+
+
+def _chosen_uses(timeline: Timeline, task: Ints, uses: slice, now: int | None) -> _Uses:
     start = timeline.uses.start[uses]
     end = timeline.uses.end[uses]
     if now is not None:
         end = np.minimum(end, now)
-    chosen = _Uses(
+    dwell = end - start
+    return _Uses(
         task=task[uses].astype(np.int32, copy=False),
         app=timeline.uses.app[uses],
         local_start=timeline.clock.local(start),
-        dwell=end - start,
+        dwell=dwell,
+        dwell_so_far=dwell,
     )
-    category_of_app = timeline.catalogued.categories_in(categories)
-    return _describe(chosen, category_of_app, timeline.timed)
 
 
 @kernel
@@ -151,106 +156,108 @@ def hour_and_weekday(local_time: int) -> tuple[int, int]:
 
 @kernel
 def _describe(uses: _Uses, category_of_app: Ints, timed: bool) -> ComplexTasks:
-    visits = _follow_tasks(uses, len(category_of_app))
-    count = len(visits.first_use)
-    numbers = np.zeros((count, _NUMBER_COUNT), np.float32)
-    content = np.zeros((count, ROLE_COUNT), np.int64)
-    dominant_app = np.full(count, NO_APP, np.int32)
-    is_hub = np.zeros(len(visits.apps), np.bool_)
-    stop = 0
-    for row in range(count):
-        # The task's own apps fill the slots of `visits` from `begin` to before `stop`.
-        begin = stop
-        stop = begin + visits.transitions[row, Transition.NEW.value] + 1
-        total_dwell = 0
-        most_returns = 0
-        for slot in range(begin, stop):
-            total_dwell += visits.dwell[slot]
-            most_returns = max(most_returns, visits.returns[slot])
-
-        for slot in range(begin, stop):
-            bit = 1 << category_of_app[visits.apps[slot]]
-            if not content[row, Role.USED.value] & bit:
-                numbers[row, Number.CATEGORIES.value] += 1
-            content[row, Role.USED.value] |= bit
-            if slot == begin:
-                content[row, Role.FIRST.value] = bit
-            if visits.in_switch[slot]:
-                content[row, Role.SWITCH.value] |= bit
-            if most_returns > 0 and visits.returns[slot] == most_returns:
-                is_hub[slot] = True
-                content[row, Role.HUB.value] |= bit
-            if 2 * visits.dwell[slot] > total_dwell:
-                dominant_app[row] = visits.apps[slot]
-                content[row, Role.DOMINANT.value] = bit
-
-        hour, weekday = hour_and_weekday(uses.local_start[visits.first_use[row]])
-        numbers[row, Number.HOUR.value] = hour
-        numbers[row, Number.WEEKDAY.value] = weekday
-        numbers[row, Number.APPS.value] = stop - begin
-        numbers[row, Number.TRANSITIONS.value] = visits.transitions[row].sum()
-        numbers[row, Number.SECONDS.value] = total_dwell / SECOND if timed else np.nan
-    return ComplexTasks(
-        vectors=Vectors(numbers=numbers, content=content),
-        first_use=visits.first_use,
-        complex_from=visits.complex_from,
-        last_use=visits.last_use,
-        transitions=visits.transitions,
-        dominant_app=dominant_app,
-        apps=visits.apps,
-        is_hub=is_hub,
-    )
-
-
-@kernel
-def _follow_tasks(uses: _Uses, app_count: int) -> _Visits:
+    """Follow each complex task from use to use, keeping its description up to date."""
     first_use, next_use = _chain_uses(uses.task, uses.app)
-    complex_from = np.zeros(len(first_use), np.int32)
-    last_use = np.empty(len(first_use), np.int32)
-    transitions = np.zeros((len(first_use), _TRANSITION_COUNT), np.int32)
-    apps = np.empty(len(uses.app), np.int32)
+    count = len(first_use)
+    complex_from = np.zeros(count, np.int32)
+    last_step = np.empty(count, np.int32)
+    transitions = np.zeros((count, _TRANSITION_COUNT), np.int32)
+    dominant_app = np.full(count, NO_APP, np.int32)
+    steps = np.empty(len(uses.app), np.int32)
+    numbers = np.empty((len(steps), _NUMBER_COUNT), np.float32)
+    content = np.empty((len(steps), ROLE_COUNT), np.int64)
+    # Each app of each task has a slot in these four.
+    apps = np.empty(len(steps), np.int32)
     returns = np.zeros(len(apps), np.int32)
     dwell = np.zeros(len(apps), np.int64)
-    in_switch = np.zeros(len(apps), np.bool_)
-    slot_of = np.full(app_count, -1, np.int32)  # Where each app last stood in `apps`.
+    is_hub = np.zeros(len(apps), np.bool_)
+    slot_of = np.full(len(category_of_app), -1, np.int32)  # Each app's latest slot.
     filled = 0
-    for row in range(len(first_use)):
-        begin = filled
-        current = NO_APP
-        previous = NO_APP
+    step = 0
+    for row in range(count):
         use = first_use[row]
+        hour, weekday = hour_and_weekday(uses.local_start[use])
+        begin = filled
+        longest = begin  # The slot with the most dwell.
+        current = previous = NO_APP
+        used = hubs = switched = 0  # A bit for each category.
+        category_count = transition_count = most_returns = total_dwell = 0
         while use != _NO_USE:
             app = uses.app[use]
+            bit = 1 << category_of_app[app]
             if slot_of[app] < begin:  # This task has not used it yet.
                 if filled == begin + 1:
                     complex_from[row] = use
                 slot_of[app] = filled
                 apps[filled] = app
                 filled += 1
-            elif app == previous:
-                transitions[row, Transition.SWITCH_BACK.value] += 1
-                returns[slot_of[app]] += 1
-                in_switch[slot_of[app]] = True
-                in_switch[slot_of[current]] = True
+                if not used & bit:
+                    category_count += 1
+                used |= bit
             elif app != current:
-                transitions[row, Transition.REVISIT.value] += 1
+                if app == previous:
+                    transitions[row, Transition.SWITCH_BACK.value] += 1
+                    switched |= bit | (1 << category_of_app[current])
+                else:
+                    transitions[row, Transition.REVISIT.value] += 1
                 returns[slot_of[app]] += 1
+                if returns[slot_of[app]] > most_returns:
+                    most_returns += 1
+                    hubs = bit
+                elif returns[slot_of[app]] == most_returns:
+                    hubs |= bit
             if app != current:
+                if current != NO_APP:
+                    transition_count += 1
                 previous = current
                 current = app
-            dwell[slot_of[app]] += uses.dwell[use]
-            last_use[row] = use
+
+            slot = slot_of[app]
+            dwell_so_far = total_dwell + uses.dwell_so_far[use]
+            dominant = NO_APP
+            if 2 * (dwell[slot] + uses.dwell_so_far[use]) > dwell_so_far:
+                dominant = app
+            elif 2 * dwell[longest] > dwell_so_far:
+                dominant = apps[longest]
+
+            steps[step] = use
+            numbers[step, Number.HOUR.value] = hour
+            numbers[step, Number.WEEKDAY.value] = weekday
+            numbers[step, Number.CATEGORIES.value] = category_count
+            numbers[step, Number.APPS.value] = filled - begin
+            numbers[step, Number.TRANSITIONS.value] = transition_count
+            numbers[step, Number.SECONDS.value] = dwell_so_far / SECOND if timed else np.nan
+            content[step, Role.USED.value] = used
+            content[step, Role.FIRST.value] = 1 << category_of_app[apps[begin]]
+            content[step, Role.HUB.value] = hubs
+            content[step, Role.SWITCH.value] = switched
+            content[step, Role.DOMINANT.value] = (
+                0 if dominant == NO_APP else 1 << category_of_app[dominant]
+            )
+            dominant_app[row] = dominant
+            last_step[row] = step
+            step += 1
+
+            dwell[slot] += uses.dwell[use]
+            total_dwell += uses.dwell[use]
+            if dwell[slot] > dwell[longest]:
+                longest = slot
             use = next_use[use]
+
         transitions[row, Transition.NEW.value] = filled - begin - 1
-    return _Visits(
+        for slot in range(begin, filled):
+            is_hub[slot] = 0 < returns[slot] == most_returns
+    return ComplexTasks(
+        vectors=Vectors(numbers=numbers[last_step], content=content[last_step]),
         first_use=first_use,
         complex_from=complex_from,
-        last_use=last_use,
+        last_use=steps[last_step],
         transitions=transitions,
+        dominant_app=dominant_app,
         apps=apps[:filled],
-        returns=returns[:filled],
-        dwell=dwell[:filled],
-        in_switch=in_switch[:filled],
+        is_hub=is_hub[:filled],
+        steps=steps[:step],
+        step_vectors=Vectors(numbers=numbers[:step], content=content[:step]),
     )
 
 

@@ -1,7 +1,7 @@
 """Learns from a population's logs, or from a table of typed tasks."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import ClassVar, NamedTuple
 
@@ -22,7 +22,7 @@ from dayloom.v1.next_task_pb2 import PredictNextTaskRequest
 from dayloom_next_task import scoring
 from dayloom_next_task.features import HABIT_COUNT, context_features, context_width, habit_features
 from dayloom_next_task.forecaster import RANKER_FILE, TYPES_FILE, Forecaster
-from dayloom_next_task.history import MAX_TYPES, History, LogHistory, TypedHistory
+from dayloom_next_task.history import MAX_TYPES, History, TypedHistory
 from dayloom_next_task.ranker import DECAY, Ranker
 from dayloom_next_task.regression import fit_weights
 from dayloom_next_task.tasks import Vectors, describe
@@ -76,7 +76,7 @@ class NextTaskTrainer(Trainer[Examples]):
         segmenter = Segmenter(self.upstream["segmentation"])
         for user, events in data.log.people.items():
             timeline = Timeline(events)
-            task = segmenter.segment(timeline).task
+            task = segmenter.tasks(timeline)
             if describe(timeline, task).count:
                 people[user] = SegmentedLog(timeline=timeline, task=task)
         if not people:
@@ -97,28 +97,27 @@ class NextTaskTrainer(Trainer[Examples]):
         return self._fit_typed(_task_types(people), fitting)
 
     def _fit_logs(self, logs: list[SegmentedLog], fitting: Fitting) -> dict[str, bytes]:
+        vectors = [describe(log.timeline, log.task).vectors for log in logs]
         types = TaskTypes.fit(
-            Vectors.join(describe(log.timeline, log.task).vectors for log in logs),
+            Vectors.join(vectors),
             max_types=self.params["max_types"],
             sample=self.params["sample"],
         )
-        histories = [
-            LogHistory(log.timeline, log.task, population=types, categories=types.categories)
-            for log in logs
-        ]
-        ranker = self._fit_ranker(histories, types.names, fitting)
+        # The ranker answers for newcomers, and for callers who send these types' names.
+        sequences = [[types.names[index] for index in types.assign(each)] for each in vectors]
+        ranker = self._fit_ranker(sequences, types.names, fitting)
         return {TYPES_FILE: types.to_json(), RANKER_FILE: ranker.to_json()}
 
     def _fit_typed(self, sequences: list[list[str]], fitting: Fitting) -> dict[str, bytes]:
         counts = Counter(chain.from_iterable(sequences))
         check_limit("the table", len(counts), most=MAX_TYPES, unit="distinct task types")
         names = tuple(name for name, _ in counts.most_common())
-        histories = [TypedHistory(task_types, known=names) for task_types in sequences]
-        return {RANKER_FILE: self._fit_ranker(histories, names, fitting).to_json()}
+        return {RANKER_FILE: self._fit_ranker(sequences, names, fitting).to_json()}
 
     def _fit_ranker(
-        self, histories: Sequence[History], names: tuple[str, ...], fitting: Fitting
+        self, sequences: list[list[str]], names: tuple[str, ...], fitting: Fitting
     ) -> Ranker:
+        histories = [TypedHistory(task_types, known=names) for task_types in sequences]
         tasks = [(history, position) for history in histories for position in range(history.count)]
         count = min(len(tasks), MAX_CANDIDATES // len(names))
         sampled = np.random.default_rng(fitting.seed).choice(len(tasks), count, replace=False)
@@ -156,9 +155,9 @@ class NextTaskTrainer(Trainer[Examples]):
             if isinstance(examples, TypedTasks):
                 history = forecaster.typed_history(examples.task_types)
             else:
-                segments = segmenter.segment(examples.timeline)
+                task = segmenter.tasks(examples.timeline)
                 try:
-                    history = forecaster.log_history(examples.timeline, segments.task)
+                    history = forecaster.log_history(examples.timeline, task)
                 except InputError:
                     continue  # With too few tasks for types of their own, nothing is predicted.
             outcomes[user] = scoring.replayed(forecaster, history)

@@ -12,7 +12,7 @@ from dayloom.events.timeline import Timeline
 from dayloom.plugin import Model
 from dayloom_segmentation.classifier import load_classifier, log_odds
 from dayloom_segmentation.features import Feature, category_features, pairs
-from dayloom_segmentation.linking import NO_LINK, LinkRules, link, no_links, use_context
+from dayloom_segmentation.linking import NO_LINK, LinkRules, Links, link, no_links, use_context
 from dayloom_segmentation.stretches import stretches
 
 CLASSIFIERS_FILE = "classifiers.json"
@@ -49,24 +49,44 @@ class Segmenter:
         """The task of each use. Only a model that learned from `descriptions` reads them."""
         if descriptions is None or not self._reads_descriptions:
             descriptions = {}
-        count = len(timeline.uses.app)
-        category = timeline.catalogued.categories_in(self._categories).take(timeline.uses.app)
         stretch_firsts, resend_from = stretches(timeline)
-        uses = use_context(timeline, stretch_firsts)
-        links = no_links(count)
-        boundary = np.ones(count, np.float32)
-        for block in pairs(timeline, stretch_firsts, descriptions):
-            logits = log_odds(self._same_task, block, category)
-            link(block, logits, uses=uses, rules=self._rules, links=links)
-            neighbours = block.neighbours()
-            odds = np.exp(log_odds(self._boundary, neighbours, category), dtype=np.float64)
-            boundary[neighbours.use] = odds / (1 + odds)
-        tasks_begun = (links.partner == NO_LINK).cumsum(dtype=np.int32)
+        boundary = np.ones(len(timeline.uses.app), np.float32)
+        links = self._link(timeline, stretch_firsts, descriptions, boundary=boundary)
         return Segments(
-            task=tasks_begun.take(links.root) - np.int32(1),
+            task=_number_tasks(links),
             link=links.partner,
             confidence=links.confidence,
             boundary=boundary,
             stretch_firsts=stretch_firsts,
             resend_from=resend_from,
         )
+
+    def tasks(self, timeline: Timeline) -> Ints:
+        """`Segments.task` alone, which is quicker."""
+        return _number_tasks(self._link(timeline, stretches(timeline).firsts, {}, boundary=None))
+
+    def _link(
+        self,
+        timeline: Timeline,
+        stretch_firsts: Ints,
+        descriptions: Mapping[str, str],
+        *,
+        boundary: Floats | None,
+    ) -> Links:
+        """Each use's link. It fills in `boundary` on the way, where that is wanted."""
+        category = timeline.catalogued.categories_in(self._categories).take(timeline.uses.app)
+        uses = use_context(timeline, stretch_firsts)
+        links = no_links(len(category))
+        for block in pairs(timeline, stretch_firsts, descriptions):
+            logits = log_odds(self._same_task, block, category)
+            link(block, logits, uses=uses, rules=self._rules, links=links)
+            if boundary is not None:
+                neighbours = block.neighbours()
+                odds = np.exp(log_odds(self._boundary, neighbours, category).astype(np.float64))
+                boundary[neighbours.use] = odds / (1 + odds)
+        return links
+
+
+def _number_tasks(links: Links) -> Ints:
+    tasks_begun = (links.partner == NO_LINK).cumsum(dtype=np.int32)
+    return tasks_begun.take(links.root) - np.int32(1)

@@ -26,25 +26,27 @@ from dayloom.v1 import common_pb2 as dayloom_dot_v1_dot_common__pb2
 from dayloom.v1 import events_pb2 as dayloom_dot_v1_dot_events__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1a\x64\x61yloom/v1/next_task.proto\x12\ndayloom.v1\x1a\x17\x64\x61yloom/v1/common.proto\x1a\x17\x64\x61yloom/v1/events.proto\"`\n\x16PredictNextTaskRequest\x12\"\n\x06\x65vents\x18\x01 \x01(\x0b\x32\x12.dayloom.v1.Events\x12\x12\n\ntask_types\x18\x02 \x03(\t\x12\x0e\n\x06replay\x18\x03 \x01(\x08\"p\n\x08TaskType\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x0bprobability\x18\x02 \x01(\x02\x12\r\n\x05\x63ount\x18\x03 \x01(\r\x12\x10\n\x08\x66\x65\x61tures\x18\x04 \x03(\t\x12\x12\n\ncategories\x18\x05 \x03(\t\x12\x0c\n\x04\x61pps\x18\x06 \x03(\t\"\xe5\x01\n\x0c\x43omplexTasks\x12\x14\n\x0ctype_indexes\x18\x01 \x03(\x07\x12\x16\n\x0estarts_unix_ms\x18\x02 \x03(\x10\x12\x0f\n\x07seconds\x18\x03 \x03(\x02\x12\x17\n\x0fnew_transitions\x18\x04 \x03(\x07\x12\x1f\n\x17switch_back_transitions\x18\x05 \x03(\x07\x12\x1b\n\x13revisit_transitions\x18\x06 \x03(\x07\x12\x1c\n\x14\x64ominant_app_indexes\x18\x07 \x03(\x0f\x12\x13\n\x0b\x61pp_indexes\x18\x08 \x03(\x07\x12\x0c\n\x04hubs\x18\t \x03(\x08\"i\n\x0eNextTaskReplay\x12\r\n\x05names\x18\x01 \x03(\t\x12\x16\n\x0e\x61\x63tual_indexes\x18\x02 \x03(\x07\x12\x19\n\x11predicted_indexes\x18\x03 \x03(\x0f\x12\x15\n\rprobabilities\x18\x04 \x03(\x02\"\x96\x02\n\x17PredictNextTaskResponse\x12#\n\x05types\x18\x01 \x03(\x0b\x32\x14.dayloom.v1.TaskType\x12(\n\x05\x62\x61sis\x18\x02 \x01(\x0e\x32\x19.dayloom.v1.NextTaskBasis\x12\'\n\x05tasks\x18\x03 \x01(\x0b\x32\x18.dayloom.v1.ComplexTasks\x12\x0c\n\x04\x61pps\x18\x04 \x03(\t\x12*\n\x06replay\x18\x05 \x01(\x0b\x32\x1a.dayloom.v1.NextTaskReplay\x12#\n\x07repairs\x18\x06 \x03(\x0b\x32\x12.dayloom.v1.Repair\x12$\n\x05model\x18\x07 \x01(\x0b\x32\x15.dayloom.v1.ModelInfo*\x9d\x01\n\rNextTaskBasis\x12\x1f\n\x1bNEXT_TASK_BASIS_UNSPECIFIED\x10\x00\x12\x1f\n\x1bNEXT_TASK_BASIS_OWN_HISTORY\x10\x01\x12\x1e\n\x1aNEXT_TASK_BASIS_POPULATION\x10\x02\x12*\n&NEXT_TASK_BASIS_POPULATION_AND_HISTORY\x10\x03\x32m\n\x0fNextTaskService\x12Z\n\x0fPredictNextTask\x12\".dayloom.v1.PredictNextTaskRequest\x1a#.dayloom.v1.PredictNextTaskResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1a\x64\x61yloom/v1/next_task.proto\x12\ndayloom.v1\x1a\x17\x64\x61yloom/v1/common.proto\x1a\x17\x64\x61yloom/v1/events.proto\"`\n\x16PredictNextTaskRequest\x12\"\n\x06\x65vents\x18\x01 \x01(\x0b\x32\x12.dayloom.v1.Events\x12\x12\n\ntask_types\x18\x02 \x03(\t\x12\x0e\n\x06replay\x18\x03 \x01(\x08\"p\n\x08TaskType\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x0bprobability\x18\x02 \x01(\x02\x12\r\n\x05\x63ount\x18\x03 \x01(\r\x12\x10\n\x08\x66\x65\x61tures\x18\x04 \x03(\t\x12\x12\n\ncategories\x18\x05 \x03(\t\x12\x0c\n\x04\x61pps\x18\x06 \x03(\t\"\xe5\x01\n\x0c\x43omplexTasks\x12\x14\n\x0ctype_indexes\x18\x01 \x03(\x07\x12\x16\n\x0estarts_unix_ms\x18\x02 \x03(\x10\x12\x0f\n\x07seconds\x18\x03 \x03(\x02\x12\x17\n\x0fnew_transitions\x18\x04 \x03(\x07\x12\x1f\n\x17switch_back_transitions\x18\x05 \x03(\x07\x12\x1b\n\x13revisit_transitions\x18\x06 \x03(\x07\x12\x1c\n\x14\x64ominant_app_indexes\x18\x07 \x03(\x0f\x12\x13\n\x0b\x61pp_indexes\x18\x08 \x03(\x07\x12\x0c\n\x04hubs\x18\t \x03(\x08\"\x96\x01\n\x0eNextTaskReplay\x12\r\n\x05names\x18\x01 \x03(\t\x12\x16\n\x0e\x61\x63tual_indexes\x18\x02 \x03(\x07\x12\x19\n\x11predicted_indexes\x18\x03 \x03(\x0f\x12\x15\n\rprobabilities\x18\x04 \x03(\x02\x12+\n\x07methods\x18\x05 \x03(\x0e\x32\x1a.dayloom.v1.NextTaskMethod\"\xc2\x02\n\x17PredictNextTaskResponse\x12#\n\x05types\x18\x01 \x03(\x0b\x32\x14.dayloom.v1.TaskType\x12(\n\x05\x62\x61sis\x18\x02 \x01(\x0e\x32\x19.dayloom.v1.NextTaskBasis\x12\'\n\x05tasks\x18\x03 \x01(\x0b\x32\x18.dayloom.v1.ComplexTasks\x12\x0c\n\x04\x61pps\x18\x04 \x03(\t\x12*\n\x06replay\x18\x05 \x01(\x0b\x32\x1a.dayloom.v1.NextTaskReplay\x12#\n\x07repairs\x18\x06 \x03(\x0b\x32\x12.dayloom.v1.Repair\x12$\n\x05model\x18\x07 \x01(\x0b\x32\x15.dayloom.v1.ModelInfo\x12*\n\x06method\x18\x08 \x01(\x0e\x32\x1a.dayloom.v1.NextTaskMethod*\x9d\x01\n\rNextTaskBasis\x12\x1f\n\x1bNEXT_TASK_BASIS_UNSPECIFIED\x10\x00\x12\x1f\n\x1bNEXT_TASK_BASIS_OWN_HISTORY\x10\x01\x12\x1e\n\x1aNEXT_TASK_BASIS_POPULATION\x10\x02\x12*\n&NEXT_TASK_BASIS_POPULATION_AND_HISTORY\x10\x03*\xb6\x01\n\x0eNextTaskMethod\x12 \n\x1cNEXT_TASK_METHOD_UNSPECIFIED\x10\x00\x12\"\n\x1eNEXT_TASK_METHOD_MOST_FREQUENT\x10\x01\x12\x19\n\x15NEXT_TASK_METHOD_CUES\x10\x02\x12\"\n\x1eNEXT_TASK_METHOD_RECENT_SHARES\x10\x03\x12\x1f\n\x1bNEXT_TASK_METHOD_REGRESSION\x10\x04\x32m\n\x0fNextTaskService\x12Z\n\x0fPredictNextTask\x12\".dayloom.v1.PredictNextTaskRequest\x1a#.dayloom.v1.PredictNextTaskResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'dayloom.v1.next_task_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_NEXTTASKBASIS']._serialized_start=925
-  _globals['_NEXTTASKBASIS']._serialized_end=1082
+  _globals['_NEXTTASKBASIS']._serialized_start=1015
+  _globals['_NEXTTASKBASIS']._serialized_end=1172
+  _globals['_NEXTTASKMETHOD']._serialized_start=1175
+  _globals['_NEXTTASKMETHOD']._serialized_end=1357
   _globals['_PREDICTNEXTTASKREQUEST']._serialized_start=92
   _globals['_PREDICTNEXTTASKREQUEST']._serialized_end=188
   _globals['_TASKTYPE']._serialized_start=190
   _globals['_TASKTYPE']._serialized_end=302
   _globals['_COMPLEXTASKS']._serialized_start=305
   _globals['_COMPLEXTASKS']._serialized_end=534
-  _globals['_NEXTTASKREPLAY']._serialized_start=536
-  _globals['_NEXTTASKREPLAY']._serialized_end=641
-  _globals['_PREDICTNEXTTASKRESPONSE']._serialized_start=644
-  _globals['_PREDICTNEXTTASKRESPONSE']._serialized_end=922
-  _globals['_NEXTTASKSERVICE']._serialized_start=1084
-  _globals['_NEXTTASKSERVICE']._serialized_end=1193
+  _globals['_NEXTTASKREPLAY']._serialized_start=537
+  _globals['_NEXTTASKREPLAY']._serialized_end=687
+  _globals['_PREDICTNEXTTASKRESPONSE']._serialized_start=690
+  _globals['_PREDICTNEXTTASKRESPONSE']._serialized_end=1012
+  _globals['_NEXTTASKSERVICE']._serialized_start=1359
+  _globals['_NEXTTASKSERVICE']._serialized_end=1468
 # @@protoc_insertion_point(module_scope)

@@ -15,10 +15,23 @@ class NextTaskBasis(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     NEXT_TASK_BASIS_OWN_HISTORY: _ClassVar[NextTaskBasis]
     NEXT_TASK_BASIS_POPULATION: _ClassVar[NextTaskBasis]
     NEXT_TASK_BASIS_POPULATION_AND_HISTORY: _ClassVar[NextTaskBasis]
+
+class NextTaskMethod(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    NEXT_TASK_METHOD_UNSPECIFIED: _ClassVar[NextTaskMethod]
+    NEXT_TASK_METHOD_MOST_FREQUENT: _ClassVar[NextTaskMethod]
+    NEXT_TASK_METHOD_CUES: _ClassVar[NextTaskMethod]
+    NEXT_TASK_METHOD_RECENT_SHARES: _ClassVar[NextTaskMethod]
+    NEXT_TASK_METHOD_REGRESSION: _ClassVar[NextTaskMethod]
 NEXT_TASK_BASIS_UNSPECIFIED: NextTaskBasis
 NEXT_TASK_BASIS_OWN_HISTORY: NextTaskBasis
 NEXT_TASK_BASIS_POPULATION: NextTaskBasis
 NEXT_TASK_BASIS_POPULATION_AND_HISTORY: NextTaskBasis
+NEXT_TASK_METHOD_UNSPECIFIED: NextTaskMethod
+NEXT_TASK_METHOD_MOST_FREQUENT: NextTaskMethod
+NEXT_TASK_METHOD_CUES: NextTaskMethod
+NEXT_TASK_METHOD_RECENT_SHARES: NextTaskMethod
+NEXT_TASK_METHOD_REGRESSION: NextTaskMethod
 
 class PredictNextTaskRequest(_message.Message):
     __slots__ = ("events", "task_types", "replay")
@@ -69,19 +82,21 @@ class ComplexTasks(_message.Message):
     def __init__(self, type_indexes: _Optional[_Iterable[int]] = ..., starts_unix_ms: _Optional[_Iterable[int]] = ..., seconds: _Optional[_Iterable[float]] = ..., new_transitions: _Optional[_Iterable[int]] = ..., switch_back_transitions: _Optional[_Iterable[int]] = ..., revisit_transitions: _Optional[_Iterable[int]] = ..., dominant_app_indexes: _Optional[_Iterable[int]] = ..., app_indexes: _Optional[_Iterable[int]] = ..., hubs: _Optional[_Iterable[bool]] = ...) -> None: ...
 
 class NextTaskReplay(_message.Message):
-    __slots__ = ("names", "actual_indexes", "predicted_indexes", "probabilities")
+    __slots__ = ("names", "actual_indexes", "predicted_indexes", "probabilities", "methods")
     NAMES_FIELD_NUMBER: _ClassVar[int]
     ACTUAL_INDEXES_FIELD_NUMBER: _ClassVar[int]
     PREDICTED_INDEXES_FIELD_NUMBER: _ClassVar[int]
     PROBABILITIES_FIELD_NUMBER: _ClassVar[int]
+    METHODS_FIELD_NUMBER: _ClassVar[int]
     names: _containers.RepeatedScalarFieldContainer[str]
     actual_indexes: _containers.RepeatedScalarFieldContainer[int]
     predicted_indexes: _containers.RepeatedScalarFieldContainer[int]
     probabilities: _containers.RepeatedScalarFieldContainer[float]
-    def __init__(self, names: _Optional[_Iterable[str]] = ..., actual_indexes: _Optional[_Iterable[int]] = ..., predicted_indexes: _Optional[_Iterable[int]] = ..., probabilities: _Optional[_Iterable[float]] = ...) -> None: ...
+    methods: _containers.RepeatedScalarFieldContainer[NextTaskMethod]
+    def __init__(self, names: _Optional[_Iterable[str]] = ..., actual_indexes: _Optional[_Iterable[int]] = ..., predicted_indexes: _Optional[_Iterable[int]] = ..., probabilities: _Optional[_Iterable[float]] = ..., methods: _Optional[_Iterable[_Union[NextTaskMethod, str]]] = ...) -> None: ...
 
 class PredictNextTaskResponse(_message.Message):
-    __slots__ = ("types", "basis", "tasks", "apps", "replay", "repairs", "model")
+    __slots__ = ("types", "basis", "tasks", "apps", "replay", "repairs", "model", "method")
     TYPES_FIELD_NUMBER: _ClassVar[int]
     BASIS_FIELD_NUMBER: _ClassVar[int]
     TASKS_FIELD_NUMBER: _ClassVar[int]
@@ -89,6 +104,7 @@ class PredictNextTaskResponse(_message.Message):
     REPLAY_FIELD_NUMBER: _ClassVar[int]
     REPAIRS_FIELD_NUMBER: _ClassVar[int]
     MODEL_FIELD_NUMBER: _ClassVar[int]
+    METHOD_FIELD_NUMBER: _ClassVar[int]
     types: _containers.RepeatedCompositeFieldContainer[TaskType]
     basis: NextTaskBasis
     tasks: ComplexTasks
@@ -96,4 +112,5 @@ class PredictNextTaskResponse(_message.Message):
     replay: NextTaskReplay
     repairs: _containers.RepeatedCompositeFieldContainer[_common_pb2.Repair]
     model: _common_pb2.ModelInfo
-    def __init__(self, types: _Optional[_Iterable[_Union[TaskType, _Mapping]]] = ..., basis: _Optional[_Union[NextTaskBasis, str]] = ..., tasks: _Optional[_Union[ComplexTasks, _Mapping]] = ..., apps: _Optional[_Iterable[str]] = ..., replay: _Optional[_Union[NextTaskReplay, _Mapping]] = ..., repairs: _Optional[_Iterable[_Union[_common_pb2.Repair, _Mapping]]] = ..., model: _Optional[_Union[_common_pb2.ModelInfo, _Mapping]] = ...) -> None: ...
+    method: NextTaskMethod
+    def __init__(self, types: _Optional[_Iterable[_Union[TaskType, _Mapping]]] = ..., basis: _Optional[_Union[NextTaskBasis, str]] = ..., tasks: _Optional[_Union[ComplexTasks, _Mapping]] = ..., apps: _Optional[_Iterable[str]] = ..., replay: _Optional[_Union[NextTaskReplay, _Mapping]] = ..., repairs: _Optional[_Iterable[_Union[_common_pb2.Repair, _Mapping]]] = ..., model: _Optional[_Union[_common_pb2.ModelInfo, _Mapping]] = ..., method: _Optional[_Union[NextTaskMethod, str]] = ...) -> None: ...

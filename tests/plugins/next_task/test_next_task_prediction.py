@@ -12,7 +12,6 @@ from hypothesis import strategies as st
 
 import dayloom
 from dayloom.errors import InputError, LimitError, ModelError
-from dayloom.events.categories import CATEGORIES
 from dayloom.events.data import Data
 from dayloom.events.frames import own_table
 from dayloom.events.timeline import Timeline
@@ -23,8 +22,6 @@ from dayloom.simulation.people import simulate
 from dayloom.training.runs import Run
 from dayloom.v1 import next_task_pb2 as pb
 from dayloom_next_task.forecaster import Forecaster
-from dayloom_next_task.history import LogHistory
-from dayloom_next_task.ranker import untrained_probabilities
 from support import events, rows, run, serving
 
 UNTRAINED = dayloom.Local({"next-task": "rules"})
@@ -93,17 +90,17 @@ def test_a_replay_row_is_what_serving_says_without_that_row_and_the_rest(client,
     answer = client.next_task(timeline.events, replay=True)
     starts = np.array(answer.response.tasks.starts_unix_ms)
     first_rows = timeline.uses.row[timeline.uses.start.searchsorted(starts)]
-    replayed = answer.table.select("predicted", "probabilities").rows()
+    replayed = answer.table.select("predicted", "probabilities", "method").rows()
 
     assert len(replayed) > 30
-    for row, (predicted, probabilities) in zip(first_rows, replayed, strict=True):
+    for row, (predicted, probabilities, method) in zip(first_rows, replayed, strict=True):
         before = timeline.events.take(slice(row))
         if not predicted:
             with pytest.raises(InputError, match="needs 3 complex tasks"):
                 client.next_task(before)
             continue
         served = client.next_task(before).table.row(0, named=True)
-        assert served["predicted"] == predicted
+        assert (served["predicted"], served["method"]) == (predicted, method)
         assert served["probabilities"] == pytest.approx(probabilities, abs=2e-4)
 
 
@@ -146,22 +143,6 @@ def test_untrained_probabilities_are_decayed_shares(task_types):
     response = ask(UNTRAINED, task_types=task_types)
     assert {each.name: each.probability for each in response.types} == pytest.approx(expected)
     assert [response.types[at].name for at in response.tasks.type_indexes] == task_types
-
-
-def test_untrained_it_expects_what_came_at_this_hour_before():
-    opens = [
-        (day * 86_400 + hour * 3_600 + step * 5, "app_open", apps[step % 2], "", 5)
-        for day in range(8)
-        for hour, apps in ((-4, ("Gmail", "Google Calendar")), (8, ("Instagram", "Camera")))
-        for step in range(4)
-    ]
-    timeline = Timeline(events(*opens[:-4], as_of="2024-05-13T20:00Z"))
-    history = LogHistory(timeline, timeline.uses.session, population=None, categories=CATEGORIES)
-    evening = history.now()
-    morning = evening._replace(hour=8, categories=history.before(14)[0].categories)
-    for moment, category in ((evening, "social"), (morning, "email")):
-        likeliest = untrained_probabilities(moment).argmax()
-        assert category in history.types.each[likeliest].categories
 
 
 def test_the_last_use_counts_for_its_whole_duration(from_logs):
@@ -268,7 +249,10 @@ def test_a_table_as_people_save_it(tmp_path):
     file.write_text("\r\n".join([*lines, "1;b;0", "2;b;0", "1;c;first"]), "utf-8-sig")
     answer = UNTRAINED.next_task(file, replay=True)
 
-    assert answer.table.drop("probabilities").rows() == [("a", 9, "3", []), ("a", 10, "7", ["3"])]
+    assert answer.table.drop("probabilities", "method").rows() == [
+        ("a", 9, "3", []),
+        ("a", 10, "7", ["3"]),
+    ]
     assert "row 9: an earlier row gives this user and position another" in answer.failures["b"]
     assert "row 10: the position must be a whole number" in answer.failures["c"]
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from dayloom.events.categories import CATEGORIES
 from dayloom.events.timeline import Timeline
-from dayloom_next_task.tasks import NO_APP, Number, Role, describe
+from dayloom_next_task.tasks import NO_APP, Number, Role, describe, steps_under_way
 from support import events
 
 SATURDAY = datetime(2024, 5, 4, 12, 49, 45, tzinfo=UTC)
@@ -97,3 +97,17 @@ def test_interleaved_tasks_match_a_plain_description(uses):
         )
         for row, (count, end) in enumerate(zip(tasks.app_counts, ends, strict=True))
     ]
+
+
+@given(st.lists(st.tuples(st.sampled_from(APPS), st.integers(1, 9)), min_size=1))
+def test_each_step_is_the_task_as_it_stood_then(uses):
+    timeline = timeline_of(*((20 * at, app, seconds) for at, (app, seconds) in enumerate(uses)))
+    task = np.zeros(len(uses), np.int32)
+    tasks = describe(timeline, task)
+    times = timeline.uses.start + 4_000
+    under_way = steps_under_way(timeline, task, times=times, categories=CATEGORIES)
+    for use in tasks.steps[tasks.steps >= tasks.complex_from]:
+        for steps, now in ((tasks.step_vectors, None), (under_way, times[use])):
+            then = describe(timeline, task, slice(use + 1), now).vectors
+            assert steps.numbers[use].tolist() == then.numbers[0].tolist()
+            assert steps.content[use].tolist() == then.content[0].tolist()

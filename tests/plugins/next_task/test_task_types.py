@@ -1,6 +1,7 @@
 """Clustering, naming and saving task types."""
 
 import json
+import re
 
 import numpy as np
 import pytest
@@ -14,6 +15,8 @@ from dayloom.errors import InputError, ModelError
 from dayloom.events.categories import CATEGORIES
 from dayloom_next_task import clustering, gower
 from dayloom_next_task.api import TaskTypes, Vectors
+from dayloom_next_task.tasks import Role
+from dayloom_next_task.traits import BANDS, word_for
 
 seeds = st.integers(0, 2**32 - 1)
 
@@ -24,7 +27,8 @@ def random_tasks(seed, count, timed=True):
     if not timed:
         numbers[:, 5] = np.nan
     content = random.integers(0, 32, (count, 5))
-    content[:, 0] |= 1
+    content[:, Role.FIRST] = 1 << random.integers(5, size=count)
+    content[:, Role.USED] |= content[:, Role.FIRST]
     return Vectors(numbers.astype(np.float32), content)
 
 
@@ -81,7 +85,7 @@ def test_planted_types_are_found_named_and_explained():
     types = TaskTypes.fit(tasks, sample=100)
 
     names = [each.name for each in types.each]
-    assert names == ["Email with calendar", "Shopping with browser", "SMS"]
+    assert names == ["Email with calendar", "Shopping with browser", "SMS", "Mixed apps"]
     assert types.assign(tasks).tolist() == [0] * 300 + [1] * 200 + [2] * 90
     assert types.each[1].categories == ("shopping", "browser")
     assert {"starts in shopping", "returns to shopping"} <= set(types.each[1].features)
@@ -89,7 +93,7 @@ def test_planted_types_are_found_named_and_explained():
 
 def test_types_that_differ_only_in_time_say_so():
     tasks = Vectors.join([planted("email", "browser", 30, 9), planted("email", "browser", 20, 21)])
-    morning, evening = TaskTypes.fit(tasks).each
+    morning, evening, _ = TaskTypes.fit(tasks).each
     assert morning.features == ("in the morning",)
     assert evening.name == "Email with browser (in the evening)"
 
@@ -100,9 +104,9 @@ def test_any_tasks_get_distinct_types_that_survive_saving(seed, count, timed):
     tasks = random_tasks(seed, count, timed)
     tasks = tasks.take(np.random.default_rng(seed).integers(count, size=count))  # With repeats.
     types = TaskTypes.fit(tasks, sample=40)
-    sizes = np.bincount(types.assign(tasks))
+    sizes = np.bincount(types.assign(tasks), minlength=len(types))[:-1]  # The last is Mixed apps.
 
-    assert len({each.name for each in types.each}) == len(sizes)
+    assert len(set(types.names)) == len(sizes) + 1
     assert all(each.features for each in types.each)
     assert sizes.min() > 0 and sizes.tolist() == sorted(sizes, reverse=True)
     loaded = TaskTypes.from_json(types.to_json())
@@ -110,9 +114,37 @@ def test_any_tasks_get_distinct_types_that_survive_saving(seed, count, timed):
     assert (loaded.assign(tasks) == types.assign(tasks)).all()
 
 
+@settings(max_examples=60)
+@given(seeds, st.integers(1, 80), st.booleans(), st.integers(2, 30))
+def test_a_name_is_true_of_every_task_of_its_type(seed, count, timed, max_types):
+    types = TaskTypes.fit(random_tasks(seed, count, timed), max_types=max_types)
+    later = random_tasks(seed // 2, 100, timed)
+    bit_of = {word_for(name).lower(): 1 << at for at, name in enumerate(CATEGORIES)}
+
+    assert len(types) <= max_types
+    for numbers, content, index in zip(*later, types.assign(later), strict=True):
+        if types.names[index] == "Mixed apps":
+            continue
+        apps, _, band = types.names[index].lower().rstrip(")").partition(" (")
+        first, *companions = re.split(" with | and ", apps)
+        assert content[Role.FIRST] == bit_of[first]
+        assert all(content[Role.USED] & bit_of[word] for word in companions)
+        if band:
+            assert BANDS[band].low <= numbers[BANDS[band].number] < BANDS[band].high
+
+
+def test_a_task_takes_the_most_specific_name_that_fits_or_else_mixed_apps():
+    known = [planted("camera", "photos", 30, 9), planted("camera", "camera", 20, 21)]
+    types = TaskTypes.fit(Vectors.join(known))
+    kinds = [("camera", "photos"), ("camera", "email"), ("photos", "camera")]
+    later = Vectors.join(planted(*kind, count=1, hour=21) for kind in kinds)
+    names = [types.names[index] for index in types.assign(later)]
+    assert names == ["Camera with photos", "Camera", "Mixed apps"]
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
-    [({"format": 2}, "newer format"), ({"types": []}, "damaged"), ({"spans": [1]}, "damaged")],
+    [({"format": 3}, "newer format"), ({"types": []}, "damaged"), ({"spans": [1]}, "damaged")],
 )
 def test_damaged_or_newer_types_are_refused(change, message):
     saved = json.loads(TaskTypes.fit(random_tasks(0, 20)).to_json())
