@@ -87,7 +87,7 @@ def test_a_ray_replica_uses_the_chosen_segmentation(eager_is_stored, monkeypatch
 
     monkeypatch.setattr(ray_serve, "log_as_json", lambda file: None)  # It would outlast the test.
     replica = ray_serve.PluginReplica("next-task", Settings.load(models="segmentation:eager"))
-    assert replica._model(None).upstream["segmentation"].version == "eager"
+    assert replica._model(None, {}).upstream["segmentation"].version == "eager"
 
 
 def test_a_trained_model_keeps_its_own_segmentation(eager):
