@@ -62,7 +62,7 @@ def split_lines(text: str) -> Iterator[Layout]:
     """Each of the first lines of a text, split by each separator."""
     filled = ((at, line) for at, line in enumerate(text.split("\n")) if line.strip(EMPTY_ROW))
     for number, line in islice(filled, _TITLE_LINES):
-        for separator in _SEPARATORS:
+        for separator in [each for each in _SEPARATORS if each in line] or _SEPARATORS[:1]:
             cells = csv.reader(
                 [line[:_LONGEST_HEADER].replace("\0", "")],
                 delimiter=separator,

@@ -131,6 +131,18 @@ def test_apps_with_brackets_in_a_file_without_device_rows_stay_apps(tmp_path):
     assert not notes
 
 
+@pytest.mark.parametrize(
+    ("lines", "name"),
+    [
+        ([("Maps", 60), ("Dark", 20_000)], "Dark"),
+        ([("Screen off", 500), ("Wake", 1), ("Maps", 60)] * 5, "Wake"),
+    ],
+)
+def test_a_name_that_may_be_a_screen_state_is_not_counted_in_silence(tmp_path, lines, name):
+    _, notes = read(export(tmp_path / "log.csv", {}, lines))
+    assert f"'{name}' counted as app use" in notes
+
+
 def test_users_can_name_device_rows(tmp_path):
     lines = [("Wake", 1), ("Maps", 60), ("Ping (Maps)", 0), ("Memo", 0), ("Dark", 500)]
     path = export(tmp_path / "log.csv", {}, lines)

@@ -75,6 +75,11 @@ def _with_events(table: Table, rows: pl.DataFrame, named: words.Events) -> pl.Da
     if inferred:
         table.note(f"{table}: {structure.describe(inferred)}")
     events |= inferred
+    if doubtful := structure.doubtful_names(rows.drop_nulls("app"), events):
+        table.note(
+            f"{table}: {', '.join(map(repr, doubtful))} counted as app use, but may be the screen's "
+            "state; if so, pass --device-row 'NAME=screen_off', or screen_on or unlock"
+        )
 
     senders = {name: words.split(name).detail for name in events if events[name] == "notification"}
     rows = rows.with_columns(

@@ -15,6 +15,7 @@ _BRIEF = 30  # Seconds. A lock screen stays on no longer.
 _SHORTEST_RESTART = 20  # Seconds.
 _LONGEST_NAMES_TRIED = 3  # A long shutdown may outweigh the time with the screen off.
 _MOST_ROWS_BEFORE_BOOT = 8  # The boot row is written late, after the first screens and apps.
+_ENOUGH_ROWS = 5
 _MOST_RESTARTS = 500
 _SCREEN_IS_ON = ["screen_on", "unlock"]
 
@@ -52,6 +53,26 @@ def describe(inferred: Events) -> str:
         f"some rows behave like the device and not like apps, so Dayloom read {found}. "
         "To overrule that, pass --device-row 'NAME=EVENT', with app_open for an app"
     )
+
+
+def doubtful_names(rows: pl.DataFrame, events: Events) -> list[str]:
+    """Names that stay apps, though they look like screen states that the file otherwise lacks."""
+    if set(events.values()).intersection(_SCREEN_IS_ON):
+        return []
+    seconds = pl.col("seconds").fill_null(0)
+    names = (
+        _with_events(rows, events)
+        .with_columns(share=seconds / seconds.sum(), before=pl.col("event").shift(1))
+        .filter(pl.col("event").is_null())
+        .group_by("app")
+        .agg(
+            like_off=(pl.col("share").sum() > _USUALLY) & (seconds.max() > 4 * _HOUR),
+            like_on=(pl.col("before").eq_missing("screen_off").mean() > _NEARLY_ALWAYS)
+            & (seconds.median() <= _BRIEF)
+            & (pl.len() >= _ENOUGH_ROWS),
+        )
+    )
+    return names.filter(pl.col("like_off") | pl.col("like_on"))["app"].sort().to_list()
 
 
 def _with_events(rows: pl.DataFrame, events: Events) -> pl.DataFrame:
