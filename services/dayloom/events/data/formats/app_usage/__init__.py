@@ -77,7 +77,7 @@ def _with_events(table: Table, rows: pl.DataFrame, named: words.Events) -> pl.Da
     events |= inferred
     if doubtful := structure.doubtful_names(rows.drop_nulls("app"), events):
         table.note(
-            f"{table}: {', '.join(map(repr, doubtful))} counted as app use, but may be the screen's "
+            f"{table}: {', '.join(map(repr, doubtful))} counted as app use, but may be a screen "
             "state; if so, pass --device-row 'NAME=screen_off', or screen_on or unlock"
         )
 

@@ -38,6 +38,8 @@ def infer_events(rows: pl.DataFrame, known: Events) -> dict[str, str]:
         events = {**inferred, **known}
         found = step(_with_events(rows, events))
         inferred |= {name: event for name, event in found.items() if name not in events}
+    if "notification" in known.values():  # Then rows like them are other news about an app.
+        inferred |= {name: IGNORE for name in inferred if inferred[name] == "notification"}
     return inferred
 
 
@@ -60,13 +62,14 @@ def doubtful_names(rows: pl.DataFrame, events: Events) -> list[str]:
     if set(events.values()).intersection(_SCREEN_IS_ON):
         return []
     seconds = pl.col("seconds").fill_null(0)
+    has_state = pl.col("app").first().str.contains(r"[)\uff09]$")
     names = (
         _with_events(rows, events)
         .with_columns(share=seconds / seconds.sum(), before=pl.col("event").shift(1))
         .filter(pl.col("event").is_null())
         .group_by("app")
         .agg(
-            like_off=(pl.col("share").sum() > _USUALLY) & (seconds.max() > 4 * _HOUR),
+            like_off=(pl.col("share").sum() > _USUALLY) & ((seconds.max() > 4 * _HOUR) | has_state),
             like_on=(pl.col("before").eq_missing("screen_off").mean() > _NEARLY_ALWAYS)
             & (seconds.median() <= _BRIEF)
             & (pl.len() >= _ENOUGH_ROWS),
@@ -91,7 +94,7 @@ def _notifications(rows: pl.DataFrame) -> Events:
             pl.len(),
             names=pl.col("app").unique(),
             never_lasts=(pl.col("seconds") == 0).all() & (pl.col("detail") != "").all(),
-            names_apps=names_an_app.any() | (pl.col("detail").n_unique() > 2),
+            names_apps=names_an_app.any() | (pl.col("detail").n_unique() > 1) | (pl.len() > 2),
         )
         .filter("never_lasts", "names_apps")
         .sort("len", "stem", descending=True)
