@@ -47,6 +47,10 @@ def mine(
         min_days=min_days,
         max_length=max_length,
     )
+    return routines_in(sequence, levels, closed=closed)
+
+
+def routines_in(sequence: ScreenSequence, levels: list[Level], *, closed: bool) -> list[Routine]:
     if closed:
         wanted = _closed(levels, token_count=len(sequence.names))
     else:

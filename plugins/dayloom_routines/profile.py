@@ -1,4 +1,4 @@
-"""What makes mined routines readable: their usual hours, their lift over chance, and folding."""
+"""Each mined routine's usual hours, and how far it exceeds chance."""
 
 from typing import NamedTuple
 
@@ -27,14 +27,6 @@ class _Census(NamedTuple):
     hour: Ints  # For each step, the local hour in which its session began.
     share: Floats  # For each token, its share of the screens at either end of a move.
     places: Ints  # For each length, at how many steps a run that long could start.
-
-
-def fold(routines: list[Routine]) -> tuple[list[Routine], list[int]]:
-    """The first routine with each set of screens, and how many later ones have that set too."""
-    groups: dict[frozenset[str], list[Routine]] = {}
-    for routine in routines:
-        groups.setdefault(frozenset(routine.screens), []).append(routine)
-    return [group[0] for group in groups.values()], [len(group) - 1 for group in groups.values()]
 
 
 def profile(timeline: Timeline, sequence: ScreenSequence, routines: list[Routine]) -> Profiles:

@@ -19,8 +19,9 @@ from dayloom.v1.routines_pb2 import (
 )
 from dayloom_routines import defaults
 from dayloom_routines.counting import count_patterns
-from dayloom_routines.miner import Routine, mine
-from dayloom_routines.profile import fold, profile
+from dayloom_routines.folding import fold
+from dayloom_routines.miner import Routine, frequent_runs, routines_in
+from dayloom_routines.profile import profile
 from dayloom_routines.sequence import screen_sequence
 
 MAX_LENGTH = 1_000
@@ -61,16 +62,21 @@ class Routines(Servicer):
         # The margin keeps 0.28 of 25 days at 7, though the product is a shade above it.
         support_days = max(math.ceil(min_support * observed_days - 1e-9), 1)
         sequence = screen_sequence(timeline)
-        routines = mine(
-            sequence, min_days=support_days, max_length=max_length, closed=not request.all_patterns
+        levels = frequent_runs(
+            sequence.token,
+            sequence.day,
+            token_count=len(sequence.names),
+            min_days=support_days,
+            max_length=max_length,
         )
+        routines = routines_in(sequence, levels, closed=not request.all_patterns)
         if not routines:
             response.explanation = (
                 f"no run of two or more screens recurs within a session on {support_days} of the "
                 f"{observed_days} observed days; lower min_support (--min-support)"
             )
         if request.fold:
-            routines, variants = fold(routines)
+            routines, variants = fold(sequence, levels, routines)
         else:
             variants = [0] * len(routines)
         _check_size(routines, with_occurrences=request.with_occurrences)

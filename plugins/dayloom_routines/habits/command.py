@@ -26,6 +26,8 @@ _SCHEMA = {
     "share": float,
     "chance": float,
     "days": int,
+    "first_date": pl.Date,
+    "last_date": pl.Date,
 }
 _MAX_UINT32 = 2**32 - 1  # What the request's field can hold.
 
@@ -72,4 +74,6 @@ def _row(habit: v1.Habit) -> dict[str, Any]:
         "share": habit.share,
         "chance": habit.chance,
         "days": habit.days,
+        "first_date": habit.first_date,
+        "last_date": habit.last_date,
     }

@@ -79,4 +79,4 @@ def test_routines_come_out_where_the_server_has_no_labeler():
 
 def test_a_catalogue_names_an_unknown_app():
     answer = Local().run("label", [{"pattern": "qzx > Gmail"}], catalogue={"QZX": "games"})
-    assert answer.table["label"].item() == "Game playing task"
+    assert answer.table["label"].item() == "Email reading & game playing task"

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import dayloom
@@ -137,6 +137,21 @@ def test_rotations_and_alternations_are_folded_unless_asked_for():
     assert (
         len(LOCAL.call(MineRoutinesRequest(events=encode(log)), MineRoutinesResponse).routines) == 5
     )
+
+
+@given(
+    days=st.lists(
+        st.lists(st.text("abc", min_size=2, max_size=9), min_size=1), min_size=1, max_size=4
+    )
+)
+@settings(max_examples=30)
+def test_a_folded_routine_is_plain_and_has_its_own_counts(days):
+    options = {"min_support": 0.5, "max_length": 6}
+    folded = mined(log_of(days), min_days=1, **options)
+    assert folded.items() <= brute_force(days, all_patterns=True, **options).items()
+    closed = brute_force(days, all_patterns=False, **options)
+    assert sorted(map(sorted, map(set, folded))) == sorted(map(sorted, set(map(frozenset, closed))))
+    assert all(run.count(run[0]) == run.count(run[-1]) == 1 for run in folded)
 
 
 def test_usual_hours_are_local_and_may_pass_midnight():
