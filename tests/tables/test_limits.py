@@ -92,6 +92,12 @@ def test_each_file_is_read_or_refused_within_the_caps(outcomes, name):
     assert EXPECTED[name] in outcomes[name]
 
 
+def test_a_wide_document_beside_a_log_is_passed_over(tmp_path):
+    (tmp_path / "log.jsonl").write_bytes(ROW)
+    (tmp_path / "names.json").write_text(json.dumps({f"app{n}": n for n in range(2_000)}))
+    assert len(dayloom.read(tmp_path).people["me"]) == 1
+
+
 def test_json_lines_read_the_same_in_blocks_whose_fields_differ(tmp_path, monkeypatch):
     last = b'{"time": 1710406860, "app": "Mail", "duration": 5}\n'
     (tmp_path / "log.jsonl").write_bytes(ROW * 50 + b"\n" * 500 + last)

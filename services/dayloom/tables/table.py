@@ -10,7 +10,7 @@ from typing import Any
 
 import polars as pl
 
-from dayloom.errors import InputError
+from dayloom.errors import InputError, LimitError
 from dayloom.tables.columns import ROW, Column, main_name
 from dayloom.tables.layout import Layout, possible_headers
 from dayloom.tables.records import as_frame
@@ -95,7 +95,7 @@ class Table:
         """As `has`, but False for a file that is no table at all, such as an image."""
         try:
             return self.has(*columns)
-        except InputError:
+        except (InputError, LimitError):
             return False
 
     def names(self, *columns: Column) -> Sequence[str]:

@@ -8,7 +8,7 @@ from typing import Protocol
 
 import polars as pl
 
-from dayloom.errors import InputError
+from dayloom.errors import InputError, LimitError
 from dayloom.events.data.formats.not_logs import is_result, what_it_is
 from dayloom.events.data.options import IGNORE, ReadOptions
 from dayloom.tables import Table
@@ -81,7 +81,7 @@ def find(table: Table, name: str | None = None, *, must: bool = True) -> Reader 
                 if point.name == "dayloom" and is_result(table):
                     break
                 return reader
-        except InputError:
+        except (InputError, LimitError):
             # A damaged log must not be passed over as if it were some other kind of file.
             if must or _LOG_SUFFIXES.intersection(table.suffixes):
                 raise

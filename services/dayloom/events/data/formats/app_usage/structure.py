@@ -137,7 +137,7 @@ def _phrase_that_ends(off: str, rows: pl.DataFrame) -> str | None:
     return on if is_screen_on and min(shares.row(0)) >= _USUALLY else None
 
 
-def _locked_and_unlocked(rows: pl.DataFrame, *, on: str, off: str) -> Events:
+def _locked_and_unlocked(rows: pl.DataFrame, *, on: str, off: str) -> dict[str, str]:
     """A screen that is off is said to be locked. Apps follow the other state."""
     stem = pl.col("stem")
     locked = rows.filter(stem == off).sort("seconds")["detail"][-1]
