@@ -47,10 +47,12 @@ class Segmentation(Servicer):
             confidence=segments.confidence,
             task_count=int(np.count_nonzero(segments.link == NO_LINK)),
         )
+        settled = segments.resend_from <= timeline.unsettled_from
+        cursor = timeline.cursor(segments.resend_from if settled else 0, method="Segment")
         response = SegmentResponse(
             apps=timeline.apps,
             ongoing=timeline.ongoing,
-            cursor=encode_cursor(timeline.cursor(segments.resend_from)),
+            cursor=encode_cursor(cursor),
             repairs=encode_repairs(timeline.repairs),
         )
         pack(

@@ -60,8 +60,9 @@ class Stress(Servicer):
     def summarize(self, request: v1.SummarizeRequest) -> v1.SummarizeResponse:
         routines = RoutineSet(request.routines)
         timeline = Timeline(decode(request.events))
+        cursor = timeline.cursor(unsettled_from(timeline), method="Summarize", by_day=True)
         response = v1.SummarizeResponse(
-            cursor=encode_cursor(timeline.cursor(unsettled_from(timeline))),
+            cursor=encode_cursor(cursor),
             repairs=encode_repairs(timeline.repairs),
         )
         for day in summarize_days(timeline, routines):

@@ -10,7 +10,7 @@ from dayloom.arrays import Ints
 from dayloom.errors import InputError
 from dayloom.events.events import Cursor
 from dayloom.events.example import example_events
-from dayloom.events.timeline import Timeline
+from dayloom.events.timeline import Timeline, cursors
 from dayloom.events.wire import decode, encode, encode_cursor, encode_repairs, pack
 from dayloom.learning.torch_weights import one_thread, pin_to_one_thread
 from dayloom.limits import check_limit
@@ -42,6 +42,8 @@ from dayloom_time_killing.model.screenshots import (
     pixels,
 )
 
+_METHOD = "DetectTimeKilling"
+
 
 class TimeKilling(Servicer):
     def __init__(self, model: Model) -> None:
@@ -65,12 +67,18 @@ class TimeKilling(Servicer):
         new = decode_samples(request.samples)
         answered = int(window.samples.time.max(initial=0))
         if len(new.time) and new.time[0] <= answered:
-            raise InputError("samples[0].time must be later than the samples in window")
+            raise InputError(
+                "samples[0].time must be later than the samples in window; if the phone's clock "
+                "was wrong, send them again with no window and no cursor"
+            )
         if len(new.time):
             # A sample shows that the log reaches that far, and that an open app is still open.
             events = replace(events, as_of=max(events.as_of or 0, int(new.time[-1])))
         timeline, sent = Timeline(events), events.cursor or Cursor()
+        cursors.check_method_and_time(events, _METHOD)
         if not len(new.time):
+            # Here the events decide which moments there are, so late ones would go unanswered.
+            cursors.check_settled_events(timeline.logged_events)
             since = max(answered + 1, sent.answer_from)
             new = Samples.blank(times_in_use(timeline, since, most=MAX_SAMPLES))
 
@@ -206,8 +214,8 @@ class TimeKilling(Servicer):
 
 def _cursor(timeline: Timeline, needed_from: int, answer_from: int) -> Cursor:
     sent = timeline.events.cursor or Cursor()
-    signals = timeline.cursor(0).signals
     # A log of samples alone has no sessions of its own to cut between.
     restarts = timeline.restarts if len(timeline.sessions.start) else np.array([needed_from])
     resend_from = restarts[restarts <= needed_from].max(initial=sent.resend_from)
-    return Cursor(resend_from=int(resend_from), answer_from=answer_from, signals=signals)
+    cursor = timeline.cursor_at(int(resend_from), answer_from, method=_METHOD)
+    return cursor._replace(checksums=cursors.next_checksums(timeline.logged_events, cursor))

@@ -22,6 +22,7 @@ _DAY_COLUMNS = (
     "events",
     "coverage",
     "length_seconds",
+    "screen_off_seconds",
 )
 
 
@@ -50,7 +51,7 @@ def _column(totals: Any, name: str) -> pl.Series:
         values = values.cast(pl.Int64)
     if values.is_empty():
         return values.extend_constant(None, len(totals.days))
-    return values
+    return values.fill_nan(None) if values.dtype.is_float() else values
 
 
 def app_table(response: CountUsageResponse) -> pl.DataFrame:
@@ -62,15 +63,24 @@ def app_table(response: CountUsageResponse) -> pl.DataFrame:
             "opens": _column(totals, "opens"),
             "seconds": _column(totals, "seconds"),
             "category": names(response.categories, totals.app_indexes),
+            "screen_off_seconds": _column(totals, "screen_off_seconds"),
         }
     )
-    return table.sort("date", "seconds", "opens", "app", descending=[False, True, True, False])
+    if len(set(totals.device_indexes)) > 1:
+        table = table.with_columns(device=names(response.devices, totals.device_indexes))
+    return table.sort(
+        ["date", "seconds", "opens", "app"],
+        descending=[False, True, True, False],
+        nulls_last=True,
+        maintain_order=True,
+    )
 
 
 def day_table(response: CountUsageResponse) -> pl.DataFrame:
     totals = response.by_day
     columns = [_column(totals, name) for name in _DAY_COLUMNS]
-    return pl.DataFrame([dates(totals.days).alias("date"), *columns])
+    table = pl.DataFrame([dates(totals.days).alias("date"), *columns])
+    return table.with_columns(pl.when(pl.col("unlocked_seconds").is_not_null()).then("unlocks"))
 
 
 def _coverage_notes(response: CountUsageResponse) -> list[str]:
@@ -83,4 +93,11 @@ def _coverage_notes(response: CountUsageResponse) -> list[str]:
     notes = [f"data on {len(totals.days)} of {span} days from {first} to {last}, {partial} in part"]
     if not totals.app_seconds:
         notes.append("the log holds opens only, so seconds are unknown")
+    elif np.isnan(totals.app_seconds).any():
+        notes.append("on some days the log holds opens only, so their seconds are unknown")
+    if (devices := len(set(response.by_app.device_indexes))) > 1:
+        notes.append(
+            f"{devices} devices: each has its own rows by app, and a day's totals count time on "
+            "several at once only once"
+        )
     return notes

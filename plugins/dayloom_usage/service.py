@@ -32,13 +32,15 @@ class Usage(Servicer):
     def count_usage(self, request: CountUsageRequest) -> CountUsageResponse:
         events = decode(request.events)
         timeline = Timeline(events)
+        cursor = timeline.cursor(unsettled_from(timeline), method="CountUsage", by_day=True)
         answer_from = events.cursor.answer_from if events.cursor else 0
         by_day, by_app = daily_totals(timeline, since=answer_from)
         response = CountUsageResponse(
             apps=events.apps,
             categories=[category_label(app, events.categories) for app in events.apps],
+            devices=() if events.device is None else events.devices,
             ongoing=timeline.ongoing,
-            cursor=encode_cursor(timeline.cursor(unsettled_from(timeline))),
+            cursor=encode_cursor(cursor),
             repairs=encode_repairs(timeline.repairs),
         )
         pack(response.by_day, **by_day._asdict())

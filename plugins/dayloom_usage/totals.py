@@ -6,22 +6,23 @@ import numpy as np
 
 from dayloom.arrays import Bools, Floats, Ints
 from dayloom.events.events import SECOND, Kind
-from dayloom.events.timeline import Periods, Timeline
+from dayloom.events.timeline import Periods, Signal, Timeline
 
 
 class DayTotals(NamedTuple):
-    """One row for each day with data. A measure that the log cannot supply is None."""
+    """One row for each day with data. A measure that the log cannot supply is None, or NaN."""
 
     days: Ints
     length_seconds: Floats
     events: Ints
     coverage: Floats
     opens: Ints
-    app_seconds: Floats | None
-    screen_seconds: Floats | None
     sessions: Ints
-    unlocks: Ints | None
-    unlocked_seconds: Floats | None
+    app_seconds: Floats | None = None
+    screen_seconds: Floats | None = None
+    screen_off_seconds: Floats | None = None
+    unlocks: Ints | None = None
+    unlocked_seconds: Floats | None = None
 
 
 class AppTotals(NamedTuple):
@@ -31,6 +32,8 @@ class AppTotals(NamedTuple):
     app_indexes: Ints
     opens: Ints
     seconds: Floats | None
+    screen_off_seconds: Floats | None
+    device_indexes: Ints | None = None
 
 
 _Totals = TypeVar("_Totals", DayTotals, AppTotals)
@@ -94,50 +97,104 @@ class _Calendar:
 def daily_totals(timeline: Timeline, *, since: int = 0) -> tuple[DayTotals, AppTotals]:
     """The totals of the day that holds the time `since`, and of each later day."""
     calendar = _Calendar(timeline)
-    uses = calendar.split(Periods(start=timeline.uses.start, end=timeline.uses.end))
-    by_day = _by_day(timeline, calendar, uses)
-    by_app = _by_app(timeline, calendar, uses)
+    joined = _DailyView(timeline, calendar)
+    by_day = _by_day(joined)
+    parts = []
+    for name, own in timeline.by_device.items():
+        part = _by_app(joined if own is timeline else _DailyView(own, calendar))
+        if timeline.events.device is not None:
+            device = timeline.events.devices.index(name)
+            part = part._replace(device_indexes=np.full(len(part.days), device))
+        parts.append(part)
+    by_app = AppTotals._make(
+        None if columns[0] is None else np.concatenate(columns)
+        for columns in zip(*parts, strict=True)
+    )
+    if not timeline.timed:
+        by_app = by_app._replace(seconds=None)
+    if not timeline.has_screen_events:
+        by_app = by_app._replace(screen_off_seconds=None)
     first_day = timeline.day_of(np.array([since]))[0]
     return _rows(by_day, by_day.days >= first_day), _rows(by_app, by_app.days >= first_day)
 
 
-def _by_day(timeline: Timeline, calendar: _Calendar, uses: _Pieces) -> DayTotals:
+class _DailyView:
+    """A timeline's uses by day, and the days on which its log can show each thing."""
+
+    def __init__(self, timeline: Timeline, calendar: _Calendar) -> None:
+        self.timeline = timeline
+        self.calendar = calendar
+        runs = timeline.screen_off_runs
+        self.uses = calendar.split(Periods(start=timeline.uses.start, end=timeline.uses.end))
+        self.runs = calendar.split(Periods(start=runs.start, end=runs.end))
+        self.logged = calendar.split(timeline.logged)
+        self.shows_screen = self.days_showing(Signal.SCREEN)
+
+    def days_showing(self, signal: Signal) -> Bools:
+        periods = self.timeline.shows(signal)
+        pieces = self.logged if periods is self.timeline.logged else self.calendar.split(periods)
+        shown = np.zeros(len(self.calendar.days), np.bool_)
+        shown[pieces.day] = True
+        return shown
+
+
+def _by_day(view: _DailyView) -> DayTotals:
+    timeline, calendar = view.timeline, view.calendar
     length_seconds = calendar.length_seconds()
-    logged = Periods(start=np.array([timeline.first]), end=np.array([timeline.now]))
-    app_seconds = calendar.seconds(uses)
-    screen_seconds = calendar.seconds(calendar.split(timeline.screen_on))
-    unlocks = unlocked_seconds = None
-    if timeline.has(Kind.UNLOCK):
-        unlocks = calendar.count(timeline.unlocked.start)
-        unlocked_seconds = calendar.seconds(calendar.split(timeline.unlocked))
+    app_seconds = calendar.seconds(view.uses)
+    screen_off_seconds = calendar.seconds(view.runs)
+    # For a part of the day that has no screen events, its runs of uses stand in.
+    screen_seconds = calendar.seconds(calendar.split(timeline.sessions))
     totals = DayTotals(
         days=calendar.days,
         length_seconds=length_seconds,
-        events=calendar.count(timeline.events.time),
-        coverage=calendar.seconds(calendar.split(logged)) / length_seconds,
-        opens=calendar.count(timeline.uses.start),
-        app_seconds=app_seconds if timeline.timed else None,
-        screen_seconds=screen_seconds if timeline.has_screen_events else None,
+        events=calendar.count(timeline.logged_events.time),
+        coverage=calendar.seconds(view.logged) / length_seconds,
+        opens=calendar.count(timeline.uses.start[~timeline.resumed]),
         sessions=calendar.count(timeline.sessions.start),
-        unlocks=unlocks,
-        unlocked_seconds=unlocked_seconds,
     )
-    has_data = (totals.events > 0) | (app_seconds > 0) | (screen_seconds > 0)
-    return _rows(totals, has_data)
+    if timeline.timed:
+        known = view.days_showing(Signal.DURATIONS) | (app_seconds > 0)
+        totals = totals._replace(app_seconds=np.where(known, app_seconds, np.nan))
+    if timeline.has_screen_events:
+        totals = totals._replace(
+            screen_seconds=np.where(view.shows_screen, screen_seconds, np.nan),
+            screen_off_seconds=np.where(view.shows_screen, screen_off_seconds, np.nan),
+        )
+    if timeline.has(Kind.UNLOCK):
+        unlocked_seconds = calendar.seconds(calendar.split(timeline.unlocked))
+        known = view.days_showing(Signal.UNLOCKS) | (unlocked_seconds > 0)
+        totals = totals._replace(
+            unlocks=calendar.count(timeline.unlocked.start),
+            unlocked_seconds=np.where(known, unlocked_seconds, np.nan),
+        )
+    in_use = (app_seconds > 0) | (screen_off_seconds > 0)
+    in_use |= view.shows_screen & (screen_seconds > 0)
+    return _rows(totals, (totals.events > 0) | in_use)
 
 
-def _by_app(timeline: Timeline, calendar: _Calendar, uses: _Pieces) -> AppTotals:
+def _by_app(view: _DailyView) -> AppTotals:
     """A use counts as an open on its first day, and its seconds go to each day that it touches."""
+    timeline, uses, runs = view.timeline, view.uses, view.runs
     app_count = len(timeline.apps)
-    day_and_app = uses.day * app_count + timeline.uses.app[uses.period]
-    pairs, row_of_piece = np.unique(day_and_app, return_inverse=True)
+    use = np.concatenate([uses.period, timeline.screen_off_runs.use[runs.period]])
+    day_and_app = np.concatenate([uses.day, runs.day]) * app_count + timeline.uses.app[use]
+    pairs, row = np.unique(day_and_app, return_inverse=True)
     day, app = np.divmod(pairs, app_count)
-    seconds = np.bincount(row_of_piece, weights=uses.milliseconds) / SECOND
+    row_of_use, row_of_run = row[: len(uses.day)], row[len(uses.day) :]
+
+    def total(rows: Ints, weights: Ints | Bools) -> Floats:
+        return np.bincount(rows, weights=weights, minlength=len(pairs))
+
+    timed = total(row, timeline.is_timed[use]) > 0
+    opens = total(row_of_use, uses.is_first & ~timeline.resumed[uses.period])
+    screen_off_seconds = total(row_of_run, runs.milliseconds) / SECOND
     return AppTotals(
-        days=calendar.days[day],
+        days=view.calendar.days[day],
         app_indexes=app,
-        opens=np.bincount(row_of_piece[uses.is_first], minlength=len(pairs)),
-        seconds=seconds if timeline.timed else None,
+        opens=opens.astype(np.int64),
+        seconds=np.where(timed, total(row_of_use, uses.milliseconds) / SECOND, np.nan),
+        screen_off_seconds=np.where(view.shows_screen[day], screen_off_seconds, np.nan),
     )
 
 
@@ -150,9 +207,10 @@ def unsettled_from(timeline: Timeline) -> int:
     if not len(timeline.events):
         return 0
     cuts, dates = timeline.calendar
-    # Only the last use and the last session can still be lengthened or cut short.
-    open_since = min([timeline.now, *timeline.uses.start[-1:], *timeline.sessions.start[-1:]])
-    slot = cuts.searchsorted(open_since, "right") - 1
+    open_since = min(
+        [timeline.unsettled_from, *timeline.uses.start[-1:], *timeline.sessions.start[-1:]]
+    )
+    slot = cuts.searchsorted(max(open_since, timeline.first), "right") - 1
     # The date can step back, so a later slot may belong to an earlier day.
     earliest_date = dates[slot:].min()
     return int(cuts[np.argmax(dates >= earliest_date)])

@@ -67,6 +67,7 @@ def unsettled_from(timeline: Timeline) -> int:
     day_starts, _ = timeline.calendar
     session_starts = timeline.sessions.start
     latest = int(session_starts[-1]) if len(session_starts) else timeline.first
+    latest = max(min(latest, timeline.unsettled_from), timeline.first)
     return int(day_starts[day_starts.searchsorted(latest, "right") - 1])
 
 

@@ -47,6 +47,14 @@ class Cursor(NamedTuple):
     resend_from: int = 0
     answer_from: int = 0
     signals: int = 0
+    method: str = ""
+    day_offset: int | None = None
+    checksums: tuple[int, int] | None = None
+    tracks: tuple[tuple[int, int], ...] = ()
+
+    def signals_by_track(self) -> dict[int, int]:
+        """The track of a log that names no device or source has the key 0."""
+        return dict(self.tracks) or {0: self.signals}
 
 
 @dataclass(frozen=True)
@@ -97,6 +105,12 @@ class Events:
         """What a phone would send at `as_of`, given the cursor of its last answer."""
         wanted = (self.time <= as_of) & (self.time >= (cursor.resend_from if cursor else 0))
         return replace(self.take(wanted), as_of=as_of, cursor=cursor)
+
+
+def runs_newest_first(time: Ints) -> bool:
+    """Whether nearly every change of time goes backward."""
+    backward = np.count_nonzero(time[1:] < time[:-1])
+    return bool(backward > 4 * np.count_nonzero(time[1:] > time[:-1]))
 
 
 def compact(codes: Ints, names: tuple[str, ...]) -> tuple[Ints, tuple[str, ...]]:

@@ -1,5 +1,7 @@
 """Times, dates and events as columns of the tables that people get."""
 
+import re
+
 import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike
@@ -57,6 +59,23 @@ def dates(days: ArrayLike) -> pl.Series:
 def names(table: ArrayLike | tuple[str, ...], indexes: ArrayLike) -> pl.Series:
     """The names that a column of indexes points at."""
     return pl.Series(list(table), dtype=pl.String).gather(np.asarray(indexes, np.uint32))  # type: ignore[arg-type]
+
+
+def explain(message: str, person: Events) -> str:
+    """An error's message with the apps and times that it points at spelled out.
+
+    A server names them only by position, since its errors may be logged.
+    """
+
+    def spell(reference: re.Match[str]) -> str:
+        position = int(reference["position"])
+        if reference["field"] == "apps" and position < len(person.apps):
+            return repr(person.apps[position])
+        if reference["field"] == "times_unix_ms" and position < len(person):
+            return str(local_times(person, [person.time[position]])[0])
+        return reference[0]
+
+    return re.sub(r"events\.(?P<field>apps|times_unix_ms)\[(?P<position>\d+)\]", spell, message)
 
 
 def own_table(person: Events) -> pl.DataFrame:

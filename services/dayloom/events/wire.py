@@ -31,7 +31,14 @@ M = TypeVar("M", bound=Message)
 
 MAX_NAMES = 100_000
 MAX_NAME_LENGTH = 1_000
+_FIRST_TIME = 365 * DAY
 _LAST_TIME = 130 * 365 * DAY  # About the year 2100.
+# What the years from 2001 on look like in other units.
+_WRONG_UNITS = {
+    "seconds": (10**9, _LAST_TIME // 1_000),
+    "microseconds": (10**15, _LAST_TIME * 1_000),
+    "nanoseconds": (10**18, _LAST_TIME * 1_000_000),
+}
 
 # Plain numbers, since NumPy is slow with enums.
 _OPEN = Kind.APP_OPEN.value
@@ -105,14 +112,27 @@ def encode_cursor(cursor: Cursor) -> events_pb2.Cursor:
         resend_from=timestamp(cursor.resend_from),
         answer_from=timestamp(cursor.answer_from),
         signals=cursor.signals,
+        method=cursor.method,
+        day_offset_ms=cursor.day_offset,
+        checksums=cursor.checksums,
+        track_signals=dict(cursor.tracks),
     )
 
 
 def decode_cursor(message: events_pb2.Cursor) -> Cursor:
+    checksums = message.checksums
+    if len(checksums) not in (0, 2):
+        raise InputError("events.cursor.checksums was changed; send the cursor back as it came")
+    tracks = message.track_signals
+    check_limit("events.cursor.track_signals", len(tracks), most=MAX_NAMES, unit="values")
     return Cursor(
         resend_from=milliseconds(message.resend_from, "events.cursor.resend_from"),
         answer_from=milliseconds(message.answer_from, "events.cursor.answer_from"),
         signals=message.signals,
+        method=message.method,
+        day_offset=message.day_offset_ms if message.HasField("day_offset_ms") else None,
+        checksums=(checksums[0], checksums[1]) if checksums else None,
+        tracks=tuple(sorted(tracks.items())),
     )
 
 
@@ -170,6 +190,10 @@ def decode(message: events_pb2.Events) -> Events:
     if message.day_start_hour > 23:
         raise InputError("events.day_start_hour must be 0 to 23")
     as_of = milliseconds(message.as_of, "events.as_of") if message.HasField("as_of") else None
+    if as_of and as_of < _FIRST_TIME:
+        raise InputError("events.as_of lies in 1970, as if seconds had been taken for milliseconds")
+    if rows:
+        _check_unit(time, strict=message.HasField("cursor"))
 
     device, devices = _devices(message, rows)
     source = None
@@ -196,6 +220,19 @@ def decode(message: events_pb2.Events) -> Events:
         devices=devices,
         source=source,
     )
+
+
+def _check_unit(time: Ints, *, strict: bool) -> None:
+    """A few impossible times are dropped later. With a cursor they could never be sent again."""
+    if time[time.argmin()] >= _FIRST_TIME and time[time.argmax()] <= _LAST_TIME:
+        return
+    for unit, (low, high) in _WRONG_UNITS.items():
+        wrong = np.count_nonzero((time >= low) & (time <= high))
+        if 2 * wrong > len(time) or (strict and wrong):
+            raise InputError(
+                f"events.times_unix_ms holds {unit} since 1970; send the same events again with "
+                "their times in milliseconds"
+            )
 
 
 def _devices(message: events_pb2.Events, rows: int) -> tuple[Ints | None, tuple[str, ...]]:

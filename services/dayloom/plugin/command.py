@@ -74,7 +74,7 @@ def each_person(log: Log, analyse: Callable[[Events], Answer]) -> Answer:
         try:
             answer = analyse(events)
         except (InputError, LimitError) as error:
-            errors[name] = error
+            errors[name] = _explained(error, events)
             continue
         if len(log) == 1 and not log.elsewhere:
             notes += _remarks(answer)
@@ -95,6 +95,13 @@ def each_person(log: Log, analyse: Callable[[Events], Answer]) -> Answer:
         response=next(iter(answers.values())).response,
         failures=failures,
     )
+
+
+def _explained(error: DayloomError, person: Events) -> DayloomError:
+    from dayloom.events.frames import explain
+
+    error.args = (explain(str(error), person),)
+    return error
 
 
 def _remarks(answer: Answer) -> list[str]:

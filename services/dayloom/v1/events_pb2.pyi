@@ -60,14 +60,29 @@ class UtcOffset(_message.Message):
     def __init__(self, since: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., seconds: _Optional[int] = ...) -> None: ...
 
 class Cursor(_message.Message):
-    __slots__ = ("resend_from", "answer_from", "signals")
+    __slots__ = ("resend_from", "answer_from", "signals", "method", "day_offset_ms", "checksums", "track_signals")
+    class TrackSignalsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: int
+        value: int
+        def __init__(self, key: _Optional[int] = ..., value: _Optional[int] = ...) -> None: ...
     RESEND_FROM_FIELD_NUMBER: _ClassVar[int]
     ANSWER_FROM_FIELD_NUMBER: _ClassVar[int]
     SIGNALS_FIELD_NUMBER: _ClassVar[int]
+    METHOD_FIELD_NUMBER: _ClassVar[int]
+    DAY_OFFSET_MS_FIELD_NUMBER: _ClassVar[int]
+    CHECKSUMS_FIELD_NUMBER: _ClassVar[int]
+    TRACK_SIGNALS_FIELD_NUMBER: _ClassVar[int]
     resend_from: _timestamp_pb2.Timestamp
     answer_from: _timestamp_pb2.Timestamp
     signals: int
-    def __init__(self, resend_from: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., answer_from: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., signals: _Optional[int] = ...) -> None: ...
+    method: str
+    day_offset_ms: int
+    checksums: _containers.RepeatedScalarFieldContainer[int]
+    track_signals: _containers.ScalarMap[int, int]
+    def __init__(self, resend_from: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., answer_from: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., signals: _Optional[int] = ..., method: _Optional[str] = ..., day_offset_ms: _Optional[int] = ..., checksums: _Optional[_Iterable[int]] = ..., track_signals: _Optional[_Mapping[int, int]] = ...) -> None: ...
 
 class Events(_message.Message):
     __slots__ = ("times_unix_ms", "kinds", "app_indexes", "screen_indexes", "durations_ms", "apps", "screens", "categories", "time_zone", "utc_offsets", "day_start_hour", "as_of", "cursor", "device_indexes", "devices", "sources")

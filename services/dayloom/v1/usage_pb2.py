@@ -26,51 +26,51 @@ from dayloom.v1 import common_pb2 as dayloom_dot_v1_dot_common__pb2
 from dayloom.v1 import events_pb2 as dayloom_dot_v1_dot_events__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x64\x61yloom/v1/usage.proto\x12\ndayloom.v1\x1a\x17\x64\x61yloom/v1/common.proto\x1a\x17\x64\x61yloom/v1/events.proto\"7\n\x11\x43ountUsageRequest\x12\"\n\x06\x65vents\x18\x01 \x01(\x0b\x32\x12.dayloom.v1.Events\"\xcc\x01\n\tDayTotals\x12\x0c\n\x04\x64\x61ys\x18\x01 \x03(\x0f\x12\x16\n\x0elength_seconds\x18\x02 \x03(\x01\x12\x0e\n\x06\x65vents\x18\x03 \x03(\x07\x12\x10\n\x08\x63overage\x18\x04 \x03(\x01\x12\r\n\x05opens\x18\x05 \x03(\x07\x12\x13\n\x0b\x61pp_seconds\x18\x06 \x03(\x01\x12\x16\n\x0escreen_seconds\x18\x07 \x03(\x01\x12\x10\n\x08sessions\x18\x08 \x03(\x07\x12\x0f\n\x07unlocks\x18\t \x03(\x07\x12\x18\n\x10unlocked_seconds\x18\n \x03(\x01\"N\n\tAppTotals\x12\x0c\n\x04\x64\x61ys\x18\x01 \x03(\x0f\x12\x13\n\x0b\x61pp_indexes\x18\x02 \x03(\x07\x12\r\n\x05opens\x18\x03 \x03(\x07\x12\x0f\n\x07seconds\x18\x04 \x03(\x01\"\x84\x02\n\x12\x43ountUsageResponse\x12%\n\x06\x62y_day\x18\x01 \x01(\x0b\x32\x15.dayloom.v1.DayTotals\x12%\n\x06\x62y_app\x18\x02 \x01(\x0b\x32\x15.dayloom.v1.AppTotals\x12\x0c\n\x04\x61pps\x18\x03 \x03(\t\x12\x12\n\ncategories\x18\x04 \x03(\t\x12\x0f\n\x07ongoing\x18\x05 \x01(\x08\x12\"\n\x06\x63ursor\x18\x06 \x01(\x0b\x32\x12.dayloom.v1.Cursor\x12#\n\x07repairs\x18\x07 \x03(\x0b\x32\x12.dayloom.v1.Repair\x12$\n\x05model\x18\x08 \x01(\x0b\x32\x15.dayloom.v1.ModelInfo\"9\n\x13ListSessionsRequest\x12\"\n\x06\x65vents\x18\x01 \x01(\x0b\x32\x12.dayloom.v1.Events\"\x87\x02\n\x14ListSessionsResponse\x12\x16\n\x0estarts_unix_ms\x18\x01 \x03(\x10\x12\x14\n\x0c\x65nds_unix_ms\x18\x02 \x03(\x10\x12\x10\n\x08unlocked\x18\x03 \x03(\x0f\x12\x0f\n\x07glances\x18\x04 \x03(\x0f\x12\x0c\n\x04uses\x18\x05 \x03(\x0f\x12\x13\n\x0b\x61pp_indexes\x18\x06 \x03(\x07\x12\x0c\n\x04\x61pps\x18\x07 \x03(\t\x12\"\n\x06\x63ursor\x18\x08 \x01(\x0b\x32\x12.dayloom.v1.Cursor\x12#\n\x07repairs\x18\t \x03(\x0b\x32\x12.dayloom.v1.Repair\x12$\n\x05model\x18\n \x01(\x0b\x32\x15.dayloom.v1.ModelInfo\"9\n\tTimeSpans\x12\x16\n\x0estarts_unix_ms\x18\x01 \x03(\x10\x12\x14\n\x0c\x65nds_unix_ms\x18\x02 \x03(\x10\"h\n\x0cValidityRule\x12\x19\n\x0cmin_coverage\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12\x1a\n\rmax_gap_hours\x18\x02 \x01(\x01H\x01\x88\x01\x01\x42\x0f\n\r_min_coverageB\x10\n\x0e_max_gap_hours\">\n\x12RoutineOccurrences\x12\x16\n\x0estarts_unix_ms\x18\x01 \x03(\x10\x12\x10\n\x08routines\x18\x02 \x03(\x07\"\xd4\x02\n\x13MeasureUsageRequest\x12\"\n\x06\x65vents\x18\x01 \x01(\x0b\x32\x12.dayloom.v1.Events\x12&\n\x02\x62y\x18\x02 \x01(\x0e\x32\x18.dayloom.v1.CalendarUnitH\x00\x12(\n\x07windows\x18\x03 \x01(\x0b\x32\x15.dayloom.v1.TimeSpansH\x00\x12\x10\n\x08measures\x18\x04 \x03(\t\x12*\n\x08validity\x18\x05 \x01(\x0b\x32\x18.dayloom.v1.ValidityRule\x12\x0c\n\x04\x61pps\x18\x06 \x03(\t\x12\x12\n\ncategories\x18\x07 \x03(\t\x12-\n\x0emulti_app_uses\x18\x08 \x01(\x0b\x32\x15.dayloom.v1.TimeSpans\x12\x30\n\x08routines\x18\t \x01(\x0b\x32\x1e.dayloom.v1.RoutineOccurrencesB\x06\n\x04over\";\n\rMeasureColumn\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04unit\x18\x02 \x01(\t\x12\x0e\n\x06values\x18\x03 \x03(\x01\"<\n\x0cGroupColumns\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07seconds\x18\x02 \x03(\x01\x12\r\n\x05opens\x18\x03 \x03(\x01\"\xa9\x02\n\x14MeasureUsageResponse\x12&\n\x07windows\x18\x01 \x01(\x0b\x32\x15.dayloom.v1.TimeSpans\x12\x0c\n\x04\x64\x61ys\x18\x02 \x03(\x0f\x12\r\n\x05hours\x18\x03 \x03(\x07\x12+\n\x08measures\x18\x04 \x03(\x0b\x32\x19.dayloom.v1.MeasureColumn\x12&\n\x04\x61pps\x18\x05 \x03(\x0b\x32\x18.dayloom.v1.GroupColumns\x12,\n\ncategories\x18\x06 \x03(\x0b\x32\x18.dayloom.v1.GroupColumns\x12#\n\x07repairs\x18\x07 \x03(\x0b\x32\x12.dayloom.v1.Repair\x12$\n\x05model\x18\x08 \x01(\x0b\x32\x15.dayloom.v1.ModelInfo\"\x8f\x01\n\x17\x43ompareWithUsualRequest\x12\"\n\x06\x65vents\x18\x01 \x01(\x0b\x32\x12.dayloom.v1.Events\x12\x0e\n\x06replay\x18\x02 \x01(\x08\x12*\n\x08validity\x18\x03 \x01(\x0b\x32\x18.dayloom.v1.ValidityRule\x12\x14\n\x0cweekend_days\x18\x04 \x03(\r\"d\n\x0cRecentChange\x12\x11\n\tsince_day\x18\x01 \x01(\x0f\x12\x0e\n\x06recent\x18\x02 \x01(\x01\x12\x0f\n\x07\x65\x61rlier\x18\x03 \x01(\x01\x12 \n\x05trend\x18\x04 \x01(\x0e\x32\x11.dayloom.v1.Trend\"\xa9\x01\n\x0cUsualMeasure\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04unit\x18\x02 \x01(\t\x12\x0e\n\x06values\x18\x03 \x03(\x01\x12\x0c\n\x04lows\x18\x04 \x03(\x01\x12\x10\n\x08typicals\x18\x05 \x03(\x01\x12\r\n\x05highs\x18\x06 \x03(\x01\x12\x14\n\x0chistory_days\x18\x07 \x03(\x07\x12(\n\x06\x63hange\x18\x08 \x01(\x0b\x32\x18.dayloom.v1.RecentChange\"\xd6\x01\n\x18\x43ompareWithUsualResponse\x12\x0c\n\x04\x64\x61ys\x18\x01 \x03(\x0f\x12\x0f\n\x07weekend\x18\x02 \x03(\x08\x12\r\n\x05valid\x18\x03 \x03(\x08\x12\x15\n\runtil_unix_ms\x18\x04 \x01(\x10\x12*\n\x08measures\x18\x05 \x03(\x0b\x32\x18.dayloom.v1.UsualMeasure\x12#\n\x07repairs\x18\x06 \x03(\x0b\x32\x12.dayloom.v1.Repair\x12$\n\x05model\x18\x07 \x01(\x0b\x32\x15.dayloom.v1.ModelInfo*\x8c\x01\n\x0c\x43\x61lendarUnit\x12\x1d\n\x19\x43\x41LENDAR_UNIT_UNSPECIFIED\x10\x00\x12\x16\n\x12\x43\x41LENDAR_UNIT_HOUR\x10\x01\x12\x16\n\x12\x43\x41LENDAR_UNIT_PART\x10\x02\x12\x15\n\x11\x43\x41LENDAR_UNIT_DAY\x10\x03\x12\x16\n\x12\x43\x41LENDAR_UNIT_WEEK\x10\x04*N\n\x05Trend\x12\x15\n\x11TREND_UNSPECIFIED\x10\x00\x12\x10\n\x0cTREND_STEADY\x10\x01\x12\x0c\n\x08TREND_UP\x10\x02\x12\x0e\n\nTREND_DOWN\x10\x03\x32\xe0\x02\n\x0cUsageService\x12K\n\nCountUsage\x12\x1d.dayloom.v1.CountUsageRequest\x1a\x1e.dayloom.v1.CountUsageResponse\x12Q\n\x0cListSessions\x12\x1f.dayloom.v1.ListSessionsRequest\x1a .dayloom.v1.ListSessionsResponse\x12Q\n\x0cMeasureUsage\x12\x1f.dayloom.v1.MeasureUsageRequest\x1a .dayloom.v1.MeasureUsageResponse\x12]\n\x10\x43ompareWithUsual\x12#.dayloom.v1.CompareWithUsualRequest\x1a$.dayloom.v1.CompareWithUsualResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x64\x61yloom/v1/usage.proto\x12\ndayloom.v1\x1a\x17\x64\x61yloom/v1/common.proto\x1a\x17\x64\x61yloom/v1/events.proto\"7\n\x11\x43ountUsageRequest\x12\"\n\x06\x65vents\x18\x01 \x01(\x0b\x32\x12.dayloom.v1.Events\"\xe8\x01\n\tDayTotals\x12\x0c\n\x04\x64\x61ys\x18\x01 \x03(\x0f\x12\x16\n\x0elength_seconds\x18\x02 \x03(\x01\x12\x0e\n\x06\x65vents\x18\x03 \x03(\x07\x12\x10\n\x08\x63overage\x18\x04 \x03(\x01\x12\r\n\x05opens\x18\x05 \x03(\x07\x12\x13\n\x0b\x61pp_seconds\x18\x06 \x03(\x01\x12\x16\n\x0escreen_seconds\x18\x07 \x03(\x01\x12\x10\n\x08sessions\x18\x08 \x03(\x07\x12\x0f\n\x07unlocks\x18\t \x03(\x07\x12\x18\n\x10unlocked_seconds\x18\n \x03(\x01\x12\x1a\n\x12screen_off_seconds\x18\x0b \x03(\x01\"\x82\x01\n\tAppTotals\x12\x0c\n\x04\x64\x61ys\x18\x01 \x03(\x0f\x12\x13\n\x0b\x61pp_indexes\x18\x02 \x03(\x07\x12\r\n\x05opens\x18\x03 \x03(\x07\x12\x0f\n\x07seconds\x18\x04 \x03(\x01\x12\x1a\n\x12screen_off_seconds\x18\x05 \x03(\x01\x12\x16\n\x0e\x64\x65vice_indexes\x18\x06 \x03(\x07\"\x95\x02\n\x12\x43ountUsageResponse\x12%\n\x06\x62y_day\x18\x01 \x01(\x0b\x32\x15.dayloom.v1.DayTotals\x12%\n\x06\x62y_app\x18\x02 \x01(\x0b\x32\x15.dayloom.v1.AppTotals\x12\x0c\n\x04\x61pps\x18\x03 \x03(\t\x12\x12\n\ncategories\x18\x04 \x03(\t\x12\x0f\n\x07ongoing\x18\x05 \x01(\x08\x12\"\n\x06\x63ursor\x18\x06 \x01(\x0b\x32\x12.dayloom.v1.Cursor\x12#\n\x07repairs\x18\x07 \x03(\x0b\x32\x12.dayloom.v1.Repair\x12$\n\x05model\x18\x08 \x01(\x0b\x32\x15.dayloom.v1.ModelInfo\x12\x0f\n\x07\x64\x65vices\x18\t \x03(\t\"9\n\x13ListSessionsRequest\x12\"\n\x06\x65vents\x18\x01 \x01(\x0b\x32\x12.dayloom.v1.Events\"\x87\x02\n\x14ListSessionsResponse\x12\x16\n\x0estarts_unix_ms\x18\x01 \x03(\x10\x12\x14\n\x0c\x65nds_unix_ms\x18\x02 \x03(\x10\x12\x10\n\x08unlocked\x18\x03 \x03(\x0f\x12\x0f\n\x07glances\x18\x04 \x03(\x0f\x12\x0c\n\x04uses\x18\x05 \x03(\x0f\x12\x13\n\x0b\x61pp_indexes\x18\x06 \x03(\x07\x12\x0c\n\x04\x61pps\x18\x07 \x03(\t\x12\"\n\x06\x63ursor\x18\x08 \x01(\x0b\x32\x12.dayloom.v1.Cursor\x12#\n\x07repairs\x18\t \x03(\x0b\x32\x12.dayloom.v1.Repair\x12$\n\x05model\x18\n \x01(\x0b\x32\x15.dayloom.v1.ModelInfo\"9\n\tTimeSpans\x12\x16\n\x0estarts_unix_ms\x18\x01 \x03(\x10\x12\x14\n\x0c\x65nds_unix_ms\x18\x02 \x03(\x10\"h\n\x0cValidityRule\x12\x19\n\x0cmin_coverage\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12\x1a\n\rmax_gap_hours\x18\x02 \x01(\x01H\x01\x88\x01\x01\x42\x0f\n\r_min_coverageB\x10\n\x0e_max_gap_hours\">\n\x12RoutineOccurrences\x12\x16\n\x0estarts_unix_ms\x18\x01 \x03(\x10\x12\x10\n\x08routines\x18\x02 \x03(\x07\"\xd4\x02\n\x13MeasureUsageRequest\x12\"\n\x06\x65vents\x18\x01 \x01(\x0b\x32\x12.dayloom.v1.Events\x12&\n\x02\x62y\x18\x02 \x01(\x0e\x32\x18.dayloom.v1.CalendarUnitH\x00\x12(\n\x07windows\x18\x03 \x01(\x0b\x32\x15.dayloom.v1.TimeSpansH\x00\x12\x10\n\x08measures\x18\x04 \x03(\t\x12*\n\x08validity\x18\x05 \x01(\x0b\x32\x18.dayloom.v1.ValidityRule\x12\x0c\n\x04\x61pps\x18\x06 \x03(\t\x12\x12\n\ncategories\x18\x07 \x03(\t\x12-\n\x0emulti_app_uses\x18\x08 \x01(\x0b\x32\x15.dayloom.v1.TimeSpans\x12\x30\n\x08routines\x18\t \x01(\x0b\x32\x1e.dayloom.v1.RoutineOccurrencesB\x06\n\x04over\";\n\rMeasureColumn\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04unit\x18\x02 \x01(\t\x12\x0e\n\x06values\x18\x03 \x03(\x01\"<\n\x0cGroupColumns\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07seconds\x18\x02 \x03(\x01\x12\r\n\x05opens\x18\x03 \x03(\x01\"\xa9\x02\n\x14MeasureUsageResponse\x12&\n\x07windows\x18\x01 \x01(\x0b\x32\x15.dayloom.v1.TimeSpans\x12\x0c\n\x04\x64\x61ys\x18\x02 \x03(\x0f\x12\r\n\x05hours\x18\x03 \x03(\x07\x12+\n\x08measures\x18\x04 \x03(\x0b\x32\x19.dayloom.v1.MeasureColumn\x12&\n\x04\x61pps\x18\x05 \x03(\x0b\x32\x18.dayloom.v1.GroupColumns\x12,\n\ncategories\x18\x06 \x03(\x0b\x32\x18.dayloom.v1.GroupColumns\x12#\n\x07repairs\x18\x07 \x03(\x0b\x32\x12.dayloom.v1.Repair\x12$\n\x05model\x18\x08 \x01(\x0b\x32\x15.dayloom.v1.ModelInfo\"\x8f\x01\n\x17\x43ompareWithUsualRequest\x12\"\n\x06\x65vents\x18\x01 \x01(\x0b\x32\x12.dayloom.v1.Events\x12\x0e\n\x06replay\x18\x02 \x01(\x08\x12*\n\x08validity\x18\x03 \x01(\x0b\x32\x18.dayloom.v1.ValidityRule\x12\x14\n\x0cweekend_days\x18\x04 \x03(\r\"d\n\x0cRecentChange\x12\x11\n\tsince_day\x18\x01 \x01(\x0f\x12\x0e\n\x06recent\x18\x02 \x01(\x01\x12\x0f\n\x07\x65\x61rlier\x18\x03 \x01(\x01\x12 \n\x05trend\x18\x04 \x01(\x0e\x32\x11.dayloom.v1.Trend\"\xa9\x01\n\x0cUsualMeasure\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04unit\x18\x02 \x01(\t\x12\x0e\n\x06values\x18\x03 \x03(\x01\x12\x0c\n\x04lows\x18\x04 \x03(\x01\x12\x10\n\x08typicals\x18\x05 \x03(\x01\x12\r\n\x05highs\x18\x06 \x03(\x01\x12\x14\n\x0chistory_days\x18\x07 \x03(\x07\x12(\n\x06\x63hange\x18\x08 \x01(\x0b\x32\x18.dayloom.v1.RecentChange\"\xd6\x01\n\x18\x43ompareWithUsualResponse\x12\x0c\n\x04\x64\x61ys\x18\x01 \x03(\x0f\x12\x0f\n\x07weekend\x18\x02 \x03(\x08\x12\r\n\x05valid\x18\x03 \x03(\x08\x12\x15\n\runtil_unix_ms\x18\x04 \x01(\x10\x12*\n\x08measures\x18\x05 \x03(\x0b\x32\x18.dayloom.v1.UsualMeasure\x12#\n\x07repairs\x18\x06 \x03(\x0b\x32\x12.dayloom.v1.Repair\x12$\n\x05model\x18\x07 \x01(\x0b\x32\x15.dayloom.v1.ModelInfo*\x8c\x01\n\x0c\x43\x61lendarUnit\x12\x1d\n\x19\x43\x41LENDAR_UNIT_UNSPECIFIED\x10\x00\x12\x16\n\x12\x43\x41LENDAR_UNIT_HOUR\x10\x01\x12\x16\n\x12\x43\x41LENDAR_UNIT_PART\x10\x02\x12\x15\n\x11\x43\x41LENDAR_UNIT_DAY\x10\x03\x12\x16\n\x12\x43\x41LENDAR_UNIT_WEEK\x10\x04*N\n\x05Trend\x12\x15\n\x11TREND_UNSPECIFIED\x10\x00\x12\x10\n\x0cTREND_STEADY\x10\x01\x12\x0c\n\x08TREND_UP\x10\x02\x12\x0e\n\nTREND_DOWN\x10\x03\x32\xe0\x02\n\x0cUsageService\x12K\n\nCountUsage\x12\x1d.dayloom.v1.CountUsageRequest\x1a\x1e.dayloom.v1.CountUsageResponse\x12Q\n\x0cListSessions\x12\x1f.dayloom.v1.ListSessionsRequest\x1a .dayloom.v1.ListSessionsResponse\x12Q\n\x0cMeasureUsage\x12\x1f.dayloom.v1.MeasureUsageRequest\x1a .dayloom.v1.MeasureUsageResponse\x12]\n\x10\x43ompareWithUsual\x12#.dayloom.v1.CompareWithUsualRequest\x1a$.dayloom.v1.CompareWithUsualResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'dayloom.v1.usage_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_CALENDARUNIT']._serialized_start=2653
-  _globals['_CALENDARUNIT']._serialized_end=2793
-  _globals['_TREND']._serialized_start=2795
-  _globals['_TREND']._serialized_end=2873
+  _globals['_CALENDARUNIT']._serialized_start=2751
+  _globals['_CALENDARUNIT']._serialized_end=2891
+  _globals['_TREND']._serialized_start=2893
+  _globals['_TREND']._serialized_end=2971
   _globals['_COUNTUSAGEREQUEST']._serialized_start=88
   _globals['_COUNTUSAGEREQUEST']._serialized_end=143
   _globals['_DAYTOTALS']._serialized_start=146
-  _globals['_DAYTOTALS']._serialized_end=350
-  _globals['_APPTOTALS']._serialized_start=352
-  _globals['_APPTOTALS']._serialized_end=430
-  _globals['_COUNTUSAGERESPONSE']._serialized_start=433
-  _globals['_COUNTUSAGERESPONSE']._serialized_end=693
-  _globals['_LISTSESSIONSREQUEST']._serialized_start=695
-  _globals['_LISTSESSIONSREQUEST']._serialized_end=752
-  _globals['_LISTSESSIONSRESPONSE']._serialized_start=755
-  _globals['_LISTSESSIONSRESPONSE']._serialized_end=1018
-  _globals['_TIMESPANS']._serialized_start=1020
-  _globals['_TIMESPANS']._serialized_end=1077
-  _globals['_VALIDITYRULE']._serialized_start=1079
-  _globals['_VALIDITYRULE']._serialized_end=1183
-  _globals['_ROUTINEOCCURRENCES']._serialized_start=1185
-  _globals['_ROUTINEOCCURRENCES']._serialized_end=1247
-  _globals['_MEASUREUSAGEREQUEST']._serialized_start=1250
-  _globals['_MEASUREUSAGEREQUEST']._serialized_end=1590
-  _globals['_MEASURECOLUMN']._serialized_start=1592
-  _globals['_MEASURECOLUMN']._serialized_end=1651
-  _globals['_GROUPCOLUMNS']._serialized_start=1653
-  _globals['_GROUPCOLUMNS']._serialized_end=1713
-  _globals['_MEASUREUSAGERESPONSE']._serialized_start=1716
-  _globals['_MEASUREUSAGERESPONSE']._serialized_end=2013
-  _globals['_COMPAREWITHUSUALREQUEST']._serialized_start=2016
-  _globals['_COMPAREWITHUSUALREQUEST']._serialized_end=2159
-  _globals['_RECENTCHANGE']._serialized_start=2161
-  _globals['_RECENTCHANGE']._serialized_end=2261
-  _globals['_USUALMEASURE']._serialized_start=2264
-  _globals['_USUALMEASURE']._serialized_end=2433
-  _globals['_COMPAREWITHUSUALRESPONSE']._serialized_start=2436
-  _globals['_COMPAREWITHUSUALRESPONSE']._serialized_end=2650
-  _globals['_USAGESERVICE']._serialized_start=2876
-  _globals['_USAGESERVICE']._serialized_end=3228
+  _globals['_DAYTOTALS']._serialized_end=378
+  _globals['_APPTOTALS']._serialized_start=381
+  _globals['_APPTOTALS']._serialized_end=511
+  _globals['_COUNTUSAGERESPONSE']._serialized_start=514
+  _globals['_COUNTUSAGERESPONSE']._serialized_end=791
+  _globals['_LISTSESSIONSREQUEST']._serialized_start=793
+  _globals['_LISTSESSIONSREQUEST']._serialized_end=850
+  _globals['_LISTSESSIONSRESPONSE']._serialized_start=853
+  _globals['_LISTSESSIONSRESPONSE']._serialized_end=1116
+  _globals['_TIMESPANS']._serialized_start=1118
+  _globals['_TIMESPANS']._serialized_end=1175
+  _globals['_VALIDITYRULE']._serialized_start=1177
+  _globals['_VALIDITYRULE']._serialized_end=1281
+  _globals['_ROUTINEOCCURRENCES']._serialized_start=1283
+  _globals['_ROUTINEOCCURRENCES']._serialized_end=1345
+  _globals['_MEASUREUSAGEREQUEST']._serialized_start=1348
+  _globals['_MEASUREUSAGEREQUEST']._serialized_end=1688
+  _globals['_MEASURECOLUMN']._serialized_start=1690
+  _globals['_MEASURECOLUMN']._serialized_end=1749
+  _globals['_GROUPCOLUMNS']._serialized_start=1751
+  _globals['_GROUPCOLUMNS']._serialized_end=1811
+  _globals['_MEASUREUSAGERESPONSE']._serialized_start=1814
+  _globals['_MEASUREUSAGERESPONSE']._serialized_end=2111
+  _globals['_COMPAREWITHUSUALREQUEST']._serialized_start=2114
+  _globals['_COMPAREWITHUSUALREQUEST']._serialized_end=2257
+  _globals['_RECENTCHANGE']._serialized_start=2259
+  _globals['_RECENTCHANGE']._serialized_end=2359
+  _globals['_USUALMEASURE']._serialized_start=2362
+  _globals['_USUALMEASURE']._serialized_end=2531
+  _globals['_COMPAREWITHUSUALRESPONSE']._serialized_start=2534
+  _globals['_COMPAREWITHUSUALRESPONSE']._serialized_end=2748
+  _globals['_USAGESERVICE']._serialized_start=2974
+  _globals['_USAGESERVICE']._serialized_end=3326
 # @@protoc_insertion_point(module_scope)

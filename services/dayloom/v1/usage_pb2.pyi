@@ -40,7 +40,7 @@ class CountUsageRequest(_message.Message):
     def __init__(self, events: _Optional[_Union[_events_pb2.Events, _Mapping]] = ...) -> None: ...
 
 class DayTotals(_message.Message):
-    __slots__ = ("days", "length_seconds", "events", "coverage", "opens", "app_seconds", "screen_seconds", "sessions", "unlocks", "unlocked_seconds")
+    __slots__ = ("days", "length_seconds", "events", "coverage", "opens", "app_seconds", "screen_seconds", "sessions", "unlocks", "unlocked_seconds", "screen_off_seconds")
     DAYS_FIELD_NUMBER: _ClassVar[int]
     LENGTH_SECONDS_FIELD_NUMBER: _ClassVar[int]
     EVENTS_FIELD_NUMBER: _ClassVar[int]
@@ -51,6 +51,7 @@ class DayTotals(_message.Message):
     SESSIONS_FIELD_NUMBER: _ClassVar[int]
     UNLOCKS_FIELD_NUMBER: _ClassVar[int]
     UNLOCKED_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    SCREEN_OFF_SECONDS_FIELD_NUMBER: _ClassVar[int]
     days: _containers.RepeatedScalarFieldContainer[int]
     length_seconds: _containers.RepeatedScalarFieldContainer[float]
     events: _containers.RepeatedScalarFieldContainer[int]
@@ -61,22 +62,27 @@ class DayTotals(_message.Message):
     sessions: _containers.RepeatedScalarFieldContainer[int]
     unlocks: _containers.RepeatedScalarFieldContainer[int]
     unlocked_seconds: _containers.RepeatedScalarFieldContainer[float]
-    def __init__(self, days: _Optional[_Iterable[int]] = ..., length_seconds: _Optional[_Iterable[float]] = ..., events: _Optional[_Iterable[int]] = ..., coverage: _Optional[_Iterable[float]] = ..., opens: _Optional[_Iterable[int]] = ..., app_seconds: _Optional[_Iterable[float]] = ..., screen_seconds: _Optional[_Iterable[float]] = ..., sessions: _Optional[_Iterable[int]] = ..., unlocks: _Optional[_Iterable[int]] = ..., unlocked_seconds: _Optional[_Iterable[float]] = ...) -> None: ...
+    screen_off_seconds: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, days: _Optional[_Iterable[int]] = ..., length_seconds: _Optional[_Iterable[float]] = ..., events: _Optional[_Iterable[int]] = ..., coverage: _Optional[_Iterable[float]] = ..., opens: _Optional[_Iterable[int]] = ..., app_seconds: _Optional[_Iterable[float]] = ..., screen_seconds: _Optional[_Iterable[float]] = ..., sessions: _Optional[_Iterable[int]] = ..., unlocks: _Optional[_Iterable[int]] = ..., unlocked_seconds: _Optional[_Iterable[float]] = ..., screen_off_seconds: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class AppTotals(_message.Message):
-    __slots__ = ("days", "app_indexes", "opens", "seconds")
+    __slots__ = ("days", "app_indexes", "opens", "seconds", "screen_off_seconds", "device_indexes")
     DAYS_FIELD_NUMBER: _ClassVar[int]
     APP_INDEXES_FIELD_NUMBER: _ClassVar[int]
     OPENS_FIELD_NUMBER: _ClassVar[int]
     SECONDS_FIELD_NUMBER: _ClassVar[int]
+    SCREEN_OFF_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    DEVICE_INDEXES_FIELD_NUMBER: _ClassVar[int]
     days: _containers.RepeatedScalarFieldContainer[int]
     app_indexes: _containers.RepeatedScalarFieldContainer[int]
     opens: _containers.RepeatedScalarFieldContainer[int]
     seconds: _containers.RepeatedScalarFieldContainer[float]
-    def __init__(self, days: _Optional[_Iterable[int]] = ..., app_indexes: _Optional[_Iterable[int]] = ..., opens: _Optional[_Iterable[int]] = ..., seconds: _Optional[_Iterable[float]] = ...) -> None: ...
+    screen_off_seconds: _containers.RepeatedScalarFieldContainer[float]
+    device_indexes: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, days: _Optional[_Iterable[int]] = ..., app_indexes: _Optional[_Iterable[int]] = ..., opens: _Optional[_Iterable[int]] = ..., seconds: _Optional[_Iterable[float]] = ..., screen_off_seconds: _Optional[_Iterable[float]] = ..., device_indexes: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class CountUsageResponse(_message.Message):
-    __slots__ = ("by_day", "by_app", "apps", "categories", "ongoing", "cursor", "repairs", "model")
+    __slots__ = ("by_day", "by_app", "apps", "categories", "ongoing", "cursor", "repairs", "model", "devices")
     BY_DAY_FIELD_NUMBER: _ClassVar[int]
     BY_APP_FIELD_NUMBER: _ClassVar[int]
     APPS_FIELD_NUMBER: _ClassVar[int]
@@ -85,6 +91,7 @@ class CountUsageResponse(_message.Message):
     CURSOR_FIELD_NUMBER: _ClassVar[int]
     REPAIRS_FIELD_NUMBER: _ClassVar[int]
     MODEL_FIELD_NUMBER: _ClassVar[int]
+    DEVICES_FIELD_NUMBER: _ClassVar[int]
     by_day: DayTotals
     by_app: AppTotals
     apps: _containers.RepeatedScalarFieldContainer[str]
@@ -93,7 +100,8 @@ class CountUsageResponse(_message.Message):
     cursor: _events_pb2.Cursor
     repairs: _containers.RepeatedCompositeFieldContainer[_common_pb2.Repair]
     model: _common_pb2.ModelInfo
-    def __init__(self, by_day: _Optional[_Union[DayTotals, _Mapping]] = ..., by_app: _Optional[_Union[AppTotals, _Mapping]] = ..., apps: _Optional[_Iterable[str]] = ..., categories: _Optional[_Iterable[str]] = ..., ongoing: _Optional[bool] = ..., cursor: _Optional[_Union[_events_pb2.Cursor, _Mapping]] = ..., repairs: _Optional[_Iterable[_Union[_common_pb2.Repair, _Mapping]]] = ..., model: _Optional[_Union[_common_pb2.ModelInfo, _Mapping]] = ...) -> None: ...
+    devices: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, by_day: _Optional[_Union[DayTotals, _Mapping]] = ..., by_app: _Optional[_Union[AppTotals, _Mapping]] = ..., apps: _Optional[_Iterable[str]] = ..., categories: _Optional[_Iterable[str]] = ..., ongoing: _Optional[bool] = ..., cursor: _Optional[_Union[_events_pb2.Cursor, _Mapping]] = ..., repairs: _Optional[_Iterable[_Union[_common_pb2.Repair, _Mapping]]] = ..., model: _Optional[_Union[_common_pb2.ModelInfo, _Mapping]] = ..., devices: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class ListSessionsRequest(_message.Message):
     __slots__ = ("events",)

@@ -39,8 +39,9 @@ def test_a_use_ends_at_the_first_thing_that_ends_it(ending):
     assert uses((0, ON), (1, OPEN, "a"), (30, *ending), (90, OFF))[0] == ("a", 1, 30)
 
 
-def test_a_close_after_screen_off_changes_nothing():
-    lines = [(0, OPEN, "a"), (30, OFF), (45, CLOSE, "a")]
+def test_a_close_that_trails_screen_off_changes_nothing():
+    lines = [(0, OPEN, "a"), (30, OFF), (31, CLOSE, "a")]
+    assert not Timeline(events(*lines)).screen_off_time.any()
     assert uses(*lines) == [("a", 0, 30)]
     assert not repairs(*lines)
 
@@ -93,8 +94,9 @@ def test_sessions_follow_the_screen():
 def test_an_open_with_the_screen_off_lasts_only_as_long_as_it_shows():
     later = [(900, ON), (901, OPEN, "b"), (910, OFF)]
     assert uses((0, OFF), (10, OPEN, "alarm"), *later)[0] == ("alarm", 10, 10)
-    assert uses((0, OFF), (10, OPEN, "call"), (70, CLOSE, "call"), *later)[0] == ("call", 10, 70)
-    assert uses((0, OFF), (10, OPEN, "call", "", 60), *later)[0] == ("call", 10, 70)
+    for call in ([(10, OPEN, "call"), (70, CLOSE, "call")], [(10, OPEN, "call", "", 60)]):
+        assert uses((0, OFF), *call, *later)[0] == ("call", 10, 10)
+        assert Timeline(events((0, OFF), *call, *later)).screen_off_time.tolist() == [60_000, 0]
 
 
 def test_an_open_as_the_screen_wakes_is_an_ordinary_use():
@@ -137,7 +139,7 @@ def test_an_open_at_the_end_of_a_request_goes_on_until_now():
 def test_three_hours_of_silence_end_a_use_that_has_no_end_of_its_own():
     lines = [(0, ON), (1, OPEN, "a"), (20, "click", "a"), (20 + 3 * HOUR, OFF)]
     assert uses(*lines) == [("a", 1, 20)]
-    assert list(repairs(*lines).values()) == [1]
+    assert list(repairs(*lines).values()) == [1, 1]  # The use, and the gap.
     assert uses((0, OPEN, "a"), (4 * HOUR, CLOSE, "a")) == [("a", 0, 4 * HOUR)]
     assert uses((0, OPEN, "a", "", 4 * HOUR), (5 * HOUR, OFF)) == [("a", 0, 4 * HOUR)]
     assert uses((0, ON), (1, OPEN, "a"), as_of=NOON + timedelta(hours=4)) == [("a", 1, 1)]

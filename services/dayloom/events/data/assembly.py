@@ -11,9 +11,10 @@ from dayloom.arrays import Ints
 from dayloom.events.data.blocks import TEXT, BadRow, Block
 from dayloom.events.data.localising import localise
 from dayloom.events.data.log import DEFAULT_USER
+from dayloom.events.data.merging import reading_order, with_sources
 from dayloom.events.data.numbering import Names, rows_by_code
 from dayloom.events.data.portions import WholeFile
-from dayloom.events.events import Events, compact
+from dayloom.events.events import MINUTE, Events, compact
 from dayloom.tables import Table
 from dayloom.tables.dates import DateOrder
 from dayloom.tables.times import TimeParser
@@ -34,9 +35,12 @@ class Assembler:
         self._date_order = date_order
         self._names = {column: Names() for column in TEXT}
         self._blocks: list[Columns] = []
+        self._tables: list[Table] = []
+        self._layouts: list[frozenset[str]] = []  # Each file's columns.
         self._failed: dict[int, str] = {}
         self.has_times_without_zone = False
-        self.unnamed_rows = 0  # How many rows of DEFAULT_USER have been kept so far.
+        # Set by `people`, if DEFAULT_USER has several files: each one's rows among their events.
+        self.unnamed_files: dict[Table, Ints | slice] = {}
 
     def add(
         self,
@@ -60,6 +64,8 @@ class Assembler:
             self._judge_bad_rows(table, blocks, strict="strict" in layout, whole=whole)
         for block in blocks:
             self._keep(block)
+        self._tables.append(table)
+        self._layouts.append(frozenset(layout))
 
     def _judge_bad_rows(
         self, table: Table, blocks: list[Block], *, strict: bool, whole: WholeFile | None
@@ -95,9 +101,9 @@ class Assembler:
             unplaced = (columns["offset"] == INSTANT) & (columns["stamp"] > 0)
             unplaced &= columns.get("time_zone", 0) == 0
             self.has_times_without_zone = bool(unplaced.any())
-        if unnamed := self._names["user"].codes.get(DEFAULT_USER):
-            self.unnamed_rows += int(np.count_nonzero(columns["user"] == unnamed))
         self._blocks.append(columns)
+        if file := len(self._layouts):
+            columns["file"] = np.full(len(columns["kind"]), file, np.min_scalar_type(file))
 
     @property
     def failures(self) -> dict[str, str]:
@@ -116,7 +122,25 @@ class Assembler:
         for person in sorted(rows_of, key=lambda code: users[code]):
             if person not in self._failed:
                 own = {name: column[rows_of[person]] for name, column in columns.items()}
-                yield _events(own, tables, user=users[person])
+                yield self._merged(own, tables, user=users[person])
+
+    def _merged(self, own: Columns, tables: dict[str, tuple[str, ...]], *, user: str) -> Events:
+        first_file = own["file"][0] if "file" in own else 0
+        several = "file" in own and first_file != own["file"][-1]
+        rough_time = own["stamp"]
+        if own["offset"].min() != own["offset"].max():
+            minutes = np.where(own["offset"] > INSTANT, own["offset"], 0).astype(np.int64)
+            rough_time = rough_time - minutes * MINUTE
+        order = reading_order(rough_time, own["file"] if several else None)
+        own = {name: np.ascontiguousarray(column[order]) for name, column in own.items()}
+
+        events = _events(own, tables, user=user)
+        if several:
+            events = with_sources(events, own["file"], self._layouts)
+        if several and user == DEFAULT_USER:
+            files = sorted(rows_by_code(own["file"]).items())
+            self.unnamed_files = {self._tables[file]: rows for file, rows in files}
+        return events
 
     def _join_blocks(self) -> Columns:
         """Each column is dropped from the blocks as it is joined, so no log is held twice."""

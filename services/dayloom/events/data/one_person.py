@@ -29,7 +29,7 @@ class _Moments:
     better_kinds: frozenset[Kind]  # Those of its kinds that come earlier in _COMPARED.
 
 
-def check_one_person(person: Events, rows_by_table: Mapping[Table, slice]) -> None:
+def check_one_person(person: Events, rows_by_table: Mapping[Table, Ints | slice]) -> None:
     """Raise `InputError` if two of the files that `person` was joined from disagree."""
     _, app_by_title = np.unique([describe(app).title for app in person.apps], return_inverse=True)
     is_package = np.array(["." in app and " " not in app for app in person.apps])

@@ -31,19 +31,17 @@ def read_tables(
     )
     returns = SilentReturns()
     notes: list[str] = []
-    unnamed: dict[Table, slice] = {}  # Each file's rows among those of DEFAULT_USER.
     for table, reader in readers.items():
-        first = assembler.unnamed_rows
         user = user_of(table, options)
         if isinstance(table, Portion):
             frames, whole = table.as_read(), table.whole
         else:
             frames, whole = read_frames(reader, table, options), None
         assembler.add(table, returns.watch(frames, user), user, whole=whole)
-        if assembler.unnamed_rows > first:
-            unnamed[table] = slice(first, assembler.unnamed_rows)
         notes += table.notes
 
+    people = {events.user: events for events in assembler.people()}
+    unnamed = assembler.unnamed_files
     if passed_over:
         more = f" and {len(passed_over) - 1} more" if len(passed_over) > 1 else ""
         notes.append(f"passed over, as not logs: {passed_over[0]}{more}")
@@ -54,7 +52,6 @@ def read_tables(
         )
     if assembler.has_times_without_zone:
         notes.append("the times are UTC, so days are UTC days; pass --time-zone for local days")
-    people = {events.user: events for events in assembler.people()}
     if len(unnamed) > 1 and DEFAULT_USER in people:
         check_one_person(people[DEFAULT_USER], unnamed)
     people = {name: returns.added_to(events) for name, events in people.items()}

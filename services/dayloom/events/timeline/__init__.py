@@ -1,6 +1,5 @@
 """The one `Timeline`: app uses, screen sessions and local days, which every plugin starts from."""
 
-from enum import Enum
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,20 +8,18 @@ import numpy as np
 from dayloom.arrays import Bools, Ints
 from dayloom.events import catalogue
 from dayloom.events.clock import clock_of
-from dayloom.events.events import DAY, HOUR, Cursor, Events, Kind
-from dayloom.events.timeline.cleaning import clean
-from dayloom.events.timeline.columns import EventColumns, columns_of
-from dayloom.events.timeline.sessions import (
-    SESSION_GAP,
-    SESSION_GAP_BETWEEN_OPENS,
-    FoundPeriods,
-    find_periods,
-    find_restarts,
-    no_periods,
-    number_sessions,
-)
-from dayloom.events.timeline.uses import FAULTS, NO_AS_OF, find_uses
-from dayloom.kernels import kernel
+from dayloom.events.events import DAY, HOUR, SECOND, Cursor, Events, Kind
+from dayloom.events.timeline import cursors
+from dayloom.events.timeline.cleaning import clean, clean_tracks
+from dayloom.events.timeline.faults import DESCRIPTIONS
+from dayloom.events.timeline.joining import join, rows_of_tracks, track_codes, with_resumed_opens
+from dayloom.events.timeline.look_ahead import NO_AS_OF, SESSION_GAP
+from dayloom.events.timeline.periods import Periods, union
+from dayloom.events.timeline.placing import ScreenOffRuns
+from dayloom.events.timeline.plausibility import check_plausible
+from dayloom.events.timeline.sessions import SESSION_GAP_BETWEEN_OPENS, find_restarts
+from dayloom.events.timeline.signals import ALL_SIGNS, Signal
+from dayloom.events.timeline.tracks import Track
 
 __all__ = [
     "SESSION_GAP",
@@ -35,14 +32,13 @@ __all__ = [
     "clean",
 ]
 
-# A log's signals have a bit for each kind of event. No kind is 0, so that bit marks durations.
-_DURATIONS = 1
-_SCREEN = (1 << Kind.SCREEN_ON) | (1 << Kind.SCREEN_OFF) | (1 << Kind.UNLOCK) | (1 << Kind.LOCK)
-_ENDS = _DURATIONS | _SCREEN | (1 << Kind.APP_CLOSE)
+# Plain numbers, since enums are slow.
+_SHOWS_DURATIONS = Signal.DURATIONS.value
+_SHOWS_SCREEN = Signal.SCREEN.value
 
 
 class Uses(NamedTuple):
-    """App uses in time order. They never overlap. In a log that is not timed, `end` is `start`."""
+    """App uses on screen, in time order. They never overlap. If not timed, `end` is `start`."""
 
     row: Ints  # Of the open, in `Timeline.events`.
     app: Ints
@@ -58,126 +54,91 @@ class Views(NamedTuple):
     use: Ints
 
 
-class Periods(NamedTuple):
-    """Spans of time in order. They never overlap."""
-
-    start: Ints
-    end: Ints
-
-
-class ScreenOffRuns(NamedTuple):
-    """The times when a use, such as a call or an alarm, went on with the screen off."""
-
-    use: Ints  # Into `Timeline.uses`.
-    start: Ints
-    end: Ints
-
-
-class Signal(Enum):
-    """Something that a log may or may not be able to show. The value has a bit for each sign."""
-
-    DURATIONS = _ENDS
-    SCREEN = _SCREEN
-    UNLOCKS = 1 << Kind.UNLOCK
-    NOTIFICATIONS = 1 << Kind.NOTIFICATION
-    KEYS = (1 << Kind.KEY) | (1 << Kind.BACKSPACE)
-
-
 class Timeline:
-    """What a person did, worked out from their events. Times are milliseconds since 1970 UTC."""
+    """What a person did, worked out from their events. Times are milliseconds since 1970 UTC.
+
+    With several devices, time on two at once counts once, for the use that began last.
+    `by_device` keeps them apart.
+    """
 
     def __init__(self, events: Events) -> None:
-        events, repairs = clean(events)
-        self.events = events
-        self.repairs = repairs
+        given = events
+        events, self.repairs, self._moved = clean_tracks(events)
+        self.logged_events = events  # Clean, and without the opens that `events` gains.
         self.apps = events.apps
         self.catalogued = catalogue.describe_all(events.apps, events.categories)
-
-        self._signals = _signals(events.kind, events.duration)
-        if events.cursor:
-            # An upload may lack kinds of event that the earlier ones had.
-            self._signals |= events.cursor.signals
-        self.timed = bool(self._signals & _ENDS)  # False for a log of opens only.
-        self.has_screen_events = bool(self._signals & _SCREEN)
 
         # The log reaches from `first` to `now`.
         self.now = max(int(events.time[-1]) if len(events) else 0, events.as_of or 0)
         self.first = int(events.time[0]) if len(events) else self.now
         self.clock = clock_of(events.time_zone, events.utc_offsets, self.first, self.now)
-        self._as_of = self.now if events.as_of else NO_AS_OF
+        as_of = self.now if events.as_of else NO_AS_OF
 
-        self._columns = self._columns_for_rules()
-        found = find_uses(
-            self._columns, roles=self.catalogued.roles, timed=self.timed, as_of=self._as_of
-        )
-        for fault, count in zip(FAULTS, found.faults.tolist(), strict=True):
-            if count:
-                self.repairs[fault] = count
-
-        if self.has_screen_events:
-            periods = self._find_periods(found.row, found.end, unlocked=False)
+        roles = self.catalogued.roles
+        codes = track_codes(events)
+        if codes is None:
+            self._tracks = [Track(events, roles=roles, as_of=as_of)]
+            layout = self._tracks[0].layout
+            self.resumed = layout.resumed  # For each use: it carries on an earlier one's open.
         else:
-            periods = no_periods()
-        self.screen_on = Periods(start=events.time.take(periods.first_row), end=periods.end)
+            rows = rows_of_tracks(codes)
+            self._tracks = [Track(events.take(own), roles=roles, as_of=as_of) for own in rows]
+            layout, self.resumed = join(events, self._tracks, rows)
 
-        gap = SESSION_GAP if self.timed else SESSION_GAP_BETWEEN_OPENS
+        self._signs = events.cursor.signals & ALL_SIGNS if events.cursor else 0
+        for track in self._tracks:
+            check_plausible(track, clock=self.clock, given=given)
+            self._signs |= track.findings.signs
+            for fault, count in zip(DESCRIPTIONS, track.findings.faults.tolist(), strict=True):
+                if count:
+                    self.repairs[fault] = self.repairs.get(fault, 0) + count
+        self.timed = bool(self._signs & _SHOWS_DURATIONS)  # False for a log of opens only.
+        self.has_screen_events = bool(self._signs & _SHOWS_SCREEN)
+
+        use_row, view_row, view_use = layout.row, layout.view_row, layout.view_use
+        if layout.inserts or codes is not None:
+            events, use_row, view_row, view_use = with_resumed_opens(events, layout)
+        self.events = events
         self.uses = Uses(
-            row=found.row,
-            app=events.app.take(found.row),
-            start=events.time.take(found.row),
-            end=found.end,
-            session=number_sessions(
-                time=events.time, use_row=found.row, use_end=found.end, screen_on=periods, gap=gap
-            ),
+            row=use_row,
+            app=events.app.take(use_row),
+            start=layout.start,
+            end=layout.end,
+            session=layout.session,
         )
-        self.views = Views(row=found.view_row, use=found.view_use)
+        self.views = Views(row=view_row, use=view_use)
+        self.is_timed = layout.timed  # For each use, whether its stretch of the log shows ends.
+        self.screen_on = layout.screen_on
+        self.unlocked = layout.unlocked  # From each unlock to the next lock or screen off.
+        self.screen_off_runs = layout.screen_off_runs  # This time is no part of `uses`.
 
-        self.ongoing = found.ongoing
-        if not self.timed and events.as_of and len(found.row):
+        self.ongoing = layout.ongoing
+        if events.as_of and len(use_row) and not layout.timed[-1]:
             # With no ends to go by, the last use goes on for as long as its session could.
-            self.ongoing = bool(self.now - found.end[-1] <= gap)
+            self.ongoing |= bool(self.now - layout.end[-1] <= SESSION_GAP_BETWEEN_OPENS)
+        if codes is not None:
+            self._count_overlap()
 
-    def _columns_for_rules(self) -> EventColumns:
-        """The events' columns. Where a log never says that the screen is off, a lock does."""
-        columns = columns_of(self.events)
-        if self.has(Kind.LOCK) and not self.has(Kind.SCREEN_OFF):
-            kind = columns.kind.copy()
-            kind[kind == Kind.LOCK] = Kind.SCREEN_OFF
-            return columns._replace(kind=kind)
-        return columns
-
-    def _find_periods(self, use_row: Ints, use_end: Ints, *, unlocked: bool) -> FoundPeriods:
-        return find_periods(
-            time=self._columns.time,
-            kinds=self._columns.kind,
-            use_row=use_row,
-            use_end=use_end,
-            unlocked=unlocked,
-            as_of=self._as_of,
-        )
+    def _count_overlap(self) -> None:
+        apart = sum(track.findings.time_in_apps for track in self._tracks)
+        joined = int((self.uses.end - self.uses.start).sum())
+        if seconds := round((apart - joined) / SECOND):
+            self.repairs["seconds in apps on two devices or loggers at once, counted once"] = (
+                seconds
+            )
 
     def has(self, kind: Kind) -> bool:
         """Whether the log records this kind of event. If not, its measures are missing, not 0."""
-        return bool(self._signals & (1 << kind))
+        return bool(self._signs & (1 << kind))
 
     def shows(self, signal: Signal) -> Periods:
         """When the log can show this. At other times its measures are missing, not 0."""
-        if self._signals & signal.value:
-            return self.logged
-        return Periods(start=self.logged.start[:0], end=self.logged.end[:0])
+        return _joined([track.shows(signal) for track in self._tracks])
 
     @cached_property
     def logged(self) -> Periods:
-        """When the logger was on: from `first` to `now`, with the gaps left out."""
-        time = np.concatenate([[self.first], self.events.time, [self.now]])
-        gaps = np.flatnonzero(np.diff(time) >= 12 * HOUR)
-        return Periods(start=time[np.append(0, gaps + 1)], end=time[np.append(gaps, -1)])
-
-    @cached_property
-    def screen_off_runs(self) -> ScreenOffRuns:
-        """When uses went on with the screen off. That time is no part of `uses`."""
-        none = self.uses.start[:0]
-        return ScreenOffRuns(use=none, start=none, end=none)
+        """When the logger was on: from `first` to the end of the log, with the gaps left out."""
+        return _joined([track.logged for track in self._tracks])
 
     @cached_property
     def screen_off_time(self) -> Ints:
@@ -186,20 +147,17 @@ class Timeline:
         time = np.bincount(runs.use, weights=runs.end - runs.start, minlength=len(self.uses.row))
         return time.astype(np.int64)
 
-    @cached_property
-    def resumed(self) -> Bools:
-        """For each use, whether it only carries on an earlier one, and so is not an open."""
-        return np.zeros(len(self.uses.row), np.bool_)
-
-    @cached_property
+    @property
     def by_device(self) -> dict[str, "Timeline"]:
         """Each device's own timeline. The name is empty where the log gives none."""
-        device = self.events.device
-        if device is None:
+        events = self.logged_events
+        if events.device is None or not len(events):
             return {"": self}
+        codes = np.unique(events.device).tolist()
+        if len(codes) == 1:
+            return {events.devices[codes[0]]: self}
         return {
-            self.events.devices[code]: Timeline(self.events.take(device == code))
-            for code in np.unique(device).tolist()
+            events.devices[code]: Timeline(events.take(events.device == code)) for code in codes
         }
 
     def day_of(self, time: Ints) -> Ints:
@@ -210,8 +168,8 @@ class Timeline:
     def calendar(self) -> tuple[Ints, Ints]:
         """When each local day starts, and its date, from before the log to after its last use."""
         last = self.now
-        if len(self.uses.end):
-            last = max(last, int(self.uses.end[-1]))
+        if not self.events.as_of:
+            last = max(int(track.findings.reach.max(initial=last)) for track in self._tracks)
         return self.clock.days(self.first, last, self.events.day_start_hour)
 
     @cached_property
@@ -222,12 +180,6 @@ class Timeline:
         return np.unique(dates[:-1][events_per_day > 0])
 
     @cached_property
-    def unlocked(self) -> Periods:
-        """From each unlock to the next lock or screen off."""
-        periods = self._find_periods(self.uses.row, self.uses.end, unlocked=True)
-        return Periods(start=self.events.time[periods.first_row], end=periods.end)
-
-    @cached_property
     def starts_session(self) -> Bools:
         """For each use, whether it is the first of its session."""
         first = np.ones(len(self.uses.session), np.bool_)
@@ -236,45 +188,82 @@ class Timeline:
 
     @cached_property
     def sessions(self) -> Periods:
-        """Screen-on periods or, in a log without screen events, runs of uses."""
-        if self.has_screen_events:
-            return self.screen_on
-        first = self.starts_session
-        last = np.roll(first, -1)
-        return Periods(start=self.uses.start[first], end=self.uses.end[last])
+        """Screen-on periods and, where the log shows no screen events, runs of uses."""
+        return _joined([track.sessions for track in self._tracks])
 
     @cached_property
     def view_end(self) -> Ints:
         """When each view ended: at the next screen of its use, or with the use."""
+        start = self.events.time[self.views.row]
         end = self.uses.end[self.views.use]
-        end[:-1] = np.minimum(end[:-1], self.events.time[self.views.row[1:]])
-        return end
+        end[:-1] = np.minimum(end[:-1], start[1:])
+        return np.maximum(end, start)
 
     @cached_property
     def restarts(self) -> Ints:
         """The times from which the later events alone give the same later timeline."""
-        return find_restarts(
+        busy = _joined(
+            [Periods(start=track.layout.start, end=track.findings.reach) for track in self._tracks]
+        )
+        restarts = find_restarts(
             session_start=self.sessions.start,
             session_end=self.sessions.end,
-            use_start=self.uses.start,
-            use_end=self.uses.end,
+            use_start=busy.start,
+            use_end=busy.end,
+        )
+        if self._moved is not None:
+            # The phone knows these rows by other times.
+            restarts = restarts[~np.isin(restarts, self._moved)]
+        return restarts
+
+    @cached_property
+    def unsettled_from(self) -> int:
+        """Later events can change the last use and session, and anything from this time on."""
+        times = [self.events.as_of or self.now]
+        for track in self._tracks:
+            times += [track.findings.unsettled_from, track.judgement(Signal.UNLOCKS).undecided_from]
+            if len(self._tracks) > 1:
+                # A device that has been quiet for a day does not hold up the others.
+                latest = [*track.layout.start[-1:], *track.sessions.start[-1:]]
+                times += [int(time) for time in latest if time > self.now - DAY]
+        return min(times)
+
+    def cursor(self, answer_from: int, *, method: str = "", by_day: bool = False) -> Cursor:
+        """The cursor of an answer that is final before `answer_from`.
+
+        Raises `InputError` if the upload does not fit the cursor that came with it. Pass `by_day`
+        if `answer_from` is always the start of a day.
+        """
+        events = self.logged_events
+        cursors.check_method_and_time(events, method)
+        cursors.check_clock(events, by_day=by_day)
+        cursors.check_settled_events(events)
+
+        sent = events.cursor or Cursor()
+        resend_from = sent.resend_from
+        if answer_from > sent.answer_from:
+            resend_from = int(self.restarts[self.restarts <= answer_from].max(initial=resend_from))
+        cursor = self.cursor_at(resend_from, max(answer_from, sent.answer_from), method=method)
+        return cursor._replace(
+            day_offset=cursors.day_offset(events, cursor.answer_from),
+            checksums=cursors.next_checksums(events, cursor),
         )
 
-    def cursor(self, answer_from: int) -> Cursor:
-        """The cursor of an answer that is final before `answer_from`."""
+    def cursor_at(self, resend_from: int, answer_from: int, *, method: str) -> Cursor:
+        """A cursor with these times, which carries only what the log has shown so far."""
         sent = self.events.cursor or Cursor()
-        earlier = self.restarts.searchsorted(answer_from, "right")
-        if answer_from <= sent.answer_from:
-            return sent._replace(signals=self._signals)
-        resend_from = int(self.restarts[earlier - 1]) if earlier else sent.resend_from
-        return Cursor(resend_from=resend_from, answer_from=answer_from, signals=self._signals)
+        tracks = sent.signals_by_track()
+        for track in self._tracks:
+            tracks[track.key] = track.signals_at(resend_from)
+        named = tracks.keys() != {0}
+        return Cursor(
+            resend_from=resend_from,
+            answer_from=answer_from,
+            signals=self._signs if named else tracks[0],
+            method=method,
+            tracks=tuple(tracks.items()) if named else (),
+        )
 
 
-@kernel
-def _signals(kind: Ints, duration: Ints) -> int:
-    signals = 0
-    for row in range(len(kind)):
-        signals |= 1 << np.int64(kind[row])
-        if duration[row] >= 0:
-            signals |= _DURATIONS
-    return signals
+def _joined(spans: list[Periods]) -> Periods:
+    return spans[0] if len(spans) == 1 else union(spans)

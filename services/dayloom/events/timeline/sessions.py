@@ -1,134 +1,159 @@
-"""When the screen was on or unlocked, and which session each app use belongs to."""
+"""When the screen was on or unlocked, where the log has gaps, and which uses share a session."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from dayloom.arrays import Ints
-from dayloom.events.events import MINUTE, SECOND, Kind
-from dayloom.events.timeline.look_ahead import WAKING
-from dayloom.events.timeline.uses import NO_AS_OF, SILENCE
+from dayloom.arrays import Bools, Ints
+from dayloom.events.events import MINUTE, Kind
+from dayloom.events.timeline.columns import EventColumns
+from dayloom.events.timeline.faults import Fault
+from dayloom.events.timeline.look_ahead import (
+    LONG_SILENCE,
+    NO_AS_OF,
+    SCREEN_CHANGE,
+    SESSION_GAP,
+    SILENCE,
+    screen_wakes,
+)
+from dayloom.events.timeline.periods import Periods
+from dayloom.events.timeline.screen_state import (
+    after_event,
+    is_restart,
+    shows_missed_lock,
+    unknown_screen,
+)
+from dayloom.events.timeline.uses import FoundUses
 from dayloom.kernels import kernel
 
-SESSION_GAP = 45 * SECOND
 SESSION_GAP_BETWEEN_OPENS = 5 * MINUTE
-_NO_PERIOD = -1
+NO_PERIOD = -1
 
 
 class FoundPeriods(NamedTuple):
-    first_row: Ints
-    last_row: Ints
-    end: Ints
-
-
-def no_periods() -> FoundPeriods:
-    no_rows = np.empty(0, np.int32)
-    return FoundPeriods(first_row=no_rows, last_row=no_rows, end=np.empty(0, np.int64))
+    screen_on: Periods
+    unlocked: Periods
+    gaps: Periods
+    period_of_use: Ints  # The screen-on period in which each use was opened, or NO_PERIOD.
 
 
 @kernel
 def find_periods(
-    time: Ints, kinds: Ints, use_row: Ints, use_end: Ints, unlocked: bool, as_of: int
+    events: EventColumns, uses: FoundUses, shows_screen: Bools, as_of: int, faults: Ints
 ) -> FoundPeriods:
-    """The periods with the screen on or, with `unlocked`, those with the phone unlocked.
-
-    Every request calls this, and Numba takes arrays from Python faster than tuples of them.
-    """
+    """Walk through the events once, following the screen. Repairs are added to `faults`."""
+    time = events.time
     rows = len(time)
-    first_row = np.empty(rows, np.int32)
-    last_row = np.empty(rows, np.int32)
-    end = np.empty(rows, np.int64)
-    opener = Kind.UNLOCK if unlocked else Kind.SCREEN_ON
+    screen_on = _room_for(rows)
+    unlocked = _room_for(rows)
+    gaps = _room_for(rows)
+    period_of_use = np.empty(len(uses.row), np.int32)
 
-    period = -1  # The latest period.
+    # The latest of each.
+    period = -1
+    unlock = -1
+    gap = -1
+    is_on = False
+    is_unlocked = False
     next_use = 0
-    running = False
-    screen_off = False
-    active_until = 0  # The last sign of life: an event, or the end of a use.
+    screen = unknown_screen()
+    active_until = 0  # The last sign of use: the end of one, or any event but a notification.
+    logged_until = time[0] if rows else 0
     for row in range(rows):
         now = time[row]
-        kind = kinds[row]
-        if running:
-            missed = _end_was_missed(kind, opener, now - active_until)
-            if missed or _ends_period(kind, unlocked):
-                end[period] = min(active_until, now) if missed else now
-                last_row[period] = row - 1
-                running = False
+        kind = events.kind[row]
+        alone = row + 1 == rows or time[row + 1] > now
+        missed_screen_on = screen.off and kind == Kind.SCREEN_OFF and alone
+        if now - logged_until >= (SILENCE if is_on or missed_screen_on else LONG_SILENCE):
+            gap += 1
+            gaps.start[gap] = logged_until
+            gaps.end[gap] = now
+        logged_until = max(logged_until, now)
+        if kind == Kind.NOTIFICATION:
+            continue
 
-        starts = kind == opener or kind == Kind.UNLOCK
-        if kind == Kind.SCREEN_OFF:
-            screen_off = True
-        elif starts or kind == Kind.STARTUP or kind == Kind.SHUTDOWN:
-            screen_off = False
+        idle = now - active_until
+        opens = kind == Kind.APP_OPEN
+        missed_lock = is_on and idle < SILENCE and shows_missed_lock(screen, kind, now, idle)
+        faults[Fault.MISSED_LOCK.value] += missed_lock
+        end_unlogged = (
+            missed_lock
+            or idle >= SILENCE
+            or is_restart(screen, kind, now)
+            or (kind == Kind.SCREEN_ON and idle > SESSION_GAP)
+            or (opens and not shows_screen[row])
+        )
+        ends = end_unlogged or kind == Kind.SCREEN_OFF or kind == Kind.SHUTDOWN
+        unlocked_again = (
+            is_unlocked and kind == Kind.UNLOCK and now - unlocked.start[unlock] > SCREEN_CHANGE
+        )
+        if is_on and ends:
+            screen_on.end[period] = min(active_until, now) if end_unlogged else now
+            is_on = False
+        if is_unlocked and (ends or unlocked_again or kind == Kind.LOCK):
+            unlocked.end[unlock] = min(active_until, now) if end_unlogged or unlocked_again else now
+            is_unlocked = False
+
+        screen = after_event(screen, kind, now)
+        if opens and screen.off and (not shows_screen[row] or screen_wakes(events, row)):
+            screen = unknown_screen()
         # An open shows that the screen is on, unless the log has said that it is off.
-        implied = kind == Kind.APP_OPEN and not unlocked and not screen_off
-        if not running and (starts or implied):
+        implied = opens and shows_screen[row] and not screen.off
+        if not is_on and (implied or kind == Kind.SCREEN_ON or kind == Kind.UNLOCK):
             period += 1
-            first_row[period] = row
-            running = True
+            screen_on.start[period] = now
+            is_on = True
+        if not is_unlocked and kind == Kind.UNLOCK:
+            unlock += 1
+            unlocked.start[unlock] = now
+            is_unlocked = True
 
         active_until = max(active_until, now)
-        if next_use < len(use_row) and use_row[next_use] == row:
-            active_until = max(active_until, use_end[next_use])
+        if next_use < len(uses.row) and uses.row[next_use] == row:
+            period_of_use[next_use] = period if is_on else NO_PERIOD
+            active_until = max(active_until, uses.own_end[next_use])
+            logged_until = max(logged_until, active_until)
             next_use += 1
 
-    if running:
-        goes_on = as_of != NO_AS_OF and as_of - active_until < SILENCE
-        end[period] = as_of if goes_on else active_until
-        last_row[period] = rows - 1
-    # Copies, so that the arrays with room for every row can be freed.
+    if as_of != NO_AS_OF and rows:
+        if as_of - logged_until >= (SILENCE if is_on else LONG_SILENCE):
+            gap += 1
+            gaps.start[gap] = logged_until
+            gaps.end[gap] = as_of
+        if as_of - active_until < SILENCE:
+            active_until = as_of
+    if is_on:
+        screen_on.end[period] = active_until
+    if is_unlocked:
+        unlocked.end[unlock] = active_until
+    faults[Fault.GAP.value] += gap + 1
     return FoundPeriods(
-        first_row=first_row[: period + 1].copy(),
-        last_row=last_row[: period + 1].copy(),
-        end=end[: period + 1].copy(),
+        screen_on=_first(screen_on, period + 1),
+        unlocked=_first(unlocked, unlock + 1),
+        gaps=_first(gaps, gap + 1),
+        period_of_use=period_of_use,
     )
 
 
 @kernel
-def _ends_period(kind: int, unlocked: bool) -> bool:
-    return kind == Kind.SCREEN_OFF or kind == Kind.SHUTDOWN or (unlocked and kind == Kind.LOCK)
+def _room_for(count: int) -> Periods:
+    return Periods(start=np.empty(count, np.int64), end=np.empty(count, np.int64))
 
 
 @kernel
-def _end_was_missed(kind: int, opener: Kind, idle: int) -> bool:
-    """Whether this event, after `idle` milliseconds, shows that the log lacks a period's end."""
-    if kind == Kind.STARTUP:
-        return True
-    if idle >= SILENCE and kind != Kind.SCREEN_OFF and kind != Kind.LOCK:
-        return True
-    return idle > SESSION_GAP and kind == opener
+def _first(periods: Periods, count: int) -> Periods:
+    """Copies, so that the arrays with room for every row can be freed."""
+    return Periods(start=periods.start[:count].copy(), end=periods.end[:count].copy())
 
 
 @kernel
-def number_sessions(
-    time: Ints, use_row: Ints, use_end: Ints, screen_on: FoundPeriods, gap: int
-) -> Ints:
+def number_sessions(uses: Periods, period: Ints, timed: Bools) -> Ints:
     """Uses share a session within one screen-on period or, outside any, across short gaps."""
-    sessions = np.empty(len(use_row), np.int32)
-    periods = len(screen_on.first_row)
-    session = -1
-    period = 0  # The first that has not ended before this use.
-    previous_period = _NO_PERIOD
-    for use in range(len(use_row)):
-        row = use_row[use]
-        while period < periods and screen_on.last_row[period] < row:
-            period += 1
-
-        own_period = _NO_PERIOD
-        if period < periods:
-            # The screen may come on during the use, or a moment after its open.
-            first_row = screen_on.first_row[period]
-            if first_row <= row or time[first_row] <= max(use_end[use] - 1, time[row] + WAKING):
-                own_period = period
-
-        if (
-            use == 0
-            or own_period != previous_period
-            or (own_period == _NO_PERIOD and time[row] - use_end[use - 1] > gap)
-        ):
-            session += 1
-        sessions[use] = session
-        previous_period = own_period
+    sessions = np.zeros(len(period), np.int32)
+    for use in range(1, len(period)):
+        gap = SESSION_GAP if timed[use] else SESSION_GAP_BETWEEN_OPENS
+        after_pause = period[use] == NO_PERIOD and uses.start[use] - uses.end[use - 1] > gap
+        sessions[use] = sessions[use - 1] + (after_pause or period[use] != period[use - 1])
     return sessions
 
 
