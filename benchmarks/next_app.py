@@ -11,6 +11,10 @@ from dayloom.events.events import SECOND, Kind
 from dayloom.events.wire import encode
 from dayloom.simulation.people import simulate
 from dayloom.v1.next_app_pb2 import (
+    NEXT_APP_QUESTION_SWITCH,
+    NEXT_APP_QUESTION_UNLOCK,
+    PredictLongSessionRequest,
+    PredictLongSessionResponse,
     PredictNextAppRequest,
     PredictNextAppResponse,
     ReplayNextAppRequest,
@@ -19,6 +23,13 @@ from dayloom.v1.next_app_pb2 import (
 
 SIMULATOR = Path(__file__).parents[1] / "scripts/simulate_next_app_people.py"
 simulate_person = runpy.run_path(str(SIMULATOR))["simulate_person"]
+
+QUESTIONS = {
+    "switch": (PredictNextAppRequest(question=NEXT_APP_QUESTION_SWITCH), PredictNextAppResponse),
+    "unlock": (PredictNextAppRequest(question=NEXT_APP_QUESTION_UNLOCK), PredictNextAppResponse),
+    # No session reaches a day, so the answer is always worked out.
+    "long session": (PredictLongSessionRequest(length_seconds=86_400), PredictLongSessionResponse),
+}
 
 local = dayloom.Local()
 
@@ -39,15 +50,17 @@ def latest(log, events):
     return replace(history, as_of=int(history.time[-1]) + SECOND)
 
 
-def prediction(history):
+def prediction(history, question):
     """From the request's bytes to the response's."""
-    payload = PredictNextAppRequest(events=encode(history)).SerializeToString()
+    request, response_class = QUESTIONS[question]
+    request_class = type(request)
+    request.events.CopyFrom(encode(history))
+    payload = request.SerializeToString()
 
     def call():
-        request = PredictNextAppRequest.FromString(payload)
-        return local.call(request, PredictNextAppResponse).SerializeToString()
+        return local.call(request_class.FromString(payload), response_class).SerializeToString()
 
-    return seconds(call, 400_000 // len(history))
+    return seconds(call, 100_000 // len(history))
 
 
 def replay(history):
@@ -65,8 +78,9 @@ def main():
     for name, log in (("all kinds of event", everything), ("app opens alone", opens)):
         for events in (200, 2_000, 20_000):
             target = "  (target: under 1 ms)" if events == 2_000 else ""
-            took = prediction(latest(log, events)) * 1e3
-            print(f"predict, {events:>6,} events, {name:<18}  {took:6.3f} ms{target}")
+            for question in QUESTIONS:
+                took = prediction(latest(log, events), question) * 1e3
+                print(f"{question:<12} {events:>6,} events, {name:<18}  {took:6.3f} ms{target}")
     history = latest(everything, 2_000)
     took = seconds(lambda: local.next_app(history), 50) * 1e3
     print(f"Local.next_app, 2,000 events to a table     {took:6.3f} ms")

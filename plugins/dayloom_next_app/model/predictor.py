@@ -117,7 +117,7 @@ class Predictor:
         scored = ScoredRows(
             rows=rows,
             periods=person.history.switches["period"][np.maximum(rows - 1, 0)],
-            probabilities=by_rank.ravel().astype(np.float64),
+            probabilities=by_rank.ravel(),
             starts=np.arange(len(rows) + 1) * by_rank.shape[1],
             first_rank=0,
         )

@@ -26,11 +26,23 @@ class Parting(IntEnum):
     UNLOCKED_SINCE = 4  # The phone has been unlocked since, and showed no app.
 
 
+class Alert(IntEnum):
+    """The latest notification since the last use, among those of apps that the person opens."""
+
+    NONE = 0
+    FROM_LAST_APP = 1
+    FROM_LAST_APP_JUST_NOW = 2
+    FROM_ANOTHER_APP = 3
+    FROM_ANOTHER_APP_JUST_NOW = 4
+
+
 PARTINGS = len(Parting)
 
-# Two breaks between sessions are alike if they are over the same number of these edges.
+# Two lengths of time are alike if they are over the same number of these edges.
 _BREAK_EDGES = (15 * SECOND, MINUTE, 5 * MINUTE, 30 * MINUTE, 4 * HOUR)
+_STAY_EDGES = (3 * SECOND, 10 * SECOND, MINUTE, 10 * MINUTE)
 BREAKS = len(_BREAK_EDGES) + 1
+STAYS = len(_STAY_EDGES) + 1
 
 SESSION = np.dtype(
     [
@@ -41,7 +53,9 @@ SESSION = np.dtype(
         ("app", np.int32),
         ("last_app", np.int32),  # That of the use before it.
         ("break_before", np.int32),  # `idle`, as one of BREAKS.
+        ("last_stay", np.int32),  # The length of the use before it, as one of STAYS.
         ("parting", np.int32),
+        ("alert", np.int32),
         ("hour", np.int32),  # Of the local day.
         ("notifications", np.int32),  # How many came before.
         ("is_weekend", np.bool_),
@@ -131,6 +145,9 @@ def _find_sessions(uses: _UseColumns, use_session: Ints, now: int) -> np.ndarray
             for edge in _BREAK_EDGES:
                 if session.idle > edge:
                     session.break_before += 1
+            for edge in _STAY_EDGES:
+                if use and uses.end[use - 1] - uses.start[use - 1] > edge:
+                    session.last_stay += 1
         if not at_end:
             sessions[row].length = uses.end[use] - sessions[row].time
     return sessions[: row + 1]
@@ -151,16 +168,24 @@ def _note_screen(
     """Follows the phone's state up to each session's first app."""
     event = notifications = 0
     dark = locked = logs_unlocks = False
+    was_opened = np.zeros(len(roles), np.bool_)
     for row in range(len(sessions)):
         session = sessions[row]
         last_open = use_row[session.use - 1] if session.use else -1
         until = use_row[session.use] if session.use < len(use_row) else len(time)
+        last_use_end = session.time - session.idle
         parting = Parting.UNKNOWN
         went_home = woke = False  # Each since the last open.
         while event < until:
             what = kind[event]
             if what == Kind.NOTIFICATION:
                 notifications += 1
+                if event > last_open and time[event] >= last_use_end and was_opened[app[event]]:
+                    session.alert = _alert(
+                        app[event] == session.last_app, age=session.time - time[event]
+                    ).value
+            elif what == Kind.APP_OPEN and roles[app[event]] == Role.APP:
+                was_opened[app[event]] = True
             elif what == Kind.APP_OPEN and roles[app[event]] == Role.HOME:
                 went_home = event > last_open
             elif what == Kind.SCREEN_ON:
@@ -172,7 +197,7 @@ def _note_screen(
                 woke = event > last_open
             elif what == Kind.SCREEN_OFF or what == Kind.LOCK or what == Kind.SHUTDOWN:
                 if event > last_open and parting == Parting.UNKNOWN:
-                    parting = _parting(time[event] - (session.time - session.idle), went_home)
+                    parting = _parting(time[event] - last_use_end, went_home)
                 elif event > last_open and not locked:
                     parting = Parting.UNLOCKED_SINCE
                 dark = locked = True
@@ -181,6 +206,13 @@ def _note_screen(
         session.notifications = notifications
         session.on_lock_screen = not dark and locked and logs_unlocks
         session.is_awake = woke and not dark and not session.on_lock_screen
+
+
+@kernel
+def _alert(from_last_app: bool, age: int) -> Alert:
+    if from_last_app:
+        return Alert.FROM_LAST_APP_JUST_NOW if age < MINUTE else Alert.FROM_LAST_APP
+    return Alert.FROM_ANOTHER_APP_JUST_NOW if age < MINUTE else Alert.FROM_ANOTHER_APP
 
 
 @kernel
