@@ -106,11 +106,13 @@ class _Habits:
         punctual = random.random(apps) < uniform(0, 0.1)
         self.by_hour[punctual & (hours == peak_hour.astype(int))] += 3
         self.at_weekends = normal(0, uniform(0, 0.7), apps)
-        self.by_way = normal(0, uniform(0.2, 1.3), (4, apps))
+        self.by_way = normal(0, uniform(0.3, 1.8), (4, apps))
         self.by_way[_HOME] *= 0.5
         self.by_way[_WAKE] *= 0.9
         self.by_way[_LOCKED] *= 2
         self.after_breaks = normal(0, uniform(0, 0.3), apps)
+        # An app in the dock is reached sooner than one that must be searched for.
+        self.seconds_to_reach = np.exp(normal(0.6, uniform(0.1, 0.8), apps) - self.liking / 12)
 
     def _draw_returns(self, random: np.random.Generator) -> None:
         apps, uniform, normal = self.apps, random.uniform, random.normal
@@ -132,6 +134,7 @@ class _Habits:
         }
         self.back_if_brief = uniform(0, 0.5)
         self.back_again = uniform(-0.5, 1)
+        self.goes_round = uniform(0, 1.5)  # Back to the app before the previous one.
 
     def _draw_sequences(self, random: np.random.Generator) -> None:
         apps, uniform = self.apps, random.uniform
@@ -147,13 +150,14 @@ class _Habits:
         self.direct_links += same_category
         self.home_links = links(share=uniform(0.5, 3) / apps, strength=uniform(0.2, 3))
         self.home_links += same_category
+        # What follows a glance at an app differs from what follows a long stay in it.
+        self.brief_links = links(share=uniform(0.5, 3) / apps, strength=uniform(0.2, 3))
+        self.brief_seconds = np.exp(uniform(1, 3.5))
         self.second_order = uniform(0, 0.4)
         self.recency = uniform(0, 2.2)
         self.recency_seconds = np.exp(uniform(4, 9))
-        # Half of all people avoid an app that they have already used in the session.
-        self.sated = uniform(0, 1.5)
-        if random.random() >= 0.5:
-            self.sated = 0
+        # Some avoid an app that they have already used in the session, and some return to it.
+        self.sated = uniform(-1.5, 1.5)
 
     def _draw_changing_interests(self, random: np.random.Generator) -> None:
         """Whims last hours, phases last days, and notifications draw the person to an app."""
@@ -162,7 +166,8 @@ class _Habits:
         self.phases = random.uniform(0.1, 1.2) * volatility
         self.whim_hours = np.exp(random.uniform(-1, 3))
         self.phase_days = np.exp(random.uniform(0.7, 3.5))
-        self.heeds_notifications = random.uniform(0, 4)
+        self.heeds_notifications = random.uniform(0, 7)
+        self.notification_seconds = np.exp(random.uniform(2.5, 6))
         notifies = np.exp(self.liking * 0.7 + random.normal(0, 1.5, self.apps))
         self.notifies = notifies / notifies.sum()
 
@@ -171,7 +176,7 @@ class _Habits:
         self.hours_awake = random.normal(16.3, 0.9)
         self.break_seconds = np.exp(random.normal(5.9, 0.7))
         self.goes_on = random.uniform(0.3, 0.8)
-        self.resumes = random.uniform(0, 0.9)
+        self.resumes = min(random.uniform(0, 1.2), 0.98)
         self.uses_locked = random.uniform(0, 0.12)
         self.length_by_way = random.normal(0, 0.4, (4, self.apps))
         self.length_sigma = random.uniform(0.9, 1.6)
@@ -188,7 +193,7 @@ class _Life:
         self.whim, self.phase, self.last_length = random.normal(size=(3, habits.apps))
         self.left = np.full(habits.apps, _LONG_AGO)
         self.notified = self.left.copy()
-        self.current, self.previous = 0, 1
+        self.current, self.previous, self.before_previous = 0, 1, 2
         self.entered = _LONG_AGO
         self.returned = False
         self.mood = 0.0
@@ -207,17 +212,20 @@ class _Life:
             if random.random() < habits.resumes:
                 self._use(self.current, _WAKE, glance=random.random() < 0.5)
             else:
+                app = self._choose(_WAKE, pause, started)
                 if random.random() < 0.7:
-                    self._log(Kind.APP_OPEN, _LAUNCHER, wait=2.5)
-                self._use(self._choose(_WAKE, pause, started), _WAKE)
+                    self._log(Kind.APP_OPEN, _LAUNCHER, wait=habits.seconds_to_reach[app])
+                self._use(app, _WAKE)
             while True:
                 direct = random.logistic() < habits.leaves_directly[self.current]
                 if random.random() > (0.5 + habits.goes_on / 2 if direct else habits.goes_on):
                     break
-                if not direct:
-                    self._log(Kind.APP_OPEN, _LAUNCHER, wait=2.5)
+                self._notify(mean_count=0.15, within=self.now - started)
                 way = _DIRECT if direct else _HOME
-                self._use(self._choose(way, 0, started), way)
+                app = self._choose(way, 0, started)
+                if not direct:
+                    self._log(Kind.APP_OPEN, _LAUNCHER, wait=habits.seconds_to_reach[app])
+                self._use(app, way)
         self.now += random.exponential(2)
         self._log(Kind.SCREEN_OFF, wait=0.1)
 
@@ -236,12 +244,18 @@ class _Life:
             state[:] = kept * state + math.sqrt(1 - kept**2) * random.normal(size=habits.apps)
         self.mood = 0.6 * self.mood + random.normal(0, 0.3)
         self.now += pause
-        for app in random.choice(habits.apps, random.poisson(0.8), p=habits.notifies):
-            self.notified[app] = self.now - min(random.lognormal(3.5, 2), pause)
+        self._notify(mean_count=0.8, within=pause)
+        return pause
+
+    def _notify(self, *, mean_count: float, within: float) -> None:
+        """Notifications that came in the last `within` seconds."""
+        habits, random = self.habits, self.random
+        for _ in range(random.poisson(mean_count)):
+            app = random.choice(habits.apps, p=habits.notifies)
+            self.notified[app] = self.now - min(random.lognormal(3.5, 2), within)
             self.rows.append(
                 _Row(seconds=self.notified[app], kind=Kind.NOTIFICATION, app=app, duration=0)
             )
-        return pause
 
     def _choose(self, way: int, pause: float, started: float) -> int:
         habits, current, now = self.habits, self.current, self.now
@@ -258,9 +272,13 @@ class _Life:
             logits += habits.at_weekends
         logits += habits.recency / (1 + (now - self.left) / habits.recency_seconds)
         unread = self.notified > self.left
-        logits[unread] += (
-            habits.heeds_notifications / (1 + (now - self.notified[unread]) / 300) ** 0.5
-        )
+        ages = (now - self.notified[unread]) / habits.notification_seconds
+        logits[unread] += habits.heeds_notifications / (1 + ages) ** 0.5
+        if way in (_DIRECT, _HOME):
+            logits[self.before_previous] += habits.goes_round
+            logits[self.left > started] -= habits.sated
+            if now - self.entered < habits.brief_seconds:
+                logits += habits.brief_links[current]
         if way == _DIRECT:
             logits += (
                 habits.direct_links[current]
@@ -271,7 +289,6 @@ class _Life:
             logits += (
                 habits.home_links[current] + habits.second_order * habits.home_links[self.previous]
             )
-            logits[self.left > started] -= habits.sated
             logits[current] -= 1.5
         else:
             logits += 0.3 * habits.home_links[current] + habits.after_breaks * (
@@ -284,6 +301,8 @@ class _Life:
         habits, random = self.habits, self.random
         if app != self.current:
             self.returned, self.entered = app == self.previous, self.now
+            if not self.returned:
+                self.before_previous = self.previous
             self.previous, self.current = self.current, app
         self.last_length[app] = habits.length_memory * self.last_length[app] + random.normal()
         deviation = habits.length_sigma * self.last_length[app] * 0.85
@@ -317,7 +336,7 @@ def simulate_person(number: int, *, uses: int) -> Events:
     ends = random.choice(["none", "closes", "durations"], p=[0.25, 0.3, 0.45])
     keep = opens & ((app != _LAUNCHER) | (random.random() < 0.5))
     keep |= (kind == Kind.APP_CLOSE) & (ends == "closes")
-    keep |= (kind == Kind.NOTIFICATION) & (random.random() < 0.3)
+    keep |= (kind == Kind.NOTIFICATION) & (random.random() < 0.4)
     tick = random.choice([1, SECOND])
     if random.random() < (0.25 if ends == "none" else 0.8):
         keep |= (kind == Kind.SCREEN_ON) | (kind == Kind.SCREEN_OFF)
