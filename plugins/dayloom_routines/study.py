@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 import polars as pl
 
+from dayloom.errors import InputError
 from dayloom.events.data import Data, Log
 from dayloom.events.events import Events
 from dayloom.events.wire import encode
@@ -39,9 +40,7 @@ def routine_counts(
     data: Data,
     *,
     patterns: Annotated[
-        Path | None,
-        "A table with the `pattern`s to count. Default: everyone's routines. Give one in `batch`, "
-        "which sees only some people at a time.",
+        Path | None, "A table with the `pattern`s to count. Default: everyone's routines."
     ] = None,
     min_support: Annotated[
         float, "The share of someone's observed days that a routine must occur on."
@@ -55,6 +54,11 @@ def routine_counts(
     """A row for each person and each routine of anyone, with counts below the threshold too."""
     mining = mining_request(min_support=min_support, max_length=max_length, min_days=min_days)
     if patterns is None:
+        if data.log.elsewhere:
+            raise InputError(
+                "a batch job sees only some people at a time, so it needs --patterns; "
+                "give it the output of `dayloom batch routines --no-fold`"
+            )
         wanted, failures = _routines_of_anyone(call, data.log, mining)
     else:
         wanted, failures = _read_patterns(patterns), {}
@@ -125,7 +129,10 @@ def _routines_of_anyone(
 
 def _read_patterns(given: Any) -> list[Pattern]:
     patterns = []
-    for source in Data(given).tables:
+    data = Data(given)
+    # A batch job's folder holds other tables too.
+    with_patterns, _ = data.split("pattern")
+    for source in with_patterns or data.tables:
         table = Table(source.origin, never_a_note=">")
         rows = table.read(["pattern"]).select(ROW, pl.col("pattern").cast(pl.String).fill_null(""))
         for number, text in rows.rows():

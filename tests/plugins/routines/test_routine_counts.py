@@ -8,6 +8,8 @@ from hypothesis import strategies as st
 
 import dayloom
 from dayloom.errors import InputError, LimitError
+from dayloom.events.data import Data
+from dayloom.events.frames import own_table
 from dayloom.v1.routines_pb2 import CountRoutinesRequest, CountRoutinesResponse
 from support import events
 
@@ -65,6 +67,12 @@ def test_chosen_patterns_come_with_a_dictionary_and_a_record(tmp_path):
     assert (written["version"], written["settings"]["min_support"]) == (version("dayloom"), 0.5)
     with pytest.raises(InputError, match="would be lost"):
         LOCAL.routine_counts(STUDY, dictionary=patterns)
+
+
+def test_a_part_of_a_study_cannot_know_everyones_routines():
+    part = Data(own_table(STUDY[0])).with_people_elsewhere(frozenset({"dee"}))
+    with pytest.raises(InputError, match="--patterns"):
+        LOCAL.routine_counts(part)
 
 
 def test_a_study_without_routines_says_so():
