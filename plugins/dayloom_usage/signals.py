@@ -2,8 +2,12 @@
 
 from enum import Enum
 
-from dayloom.events.events import Kind
+import numpy as np
+
+from dayloom.arrays import Bools, Ints
+from dayloom.events.events import DAY, Kind
 from dayloom.events.timeline import Periods, Signal, Timeline
+from dayloom_usage.measures.windows import intersection, union
 
 
 class Needs(Enum):
@@ -26,30 +30,90 @@ class Needs(Enum):
 _SIGNALS = {
     Needs.SESSION_ENDS: Signal.DURATIONS,
     Needs.SCREEN: Signal.SCREEN,
-    Needs.SCREEN_AND_APPS: Signal.SCREEN,
-    Needs.GLANCES: Signal.SCREEN,
     Needs.UNLOCKS: Signal.UNLOCKS,
-    Needs.APP_ENDS: Signal.DURATIONS,
     Needs.NOTIFICATIONS: Signal.NOTIFICATIONS,
-    Needs.RESPONSES: Signal.NOTIFICATIONS,
     Needs.KEYS: Signal.KEYS,
-    Needs.TYPING: Signal.KEYS,
 }
+# What each of these needs besides app opens.
+_WITH_APPS = {
+    Needs.APP_ENDS: Needs.SESSION_ENDS,
+    Needs.SCREEN_AND_APPS: Needs.SCREEN,
+    Needs.RESPONSES: Needs.NOTIFICATIONS,
+    Needs.TYPING: Needs.KEYS,
+}
+_ALWAYS = 2**61
+_NEVER = Periods(start=np.empty(0, np.int64), end=np.empty(0, np.int64))
 
 
-def shown(timeline: Timeline, needs: Needs) -> Periods:
-    """When the log could show this. At other times a measure that needs it is missing, not 0."""
-    if not len(timeline.events) or not _has_the_events(timeline, needs):
-        return Periods(start=timeline.uses.start[:0], end=timeline.uses.end[:0])
-    return timeline.shows(_SIGNALS[needs]) if needs in _SIGNALS else timeline.logged
+class Visibility:
+    """When a log could show each thing. At other times a measure of it is missing, not 0."""
+
+    def __init__(self, timeline: Timeline) -> None:
+        self._timeline = timeline
+        self._found: dict[Needs, Periods] = {}
+
+    def of(self, needs: Needs) -> Periods:
+        if needs not in self._found:
+            self._found[needs] = self._find(needs) if len(self._timeline.events) else _NEVER
+        return self._found[needs]
+
+    def throughout(self, periods: Periods, needs: Needs) -> Bools:
+        """For each period, whether the log could show this all the way through it."""
+        stretches = self.of(needs)
+        later = stretches.start.searchsorted(periods.start, "right")
+        return periods.end <= np.append(-1, stretches.end)[later]
+
+    def _find(self, needs: Needs) -> Periods:
+        timeline = self._timeline
+        if needs in _SIGNALS:
+            return timeline.shows(_SIGNALS[needs])
+        if needs in _WITH_APPS:
+            return intersection(self.of(_WITH_APPS[needs]), self.of(Needs.APPS))
+        if needs is Needs.SESSIONS:
+            return union(self.of(Needs.SCREEN), self.of(Needs.APPS))
+        if needs is Needs.APPS:
+            return self._apps()
+        if needs is Needs.GLANCES:
+            return self._glances()
+        return timeline.logged
+
+    def _apps(self) -> Periods:
+        """Android may stop the service that reports apps, while screen events still arrive."""
+        timeline = self._timeline
+        if not timeline.has(Kind.APP_OPEN):
+            return _NEVER
+        opens = self._times_of(Kind.APP_OPEN)
+        shown = _without_holes(opens, activity=timeline.unlocked.start, enough=10)
+        in_apps = Periods(start=timeline.uses.start, end=timeline.uses.end)
+        if len(shown.start) > 1:  # The last use before a hole is shown to its end.
+            shown = union(shown, in_apps)
+        return intersection(timeline.logged, shown)
+
+    def _glances(self) -> Periods:
+        """Some loggers report the screen only once it is unlocked, and so miss every glance."""
+        if not self._timeline.has(Kind.SCREEN_ON):
+            return _NEVER
+        screen_on, unlocks = self._times_of(Kind.SCREEN_ON), self._times_of(Kind.UNLOCK)
+        while_locked = screen_on[
+            np.append(unlocks, -1)[unlocks.searchsorted(screen_on)] != screen_on
+        ]
+        shown = _without_holes(while_locked, activity=unlocks, enough=40)
+        shows_use = union(self.of(Needs.UNLOCKS), self.of(Needs.APPS))
+        return intersection(intersection(self.of(Needs.SCREEN), shows_use), shown)
+
+    def _times_of(self, kind: Kind) -> Ints:
+        events = self._timeline.events
+        return events.time[events.kind == kind.value]
 
 
-def _has_the_events(timeline: Timeline, needs: Needs) -> bool:
-    has_apps = timeline.has(Kind.APP_OPEN)
-    if needs in (Needs.APPS, Needs.APP_ENDS, Needs.SCREEN_AND_APPS, Needs.RESPONSES, Needs.TYPING):
-        return has_apps
-    if needs is Needs.SESSIONS:
-        return has_apps or timeline.has_screen_events
-    if needs is Needs.GLANCES:
-        return timeline.has(Kind.SCREEN_ON) and (has_apps or timeline.has(Kind.UNLOCK))
-    return True
+def _without_holes(signs: Ints, *, activity: Ints, enough: int) -> Periods:
+    """All time, but for each day or more that has enough activity and no sign."""
+    before, after = np.append(-_ALWAYS, signs), np.append(signs, _ALWAYS)
+    long = np.flatnonzero(after - before >= DAY)
+    before, after = before[long], after[long]
+    first, stop = activity.searchsorted(before, "right"), activity.searchsorted(after)
+    is_hole = stop - first >= enough
+    is_hole[is_hole] = activity[stop[is_hole] - 1] - activity[first[is_hole]] >= DAY
+    return Periods(
+        start=np.append(-_ALWAYS, after[is_hole]), end=np.append(before[is_hole], _ALWAYS)
+    )

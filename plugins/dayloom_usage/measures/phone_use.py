@@ -22,12 +22,11 @@ from dayloom_usage.measures.windows import (
     between,
     chosen,
     expand,
-    intersection,
     share,
     union,
 )
 from dayloom_usage.sessions.contents import Sessions
-from dayloom_usage.signals import Needs, shown
+from dayloom_usage.signals import Needs, Visibility
 
 
 class Validity(NamedTuple):
@@ -67,7 +66,7 @@ class PhoneUse:
         """Whether the log could show this at any time in each window."""
         if needs is Needs.NOTHING:
             return np.ones(len(self.windows), np.bool_)
-        return self.windows.clip(shown(self.timeline, needs)).touched
+        return self.windows.clip(self._visibility.of(needs)).touched
 
     def count(self, kind: Kind) -> Ints:
         events = self.timeline.events
@@ -75,7 +74,7 @@ class PhoneUse:
 
     @cached_property
     def logged(self) -> Clipped:
-        return self.windows.clip(shown(self.timeline, Needs.EVENTS))
+        return self.windows.clip(self._visibility.of(Needs.EVENTS))
 
     @cached_property
     def longest_silence(self) -> Floats:
@@ -99,7 +98,7 @@ class PhoneUse:
     def session_gaps(self) -> Statistics:
         """Of the seconds between sessions, where the logger was on throughout."""
         gaps = between(self.timeline.sessions)
-        gaps = chosen(gaps, self._is_logged(gaps, Needs.SESSIONS))
+        gaps = chosen(gaps, self._visibility.throughout(gaps, Needs.SESSIONS))
         seconds = (gaps.end - gaps.start) / SECOND
         return describe(seconds, whole_ranges(*self.windows.enclosed(gaps)))
 
@@ -110,12 +109,19 @@ class PhoneUse:
     @cached_property
     def at_night(self) -> Clipped:
         nights = calendar.daily(self.timeline, from_hour=0, to_hour=6)
-        return self.windows.clip(intersection(self._in_use, Periods(nights.start, nights.end)))
+        in_use = self._in_use
+        within = nights.clip(in_use)
+        night, session = expand(within.first, within.stop)
+        parts = Periods(
+            start=np.maximum(in_use.start[session], nights.start[night]),
+            end=np.minimum(in_use.end[session], nights.end[night]),
+        )
+        return self.windows.clip(parts)
 
     @cached_property
     def rest(self) -> Rest:
         rests = nightly_rests(self.timeline, self._in_use)
-        rests = chosen(rests, self._is_logged(rests, Needs.SESSIONS))
+        rests = chosen(rests, self._visibility.throughout(rests, Needs.SESSIONS))
         longest = longest_in_each(rests, *self.windows.rows(rests.end))
         return Rest(
             start=np.append(rests.start, np.nan)[longest], end=np.append(rests.end, np.nan)[longest]
@@ -152,7 +158,7 @@ class PhoneUse:
         hours, local = calendar.calendar_windows(self.timeline, "hour")
         seconds = hours.clip(self._in_use).seconds
         periods = Periods(start=hours.start, end=hours.end)
-        logged = self._is_logged(periods, Needs.SESSION_ENDS)
+        logged = self._visibility.throughout(periods, Needs.SESSION_ENDS)
         day_before = local.searchsorted(local - DAY)
         paired = logged & logged[day_before] & (local[day_before] == local - DAY)
         now, before = seconds[paired], seconds[day_before[paired]]
@@ -169,11 +175,9 @@ class PhoneUse:
     def _in_use(self) -> Periods:
         return chosen(self.timeline.sessions, ~self.all_sessions.is_glance)
 
-    def _is_logged(self, periods: Periods, needs: Needs) -> Bools:
-        """Whether the log could show this throughout each period."""
-        stretches = shown(self.timeline, needs)
-        later = stretches.start.searchsorted(periods.start, "right")
-        return periods.end <= np.append(-1, stretches.end)[later]
+    @property
+    def _visibility(self) -> Visibility:
+        return self.all_sessions.visibility
 
 
 def _with_ends(periods: Periods) -> Periods:

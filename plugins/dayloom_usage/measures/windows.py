@@ -129,9 +129,10 @@ def between(periods: Periods) -> Periods:
 
 
 def intersection(some: Periods, others: Periods) -> Periods:
-    """The times that lie in both."""
-    clipped = Windows(start=others.start, end=others.end).clip(some)
-    other, own = expand(clipped.first, clipped.stop)
+    """The times that lie in both, single instants included."""
+    other, own = expand(
+        some.end.searchsorted(others.start), some.start.searchsorted(others.end, "right")
+    )
     return Periods(
         start=np.maximum(some.start[own], others.start[other]),
         end=np.minimum(some.end[own], others.end[other]),

@@ -6,8 +6,8 @@ import numpy as np
 
 from dayloom.arrays import Bools, Ints
 from dayloom.events.events import SECOND
-from dayloom.events.timeline import Timeline
-from dayloom_usage.signals import Needs, shown
+from dayloom.events.timeline import Periods, Timeline
+from dayloom_usage.signals import Needs, Visibility
 
 NO_SESSION = -1
 _WAKING = SECOND  # An app may open this long before the screen is said to be on.
@@ -18,6 +18,7 @@ class Sessions:
 
     def __init__(self, timeline: Timeline) -> None:
         self._timeline = timeline
+        self.visibility = Visibility(timeline)
         self.periods = timeline.sessions
 
     def __len__(self) -> int:
@@ -25,9 +26,8 @@ class Sessions:
 
     def can_show(self, needs: Needs) -> Bools:
         """Whether the log could show this as each session began."""
-        stretches = shown(self._timeline, needs)
         start = self.periods.start
-        return stretches.start.searchsorted(start, "right") > stretches.end.searchsorted(start)
+        return self.visibility.throughout(Periods(start=start, end=start), needs)
 
     @cached_property
     def of_use(self) -> Ints:

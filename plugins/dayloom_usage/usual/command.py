@@ -111,7 +111,7 @@ def _changes(response: v1.CompareWithUsualResponse) -> pl.DataFrame:
 def _notes(person: Events, response: v1.CompareWithUsualResponse) -> list[str]:
     if not response.measures:
         return ["the log has no sessions or app uses to compare"]
-    until = local_times(person, [response.until_unix_ms])[0]
+    until = local_times(person, [response.until_unix_ms - 1])[0]
     notes = [f"the last day runs up to {until[11:16]}, and so do the days that it is compared with"]
     history = max(measure.history_days[-1] for measure in response.measures)
     if history < defaults.MIN_HISTORY_DAYS:

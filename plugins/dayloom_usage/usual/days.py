@@ -62,8 +62,9 @@ def usual_days(timeline: Timeline, *, validity: Validity, weekend: Sequence[int]
     windows, local_start = calendar_windows(timeline, "day")
     day = local_start // DAY
     is_weekend = np.isin(weekday(day), weekend)
-    # A millisecond more, so that the log's last event counts.
-    until = int(np.clip(timeline.now + 1, windows.start[-1] + 1, windows.end[-1]))
+    # A millisecond past the last event, so that it counts.
+    reached = max(timeline.events.time[-1] + 1, timeline.now, *timeline.logged.end[-1:])
+    until = int(np.clip(reached, windows.start[-1] + 1, windows.end[-1]))
     elapsed = timeline.clock.local(np.array([until]))[0] - local_start[-1]
     cut = np.clip(real_time(timeline, local_start + elapsed), windows.start + 1, windows.end)
     cut[-1] = until
@@ -80,7 +81,7 @@ def usual_days(timeline: Timeline, *, validity: Validity, weekend: Sequence[int]
         valid=np.append(whole.valid[:-1], so_far.valid[-1]),
         values=np.concatenate([whole.values[:-1], so_far.values[-1:]]),
         ranges=ranges,
-        until=min(until, timeline.now),
+        until=until,
         changes=[recent_change(values, day, int(day[-1])) for values in whole.trusted.T],
     )
 

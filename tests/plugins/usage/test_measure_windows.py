@@ -136,7 +136,9 @@ def test_an_answer_is_kept_even_if_it_equals_the_user():
 
 def test_windows_may_overlap_or_be_dates_or_datetimes(saved):
     spans = [("09:05", "11:00"), ("10:00", "10:01"), ("09:05", "11:00"), ("09:20", "09:40")]
-    windows = [{"user": "ann", "start": f"2024-05-06 {a}", "end": f"2024-05-06 {b}"} for a, b in spans]
+    windows = [
+        {"user": "ann", "start": f"2024-05-06 {a}", "end": f"2024-05-06 {b}"} for a, b in spans
+    ]
     assert measured(windows).table["screen_seconds"].to_list() == [900, 60, 900, 0]
     assert measured(saved("user,date\nann,2024-05-07\n")).table["sessions"].to_list() == [24]
     apart = saved("user,date,time\nann,2024-05-07,14:30\n")

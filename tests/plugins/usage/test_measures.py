@@ -214,6 +214,12 @@ def test_app_measures_are_missing_on_days_when_only_the_screen_was_logged():
     assert table["screen_seconds"].to_list() == [720] * 4
 
 
+def test_glances_are_missing_while_the_screen_is_reported_only_once_unlocked():
+    lines = [line for hour in range(72) for line in session(hour * 3_600, (CHAT, 60))]
+    log = log_of(*lines, *glance(at("23:30", 2), 5))
+    assert LOCAL.measures(log).table["glances"].to_list() == [None, None, 1]
+
+
 def test_a_day_when_the_logger_was_off_is_missing_and_breaks_no_rest():
     lines = [session(at(clock, day), (CHAT, 60)) for day in (0, 3) for clock in ("9:00", "17:00")]
     log = log_of(*[line for own in lines for line in own])
@@ -263,7 +269,11 @@ def test_a_day_of_a_clock_change_has_its_own_length(day, hours):
     lines = [line for hour in range(-9, 33) for line in session(hour * 3_600, (CHAT, 60))]
     log = events(*lines, start=start, time_zone="Europe/London")
     row = LOCAL.measures(log).table.row(1, named=True)
-    assert (row["logged_hours"], row["sessions"], row["night_sessions"]) == (hours, hours, hours - 18)
+    assert (row["logged_hours"], row["sessions"], row["night_sessions"]) == (
+        hours,
+        hours,
+        hours - 18,
+    )
 
 
 def test_sessions_by_hand():
