@@ -1,16 +1,33 @@
-"""Daily app counts and durations, and screen counts and durations, beside Niimpy."""
+"""Measures of phone use: a year of days, 10,000 windows, and those that Niimpy has, beside it."""
 
 import json
 import statistics
 import tempfile
 from pathlib import Path
 
+import numpy as np
 import polars as pl
-from common import HERE, RIVALS, command, report, timed
+from common import HERE, RIVALS, command, medians, report, timed
 
 import dayloom
+from dayloom.events.events import HOUR, Events
 from dayloom.events.frames import own_table
+from dayloom.events.wire import encode, pack
 from dayloom.simulation.people import simulate
+from dayloom.v1.usage_pb2 import MeasureUsageRequest, MeasureUsageResponse
+
+WINDOWS = 10_000
+# Niimpy has each of these for the screen's "on" and "use" states, and counts and time by app.
+SHARED = ",".join(
+    [
+        *("sessions", "screen_seconds", "unlocks", "unlocked_seconds", "first_unlocked"),
+        *(
+            f"{period}_{statistic}_seconds"
+            for period in ("session", "unlocked")
+            for statistic in ("mean", "median", "min", "max", "sd")
+        ),
+    ]
+)
 
 
 def shared_log() -> pl.DataFrame:
@@ -23,16 +40,16 @@ def shared_log() -> pl.DataFrame:
     return log.select("user", pl.col("time").str.to_datetime("%+", time_unit="ms"), "event", "app")
 
 
-def main() -> None:
+def beside_niimpy() -> None:
     log = shared_log()
     local = dayloom.Local()
 
-    def features() -> int:
-        """Starts from a DataFrame, as Niimpy does. The opens show that both counted the same."""
-        people = dayloom.read(log)
-        local.usage(people, by="day")
-        return local.usage(people).table["opens"].sum()
+    def features() -> pl.DataFrame:
+        """Starts from a DataFrame, as Niimpy does."""
+        return local.measures(log, only=SHARED, apps="all").table
 
+    # The opens show that both counted the same.
+    our_opens = features().select(pl.col("^app:.*/opens$").sum()).sum_horizontal().item()
     our_seconds, their_seconds = [], []
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "log.parquet")
@@ -40,14 +57,52 @@ def main() -> None:
         for _ in range(3):
             output = command(RIVALS / "niimpy/bin/python", HERE / "niimpy_features.py", path)
             seconds, opens = json.loads(output.splitlines()[-1])
-            assert opens == features(), (opens, features())
+            assert opens == our_opens, (opens, our_opens)
             their_seconds.append(seconds)
             our_seconds.append(timed(features, 1))
     ours = statistics.median(our_seconds)
     theirs = statistics.median(their_seconds)
-    report(f"Daily features of {log.height:,} events, 10 people", ours * 1e3, "ms")
-    report("  against Niimpy", theirs / ours, "times", least=10)
+    report(f"Daily measures shared with Niimpy, {log.height:,} events", ours * 1e3, "ms")
+    report("  against Niimpy", theirs / ours, "times", least=30)
+
+
+def a_year(person: Events) -> None:
+    local = dayloom.Local()
+    seconds = medians(
+        {"measures": lambda: local.measures(person), "usual": lambda: local.usual(person)}, 15
+    )
+    what = f"All daily measures of a year, {len(person):,} events"
+    report(what, seconds["measures"] * 1e3, "ms", most=50)
+    report("  what is usual, from that year", seconds["usual"] * 1e3, "ms")
+
+
+def many_windows(person: Events) -> None:
+    """One window over the whole log is one pass."""
+    local = dayloom.Local()
+    ends = np.random.default_rng(0).integers(person.time[0], person.time[-1], WINDOWS)
+
+    def run(start: np.ndarray, end: np.ndarray) -> None:
+        request = MeasureUsageRequest(events=encode(person))
+        pack(request.windows, starts_unix_ms=start, ends_unix_ms=end)
+        local.call(request, MeasureUsageResponse)
+
+    seconds = medians(
+        {
+            "one pass": lambda: run(person.time[:1], person.time[-1:]),
+            "2 hours": lambda: run(ends - 2 * HOUR, ends),
+            "1 day": lambda: run(ends - 24 * HOUR, ends),
+            "90 days": lambda: run(ends - 90 * 24 * HOUR, ends),
+        },
+        9,
+    )
+    one_pass = seconds.pop("one pass")
+    report("All measures of that year as one window", one_pass * 1e3, "ms")
+    for length, taken in seconds.items():
+        report(f"  {WINDOWS:,} windows of {length}, against that", taken / one_pass, "times", most=2)
 
 
 if __name__ == "__main__":
-    main()
+    [someone] = simulate(1, 365, seed=31)
+    a_year(someone)
+    many_windows(someone)
+    beside_niimpy()

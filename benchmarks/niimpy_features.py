@@ -22,7 +22,16 @@ each_app = {app: app for app in apps["application_name"].unique()}
 started = time.perf_counter()
 counts = application.app_count(apps.copy(), None, states.copy(), each_app, **DAILY)
 application.app_duration(apps.copy(), None, states.copy(), each_app, **DAILY)
-screen.screen_count(states.copy(), None, **DAILY)
-screen.screen_duration(states.copy(), None, **DAILY)
+for feature in (
+    screen.screen_count,
+    screen.screen_duration,
+    screen.screen_duration_mean,
+    screen.screen_duration_median,
+    screen.screen_duration_min,
+    screen.screen_duration_max,
+    screen.screen_duration_std,
+):
+    feature(states.copy(), None, **DAILY)
+screen.screen_first_unlock(states.copy(), None)
 seconds = time.perf_counter() - started
 print(json.dumps([seconds, int(counts[counts["app_group"] != "off"]["count"].sum())]))
