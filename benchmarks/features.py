@@ -98,7 +98,9 @@ def many_windows(person: Events) -> None:
     one_pass = seconds.pop("one pass")
     report("All measures of that year as one window", one_pass * 1e3, "ms")
     for length, taken in seconds.items():
-        report(f"  {WINDOWS:,} windows of {length}, against that", taken / one_pass, "times", most=2)
+        report(
+            f"  {WINDOWS:,} windows of {length}, against that", taken / one_pass, "times", most=2
+        )
 
 
 if __name__ == "__main__":

@@ -1,6 +1,15 @@
 """Screen time, sessions, measures of everyday phone use, and what is usual for a person."""
 
-from dayloom.plugin import Command, Plugin
+from dayloom.plugin import Command, Params, Plugin
+
+
+def _measures_are_dated(options: Params) -> bool:
+    return (
+        options.get("by") != "week"
+        and options.get("windows") is None
+        and not options.get("summary")
+    )
+
 
 PLUGIN = Plugin(
     name="usage",
@@ -11,13 +20,19 @@ PLUGIN = Plugin(
     commands={
         "usage": Command("dayloom_usage.commands:usage", "Screen time by day and app."),
         "sessions": Command(
-            "dayloom_usage.sessions.command:sessions", "Each screen session, glances included."
+            "dayloom_usage.sessions.command:sessions",
+            "Each screen session, glances included.",
+            has_dated_rows=lambda options: True,
         ),
         "measures": Command(
-            "dayloom_usage.measures.command:measures", "Measures of phone use, by day or survey."
+            "dayloom_usage.measures.command:measures",
+            "Measures of phone use, by day or survey.",
+            has_dated_rows=_measures_are_dated,
         ),
         "usual": Command(
-            "dayloom_usage.usual.command:usual", "Where today stands in a person's usual range."
+            "dayloom_usage.usual.command:usual",
+            "Where today stands in a person's usual range.",
+            has_dated_rows=lambda options: bool(options.get("replay")),
         ),
     },
 )

@@ -5,17 +5,17 @@ from typing import Literal
 import numpy as np
 
 from dayloom.arrays import Ints
-from dayloom.events.clock import clock_of
-from dayloom.events.events import DAY, HOUR
+from dayloom.events.clock import Clock, clock_of
+from dayloom.events.events import DAY, HOUR, Events
 from dayloom.events.timeline import Timeline
 from dayloom_usage.measures.windows import Windows
 
 Unit = Literal["hour", "part", "day", "week"]
 
 PARTS_OF_DAY = ("night", "morning", "afternoon", "evening")
-PART = DAY // len(PARTS_OF_DAY)
+LAST_TIME = 130 * 365 * DAY  # About the year 2100.
 _FIRST_MONDAY = 4 * DAY  # 1970 began on a Thursday.
-_LENGTHS = {"hour": HOUR, "part": PART, "day": DAY, "week": 7 * DAY}
+_LENGTHS = {"hour": HOUR, "part": DAY // len(PARTS_OF_DAY), "day": DAY, "week": 7 * DAY}
 
 
 def weekday(days: Ints) -> Ints:
@@ -23,9 +23,19 @@ def weekday(days: Ints) -> Ints:
     return (days - _FIRST_MONDAY // DAY) % 7
 
 
-def real_time(timeline: Timeline, local: Ints) -> Ints:
+def _clock(person: Events, times: Ints) -> Clock:
+    """The person's clock around these times, which may lie far outside their log."""
+    last = int(times.max(initial=0))
+    return clock_of(person.time_zone, person.utc_offsets, int(times.min(initial=last)), last)
+
+
+def local_time(person: Events, time: Ints) -> Ints:
+    return _clock(person, time).local(time)
+
+
+def real_time(person: Events, local: Ints) -> Ints:
     """When the person's clock first reached each of these times, or jumped past it."""
-    clock = timeline.clock
+    clock = _clock(person, local)
     reached = np.maximum.accumulate(clock.since[1:] + clock.offset[:-1])
     step = reached.searchsorted(local, "right")
     return np.maximum(local - clock.offset[step], clock.since[step])
@@ -48,7 +58,7 @@ def calendar_windows(timeline: Timeline, unit: Unit) -> tuple[Windows, Ints]:
     first, last = local_span(timeline)
     steps = np.arange((first - origin) // length, (last - origin) // length + 2)
     local = origin + length * (steps if len(timeline.events) else steps[:0])
-    edges = real_time(timeline, local)
+    edges = real_time(timeline.events, local)
     exists = edges[1:] > edges[:-1]  # The clock may jump over a whole hour.
     return Windows(start=edges[:-1], end=edges[1:]).take(exists), local[:-1][exists]
 
@@ -58,14 +68,6 @@ def daily(timeline: Timeline, *, from_hour: int, to_hour: int) -> Windows:
     first, last = local_span(timeline)
     midnights = np.arange(first // DAY, last // DAY + 2) * DAY
     return Windows(
-        start=real_time(timeline, midnights + from_hour * HOUR),
-        end=real_time(timeline, midnights + to_hour * HOUR),
+        start=real_time(timeline.events, midnights + from_hour * HOUR),
+        end=real_time(timeline.events, midnights + to_hour * HOUR),
     )
-
-
-def local_time(timeline: Timeline, time: Ints) -> Ints:
-    """What the person's clock showed at these times, which may lie far outside the log."""
-    events = timeline.events
-    last = int(time.max(initial=0))
-    first = int(time.min(initial=last))
-    return clock_of(events.time_zone, events.utc_offsets, first, last).local(time)

@@ -10,7 +10,7 @@ import polars as pl
 
 from dayloom.arrays import Ints
 from dayloom.errors import InputError
-from dayloom.events.data import DEFAULT_USER, Data
+from dayloom.events.data import Data
 from dayloom.events.events import Events
 from dayloom.events.wire import encode, pack
 from dayloom.plugin import Answer, Caller, each_person
@@ -75,7 +75,7 @@ def measures(
     if windows is not None:
         date_order = data.options.get("date_order")
         table = WindowTable.read(windows, data.log, before=length, date_order=date_order)
-        notes += table.matched.notes
+        notes += table.notes
 
     study = _Study(call=call, wanted=wanted)
     if summary:
@@ -129,7 +129,7 @@ class _Study:
         return answer
 
     def in_windows(self, person: Events, table: WindowTable) -> Answer:
-        rows = table.of(person.user or DEFAULT_USER, person)
+        rows = table.of(person)
         answer = self._measure(person, _request(person, rows.start, rows.end))
         measured = answer.table
         if not rows.placed.all():
@@ -156,11 +156,11 @@ class _Study:
             longest_gap = round(whole.measures[-1].values[0], 2)
         row = participants.quality(days, longest_gap)
         if table:
-            rows = table.of(person.user or DEFAULT_USER, person)
+            rows = table.of(person)
             answered = rows.answered[rows.placed]
             start, end = rows.start[answered], rows.end[answered]
-            # A survey is on the day of its window's last moment, so measure that too.
-            last = end if table.before else end - 1
+            # The answer gives the day on which each window starts, so ask of these moments too.
+            last = rows.last[answered]
             found = self._quality(
                 _request(person, np.append(start, last), np.append(end, last + 1))
             )

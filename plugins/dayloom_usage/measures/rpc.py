@@ -10,6 +10,7 @@ from dayloom.events.wire import MAX_NAME_LENGTH, decode, encode, encode_repairs,
 from dayloom.limits import check_limit
 from dayloom.v1 import usage_pb2 as v1
 from dayloom_usage.measures import calendar
+from dayloom_usage.measures.calendar import LAST_TIME
 from dayloom_usage.measures.definitions import FROM_ROUTINES, FROM_TASKS, MEASURES
 from dayloom_usage.measures.measuring import app_totals, category_totals, measure_windows
 from dayloom_usage.measures.phone_use import Occurrences, PhoneUse, Validity
@@ -18,7 +19,6 @@ from dayloom_usage.measures.windows import Windows, union
 MAX_WINDOWS = 200_000
 MAX_GROUPS = 5_000
 MAX_VALUES = 20_000_000
-LAST_TIME = 130 * 365 * DAY  # About the year 2100.
 
 _UNITS: dict[int, calendar.Unit] = {
     v1.CALENDAR_UNIT_UNSPECIFIED: "day",
@@ -102,7 +102,7 @@ def _windows(request: v1.MeasureUsageRequest, timeline: Timeline) -> tuple[Windo
     start, end = _spans(request.windows, "windows")
     if (start == end).any():
         raise InputError(f"windows[{np.argmax(start == end)}] must end after it starts")
-    return Windows(start=start, end=end), calendar.local_time(timeline, start)
+    return Windows(start=start, end=end), calendar.local_time(timeline.events, start)
 
 
 def _check_size(request: v1.MeasureUsageRequest, *, window_count: int, measure_count: int) -> None:

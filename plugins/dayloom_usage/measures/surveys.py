@@ -9,10 +9,29 @@ import polars as pl
 
 from dayloom.arrays import Bools, Ints
 from dayloom.errors import InputError
-from dayloom.events.clock import clock_of
-from dayloom.events.data import Data, Log, MatchedRows, local_days, match_people, real_times
+from dayloom.events.data import (
+    DEFAULT_USER,
+    Data,
+    Log,
+    MatchedRows,
+    local_days,
+    match_people,
+    real_times,
+)
 from dayloom.events.events import DAY, HOUR, MINUTE, SECOND, Events
-from dayloom.tables import ROW, TIME, USER, Column, DateOrder, Rows, Table, is_blank, read_numbers
+from dayloom.tables import (
+    ROW,
+    TIME,
+    USER,
+    Column,
+    DateOrder,
+    Rows,
+    Table,
+    is_blank,
+    plain_name,
+    read_numbers,
+)
+from dayloom_usage.measures.calendar import LAST_TIME, real_time
 
 ORDER = "position in the file"  # A working column. No file's own is given this name.
 
@@ -21,7 +40,6 @@ _END = ("end", "end_time", "window_end", "to")
 _DATE = ("date", "day")
 _OWN = "own column "
 _CLOCK_TIME = r"^\d{1,2}:\d\d"
-_LAST_TIME = 129 * 365 * DAY
 
 _AMOUNT = re.compile(r"(\d+(?:\.\d+)?)\s*([a-z]+)\s*")
 _UNITS = {
@@ -53,15 +71,13 @@ class PersonsRows(NamedTuple):
     # Of each placed row's window, in milliseconds since 1970.
     start: Ints
     end: Ints
+    last: Ints  # The survey's own time, or else the window's last moment.
 
 
 @dataclass(frozen=True)
 class WindowTable:
-    matched: MatchedRows
-    empty: Rows  # The table with no rows.
-    own_names: dict[str, str]  # Each of the file's own columns by its working name.
-    answers: list[str]  # The working names of those that say neither whose a row is, nor when.
-    before: int | None
+    people: dict[str, PersonsRows]  # Everyone in the log.
+    notes: list[str]
 
     @classmethod
     def read(
@@ -70,57 +86,69 @@ class WindowTable:
         tables = Data(given).tables
         if len(tables) != 1:
             raise InputError("--windows takes one table")
-        table = tables[0]
+        [table] = tables
         when = _when_columns(table, before)
         names = [name for name in table.names(*when.values()) if name.strip()]
-        own = {f"{_OWN}{index}": name for index, name in enumerate(names)}
-        whose_and_when = [(role, *column) for role, column in {**when, "user": USER}.items()]
-        frame = table.read(whose_and_when[:-1], [whose_and_when[-1], *own.items()])
-
-        def holds(column: str, roles: list[str]) -> bool:
-            return any(role in frame and frame[column].equals(frame[role]) for role in roles)
-
-        own = {column: name for column, name in own.items() if not holds(column, ["user"])}
-        answers = [column for column in own if not holds(column, list(when))]
+        user = _first_of(USER, names)
+        placing = {_first_of(aliases, names) for aliases in when.values()}
+        # Under working names, since the file's own may be any, such as "row".
+        own = {f"{_OWN}{index}": name for index, name in enumerate(names) if name != user}
+        answers = [column for column, name in own.items() if name not in placing]
+        required = [(role, *aliases) for role, aliases in when.items()]
+        frame = table.read(required, [USER, *own.items()]).with_row_index(ORDER)
         frame = frame.with_columns(_typed(frame[column]) for column in answers)
-        rows = _with_times(Rows(table, frame.with_row_index(ORDER)), list(when), date_order)
-        try:
-            matched = match_people([rows], log, what="surveys" if before else "windows")
-        except InputError as error:
-            if "user" in frame and frame["user"].null_count() == 0:
-                # A batch job's part may hold only people with no row. Its other parts go on.
-                error.failures = dict.fromkeys(log.people, f"{table} has no row of theirs")
-            raise
-        empty = Rows(table, rows.frame.clear())
-        return cls(matched=matched, empty=empty, own_names=own, answers=answers, before=before)
+        has_answer = pl.any_horizontal(pl.col(answers).is_not_null()) if answers else pl.lit(True)
+        frame = frame.with_columns(has_answer=has_answer)
 
-    def of(self, name: str, person: Events) -> PersonsRows:
-        frames = [rows.frame for rows in (self.empty, *self.matched.people[name])]
-        frame = pl.concat(frames)
-        placed = frame["placed"].to_numpy()
-        rows = Rows(self.empty.table, frame.filter(placed))
-        start, end = self._windows(rows, person)
-        rows.refuse(end <= start, "a window must end after it starts; it does not hold its end")
-        rows.refuse((start < 0) | (end > _LAST_TIME), "a window must lie between 1970 and 2098")
-        has_answer = np.full(len(frame), not self.answers)
-        for column in self.answers:
-            has_answer |= frame[column].is_not_null().to_numpy()
-        own = frame.select(ORDER, *self.own_names).rename(self.own_names)
-        return PersonsRows(
-            own=own, placed=placed, answered=placed & has_answer, start=start, end=end
-        )
+        rows = _with_times(Rows(table, frame), list(when), date_order)
+        matched = _match(rows, log, what="surveys" if before else "windows")
+        people = {}
+        for name, person in log.people.items():
+            frame = pl.concat([rows.frame.clear(), *(each.frame for each in matched.people[name])])
+            start, end = _windows(Rows(table, frame.filter("placed")), person, before)
+            people[name] = PersonsRows(
+                own=frame.select(ORDER, *own).rename(own),
+                placed=frame["placed"].to_numpy(),
+                answered=(frame["placed"] & frame["has_answer"]).to_numpy(),
+                start=start,
+                end=end,
+                last=end if before else end - 1,
+            )
+        return cls(people=people, notes=matched.notes)
 
-    def _windows(self, rows: Rows, person: Events) -> tuple[Ints, Ints]:
-        if self.before:
-            end = real_times(rows.times("time"), person)
-            return end - self.before, end
-        if "start" in rows.frame:
-            return real_times(rows.times("start"), person), real_times(rows.times("end"), person)
+    def of(self, person: Events) -> PersonsRows:
+        return self.people[person.user or DEFAULT_USER]
+
+
+def _first_of(aliases: tuple[str, ...], names: list[str]) -> str | None:
+    """The file's own name for the column that these aliases find."""
+    by_plain_name = {plain_name(name): name for name in names}
+    return next((by_plain_name[alias] for alias in aliases if alias in by_plain_name), None)
+
+
+def _match(rows: Rows, log: Log, *, what: str) -> MatchedRows:
+    try:
+        return match_people([rows], log, what=what)
+    except InputError as error:
+        if "user" in rows.frame and rows.frame["user"].null_count() == 0:
+            # One part of a batch job may hold only people with no row. Its other parts go on.
+            error.failures = dict.fromkeys(log.people, f"{rows.table} has no row of theirs")
+        raise
+
+
+def _windows(rows: Rows, person: Events, before: int | None) -> tuple[Ints, Ints]:
+    if before:
+        end = real_times(rows.times("time"), person)
+        start = end - before
+    elif "start" in rows.frame:
+        start, end = real_times(rows.times("start"), person), real_times(rows.times("end"), person)
+    else:
         days = local_days(rows.times("date"), person, are_dates=True)
-        start = days * DAY + person.day_start_hour * HOUR
-        first, last = int(start.min(initial=_LAST_TIME)), int(start.max(initial=0))
-        clock = clock_of(person.time_zone, person.utc_offsets, min(first, last), last)
-        return clock.readings(start)[0], clock.readings(start + DAY)[0]
+        local = days * DAY + person.day_start_hour * HOUR
+        start, end = real_time(person, local), real_time(person, local + DAY)
+    rows.refuse(end <= start, "a window must end after it starts; it does not hold its end")
+    rows.refuse((start < 0) | (end > LAST_TIME), "a window must lie between 1970 and 2099")
+    return start, end
 
 
 def _when_columns(table: Table, before: int | None) -> dict[str, tuple[str, ...]]:

@@ -14,7 +14,7 @@ from dayloom_usage.measures.measuring import measure_windows
 from dayloom_usage.measures.phone_use import PhoneUse, Validity
 from dayloom_usage.measures.windows import Windows
 from dayloom_usage.usual.changes import Change, recent_change
-from dayloom_usage.usual.ranges import Ranges, Tuning, usual_ranges
+from dayloom_usage.usual.ranges import Ranges, usual_ranges
 
 # These grow through the day, so a day that is not over is compared with the same hours of others.
 _AMOUNTS = (
@@ -66,7 +66,7 @@ def usual_days(timeline: Timeline, *, validity: Validity, weekend: Sequence[int]
     reached = max(timeline.events.time[-1] + 1, timeline.now, *timeline.logged.end[-1:])
     until = int(np.clip(reached, windows.start[-1] + 1, windows.end[-1]))
     elapsed = timeline.clock.local(np.array([until]))[0] - local_start[-1]
-    cut = np.clip(real_time(timeline, local_start + elapsed), windows.start + 1, windows.end)
+    cut = np.clip(real_time(timeline.events, local_start + elapsed), windows.start + 1, windows.end)
     cut[-1] = until
 
     whole, so_far = _measure(timeline, windows, cut=cut, day=day, validity=validity)
@@ -104,7 +104,7 @@ def _measure(
 def _ranges(values: Floats, day: Ints, is_weekend: Bools) -> Ranges:
     # Amounts are skewed and never negative. Their square roots are close to normal.
     roots = np.where(_IS_AMOUNT, np.sqrt(np.abs(values)), values)
-    found = usual_ranges(np.ascontiguousarray(roots), day, is_weekend, Tuning())
+    found = usual_ranges(np.ascontiguousarray(roots), day, is_weekend)
 
     def restored(edge: Floats) -> Floats:
         edge = np.where(_IS_TIME, edge, np.maximum(edge, 0))

@@ -13,17 +13,14 @@ from dayloom.arrays import Bools, Floats, Ints
 from dayloom.kernels import kernel
 from dayloom_usage.defaults import MIN_HISTORY_DAYS
 
-HOLDS = 0.8
-_NORMAL_QUANTILE = 1.2816  # With a tenth above it.
-
-
-class Tuning(NamedTuple):
-    half_life_days: float = 21.0
-    memory_days: int = 84
-    kind_prior_days: float = 4.0  # A kind of day's own mean counts half, after this many of them.
-    own_step: float = 0.1  # How far a miss moves the log of that measure's width.
-    shared_step: float = 0.2  # How far it moves every measure's, if they all miss.
-    most_change: float = 1.0  # In the log of a width.
+_MISSES = 0.2  # The share of days that a range should miss.
+_NORMAL_QUANTILE = 1.2816  # With half of that above it.
+_HALF_LIFE_DAYS = 21
+_MEMORY_DAYS = 84
+_KIND_PRIOR_DAYS = 4  # After this many days of a kind, their own mean counts half.
+# In the log of the width: a miss widens a range by 27%, and a hit narrows it by 6%.
+_STEP = 0.3
+_MOST_ADAPTED = 1.0
 
 
 class Ranges(NamedTuple):
@@ -36,7 +33,7 @@ class Ranges(NamedTuple):
 
 
 @kernel
-def usual_ranges(values: Floats, day: Ints, is_weekend: Bools, tuning: Tuning) -> Ranges:
+def usual_ranges(values: Floats, day: Ints, is_weekend: Bools) -> Ranges:
     """Each day's ranges. `values` has a row for each day in order, and NaN where one is unknown."""
     day_count, measure_count = values.shape
     ranges = Ranges(
@@ -48,39 +45,29 @@ def usual_ranges(values: Floats, day: Ints, is_weekend: Bools, tuning: Tuning) -
     log_width = np.zeros(measure_count)
     oldest = 0
     for today in range(day_count):
-        while day[today] - day[oldest] > tuning.memory_days:
+        while day[today] - day[oldest] > _MEMORY_DAYS:
             oldest += 1
-        weight = 0.5 ** ((day[today] - day[oldest:today]) / tuning.half_life_days)
+        weight = 0.5 ** ((day[today] - day[oldest:today]) / _HALF_LIFE_DAYS)
         same_kind = is_weekend[oldest:today] == is_weekend[today]
-        surprises = 0.0
-        scored = 0
         for measure in range(measure_count):
-            days, centre, reach = _interval(
-                values[oldest:today, measure], weight, same_kind, tuning.kind_prior_days
-            )
+            days, centre, reach = _interval(values[oldest:today, measure], weight, same_kind)
             ranges.days[today, measure] = days
             if days < MIN_HISTORY_DAYS:
                 continue
-            reach *= np.exp(min(max(log_width[measure], -tuning.most_change), tuning.most_change))
+            reach *= np.exp(log_width[measure])
             ranges.low[today, measure] = centre - reach
             ranges.typical[today, measure] = centre
             ranges.high[today, measure] = centre + reach
             # Days that were all alike say nothing about how wide a range should be.
-            if not np.isnan(values[today, measure]) and reach > 0:
-                surprise = (abs(values[today, measure] - centre) > reach) - (1 - HOLDS)
-                log_width[measure] += tuning.own_step * surprise
-                surprises += surprise
-                scored += 1
-        for measure in range(measure_count):
-            moved = log_width[measure] + tuning.shared_step * surprises / max(scored, 1)
-            log_width[measure] = min(max(moved, -tuning.most_change), tuning.most_change)
+            if not np.isnan(values[today, measure]) and reach > 1e-6:
+                missed = abs(values[today, measure] - centre) > reach
+                adapted = log_width[measure] + _STEP * (missed - _MISSES)
+                log_width[measure] = min(max(adapted, -_MOST_ADAPTED), _MOST_ADAPTED)
     return ranges
 
 
 @kernel
-def _interval(
-    values: Floats, weight: Floats, same_kind: Bools, kind_prior_days: float
-) -> tuple[int, float, float]:
+def _interval(values: Floats, weight: Floats, same_kind: Bools) -> tuple[int, float, float]:
     """How many days are known, and the centre and half-width of Student's prediction interval."""
     days = 0
     # By kind of day: the other kind, then today's.
@@ -104,7 +91,7 @@ def _interval(
     centres = np.full(2, mean)
     for kind in range(2):
         if counts[kind]:
-            own_share = counts[kind] / (counts[kind] + kind_prior_days)
+            own_share = counts[kind] / (counts[kind] + _KIND_PRIOR_DAYS)
             centres[kind] += own_share * (sums[kind] / weights[kind] - mean)
     squares = 0.0
     for row in range(len(values)):

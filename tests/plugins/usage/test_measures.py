@@ -2,6 +2,7 @@
 
 import math
 import statistics
+from dataclasses import replace
 from datetime import UTC, date, datetime
 
 import polars as pl
@@ -267,7 +268,7 @@ def test_usage_by_category():
 def test_a_day_of_a_clock_change_has_its_own_length(day, hours):
     start = datetime.fromisoformat(day).replace(tzinfo=UTC)
     lines = [line for hour in range(-9, 33) for line in session(hour * 3_600, (CHAT, 60))]
-    log = events(*lines, start=start, time_zone="Europe/London")
+    log = replace(events(*lines, start=start), time_zone="Europe/London", utc_offsets=())
     row = LOCAL.measures(log).table.row(1, named=True)
     assert (row["logged_hours"], row["sessions"], row["night_sessions"]) == (
         hours,
