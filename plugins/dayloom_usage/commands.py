@@ -11,6 +11,7 @@ from dayloom.events.frames import dates, names
 from dayloom.events.wire import encode
 from dayloom.plugin import Answer, Caller, each_person
 from dayloom.v1.usage_pb2 import CountUsageRequest, CountUsageResponse
+from dayloom_usage.groupings import by_calendar, by_category
 
 _DAY_COLUMNS = (
     "screen_seconds",
@@ -31,14 +32,19 @@ def usage(
     data: Data,
     *,
     by: Annotated[
-        Literal["app", "day"], "With day: screen time, sessions, unlocks and coverage for each day."
+        Literal["app", "category", "hour", "day", "week"],
+        "With hour, day or week: screen time, sessions, unlocks and coverage for each.",
     ] = "app",
 ) -> Answer:
     """Opens and seconds for each person, day and app."""
 
     def count(person: Events) -> Answer:
+        if by in ("hour", "week"):
+            return by_calendar(call, person, by)
         response = call(CountUsageRequest(events=encode(person)), CountUsageResponse)
         table = day_table(response) if by == "day" else app_table(response)
+        if by == "category":
+            table = by_category(table)
         return Answer(table=table, notes=_coverage_notes(response), response=response)
 
     return each_person(data.log, count)

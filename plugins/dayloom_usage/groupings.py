@@ -37,6 +37,7 @@ def by_category(by_app: pl.DataFrame) -> pl.DataFrame:
     table = by_app.group_by("date", "category").agg(
         opens=pl.col("opens").sum(),
         seconds=pl.when(seconds.count() > 0).then(seconds.sum().round(3)),
-        apps=pl.len().cast(pl.Int64),
+        apps=pl.col("app").n_unique().cast(pl.Int64),
     )
-    return table.sort("date", "seconds", "opens", "category", descending=[False, True, True, False])
+    order = ["date", "seconds", "opens", "category"]
+    return table.sort(order, descending=[False, True, True, False], nulls_last=True)

@@ -9,7 +9,7 @@ Result = TypeVar("Result")
 
 
 class UsageOptions(ReadOptions, total=False):
-    by: Literal["app", "day"]
+    by: Literal["app", "category", "hour", "day", "week"]
 
 
 class MeasuresOptions(ReadOptions, total=False):

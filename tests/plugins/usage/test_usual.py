@@ -49,7 +49,8 @@ def test_it_answers_from_one_week_and_says_why_not_from_less():
 
 def test_a_range_by_hand():
     # The roots are 60, 60, 90, 90 and 75: a mean of 75 and a standard deviation of 15. Student's
-    # t for four days in five is 1.533, so the range is 75 ± 1.533 * 15 * √1.2. Weights move it a bit.
+    # t for four days in five is 1.533, so the range is 75 ± 1.533 * 15 * √1.2.
+    # The weights on recent days move it a little.
     log = phone([60, 60, 135, 93.75, 135, 60, 60])
     row = today(log, as_of="2024-01-07 23:59", weekend="mon")
     assert (row["low"], row["high"]) == pytest.approx((49.8**2, 100.2**2), rel=0.04)
