@@ -50,6 +50,7 @@ class Visibility:
 
     def __init__(self, timeline: Timeline) -> None:
         self._timeline = timeline
+        self._times: dict[Kind, Ints] = {}
         self._found: dict[Needs, Periods] = {}
 
     def of(self, needs: Needs) -> Periods:
@@ -82,8 +83,7 @@ class Visibility:
         timeline = self._timeline
         if not timeline.has(Kind.APP_OPEN):
             return _NEVER
-        opens = self._times_of(Kind.APP_OPEN)
-        shown = _without_holes(opens, activity=timeline.unlocked.start, enough=10)
+        shown = _without_holes(timeline.uses.start, activity=timeline.unlocked.start, enough=10)
         in_apps = Periods(start=timeline.uses.start, end=timeline.uses.end)
         if len(shown.start) > 1:  # The last use before a hole is shown to its end.
             shown = union(shown, in_apps)
@@ -93,7 +93,7 @@ class Visibility:
         """Some loggers report the screen only once it is unlocked, and so miss every glance."""
         if not self._timeline.has(Kind.SCREEN_ON):
             return _NEVER
-        screen_on, unlocks = self._times_of(Kind.SCREEN_ON), self._times_of(Kind.UNLOCK)
+        screen_on, unlocks = self.times_of(Kind.SCREEN_ON), self.times_of(Kind.UNLOCK)
         while_locked = screen_on[
             np.append(unlocks, -1)[unlocks.searchsorted(screen_on)] != screen_on
         ]
@@ -101,9 +101,11 @@ class Visibility:
         shows_use = union(self.of(Needs.UNLOCKS), self.of(Needs.APPS))
         return intersection(intersection(self.of(Needs.SCREEN), shows_use), shown)
 
-    def _times_of(self, kind: Kind) -> Ints:
-        events = self._timeline.events
-        return events.time[events.kind == kind.value]
+    def times_of(self, kind: Kind) -> Ints:
+        if kind not in self._times:
+            events = self._timeline.events
+            self._times[kind] = events.time.take(np.flatnonzero(events.kind == kind.value))
+        return self._times[kind]
 
 
 def _without_holes(signs: Ints, *, activity: Ints, enough: int) -> Periods:

@@ -195,18 +195,18 @@ def regularity(use: PhoneUse) -> Floats:
 
 # Sessions
 
-_statistics("session", "length of a session", Needs.SESSION_ENDS, lambda use: use.sessions.lengths)
+_statistics("session", "length of a session", Needs.SESSION_ENDS, lambda use: use.session_lengths)
 
 
 @measure(Unit.COUNT, Needs.SESSION_ENDS, "Sessions of 15 seconds or less in all.")
 def short_sessions(use: PhoneUse) -> Ints:
-    start, end = use.timeline.sessions
+    start, end = use.timed_sessions
     return use.windows.count(start[end - start <= _SHORT_SESSION])
 
 
 @measure(Unit.COUNT, Needs.SESSION_ENDS, "Sessions of 10 minutes or more in all.")
 def long_sessions(use: PhoneUse) -> Ints:
-    start, end = use.timeline.sessions
+    start, end = use.timed_sessions
     return use.windows.count(start[end - start >= _LONG_SESSION])
 
 
@@ -224,7 +224,7 @@ _statistics(
     "The chance that two random moments of use fall in different sessions. One session gives 0.",
 )
 def fragmentation(use: PhoneUse) -> Floats:
-    lengths = use.sessions.lengths
+    lengths = use.session_lengths
     return 1 - share(lengths.sum_of_squares, lengths.sum**2)
 
 
@@ -251,7 +251,7 @@ def first_unlocked(use: PhoneUse) -> Floats:
 
 # Apps
 
-_statistics("use", "length of an app use", Needs.APP_ENDS, lambda use: use.uses.lengths)
+_statistics("use", "length of an app use", Needs.APP_ENDS, lambda use: use.use_lengths)
 
 
 @measure(Unit.COUNT, Needs.APPS, "Different apps opened.")

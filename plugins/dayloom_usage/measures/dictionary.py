@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -77,12 +78,17 @@ def _describe_measure(name: str) -> tuple[str, str, str]:
 def record_of(data: Data, settings: Mapping[str, Any], models: Mapping[str, str]) -> dict[str, Any]:
     return {
         "command": "measures",
-        "version": version("dayloom"),
+        "version": _version(),
         "models": dict(models),
         "logs": [str(path) for path in data.paths],
         "settings": _plain(settings),
         "reading": _plain({name: value for name, value in data.options.items() if value}),
     }
+
+
+@cache
+def _version() -> str:
+    return version("dayloom")
 
 
 def _plain(values: Mapping[str, Any]) -> dict[str, Any]:

@@ -27,16 +27,18 @@ class Keystrokes:
 
     def in_uses(self, timeline: Timeline) -> Typing:
         """The typing in each use: before the next one, and before its own end if that is known."""
-        time, uses = timeline.events.time, timeline.uses
-        stop_row = np.append(uses.row, len(time))[1:]
-        if timeline.timed:
-            stop_row = np.minimum(stop_row, time.searchsorted(uses.end, "right"))
-        return self.between(uses.row, stop_row)
+        uses = timeline.uses
+        first_key = self._key_row.searchsorted(uses.row)
+        stop_key = np.append(first_key, len(self._key_row))[1:]
+        before_end = np.minimum(stop_key, self._key_time.searchsorted(uses.end, "right"))
+        return self._typing(first_key, np.where(timeline.is_timed, before_end, stop_key))
 
     def between(self, first_row: Ints, stop_row: Ints) -> Typing:
         """The typing in each span of rows, from `first_row` up to but not including `stop_row`."""
-        first_key = self._key_row.searchsorted(first_row)
-        stop_key = self._key_row.searchsorted(stop_row)
+        rows = self._key_row
+        return self._typing(rows.searchsorted(first_row), rows.searchsorted(stop_row))
+
+    def _typing(self, first_key: Ints, stop_key: Ints) -> Typing:
         spans = np.flatnonzero(stop_key > first_key)
         first_key, stop_key = first_key[spans], stop_key[spans]
 

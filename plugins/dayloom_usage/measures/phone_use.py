@@ -9,6 +9,7 @@ import numpy as np
 from dayloom.arrays import Bools, Floats, Ints
 from dayloom.events.events import DAY, SECOND, Kind
 from dayloom.events.timeline import Periods, Timeline
+from dayloom.kernels import kernel
 from dayloom_usage.defaults import MAX_GAP_HOURS, MIN_COVERAGE
 from dayloom_usage.measures import calendar
 from dayloom_usage.measures.groups import Variety, variety
@@ -27,6 +28,8 @@ from dayloom_usage.measures.windows import (
 )
 from dayloom_usage.sessions.contents import Sessions
 from dayloom_usage.signals import Needs, Visibility
+
+_AFTER_ALL = 1_000 * 365 * DAY
 
 
 class Validity(NamedTuple):
@@ -69,8 +72,7 @@ class PhoneUse:
         return self.windows.clip(self._visibility.of(needs)).touched
 
     def count(self, kind: Kind) -> Ints:
-        events = self.timeline.events
-        return self.windows.count(events.time[events.kind == kind.value])
+        return self.windows.count(self._visibility.times_of(kind))
 
     @cached_property
     def logged(self) -> Clipped:
@@ -79,12 +81,10 @@ class PhoneUse:
     @cached_property
     def longest_silence(self) -> Floats:
         """In seconds. Time outside the log is silent too."""
-        time, busy = self.timeline.events.time, union(self.timeline.sessions, self._uses)
-        # Events within a session or a use add nothing, and are nearly all of them.
-        idle = between(_with_ends(busy))
-        _, rows = expand(time.searchsorted(idle.start, "right"), time.searchsorted(idle.end))
-        signs_of_life = union(busy, Periods(start=time[rows], end=time[rows]))
-        return np.nan_to_num(self.windows.clip(between(_with_ends(signs_of_life))).lengths.max)
+        timeline = self.timeline
+        busy = union(timeline.sessions, self._uses)
+        silences = _silences(timeline.events.time, busy.start, busy.end)
+        return np.nan_to_num(self.windows.clip(silences).lengths.max)
 
     @cached_property
     def all_sessions(self) -> Sessions:
@@ -98,7 +98,7 @@ class PhoneUse:
     def session_gaps(self) -> Statistics:
         """Of the seconds between sessions, where the logger was on throughout."""
         gaps = between(self.timeline.sessions)
-        gaps = chosen(gaps, self._visibility.throughout(gaps, Needs.SESSIONS))
+        gaps = chosen(gaps, self._visibility.throughout(gaps, Needs.SESSION_ENDS))
         seconds = (gaps.end - gaps.start) / SECOND
         return describe(seconds, whole_ranges(*self.windows.enclosed(gaps)))
 
@@ -134,6 +134,19 @@ class PhoneUse:
     @cached_property
     def uses(self) -> Clipped:
         return self.windows.clip(self._uses)
+
+    @cached_property
+    def use_lengths(self) -> Statistics:
+        """A window may span stretches of the log with ends and without."""
+        return self.windows.clip(chosen(self._uses, self.timeline.is_timed)).lengths
+
+    @cached_property
+    def timed_sessions(self) -> Periods:
+        return chosen(self.timeline.sessions, self.all_sessions.can_show(Needs.SESSION_ENDS))
+
+    @cached_property
+    def session_lengths(self) -> Statistics:
+        return self.windows.clip(self.timed_sessions).lengths
 
     @cached_property
     def opens(self) -> Opens:
@@ -180,10 +193,25 @@ class PhoneUse:
         return self.all_sessions.visibility
 
 
-def _with_ends(periods: Periods) -> Periods:
-    """With a moment before any window, and one after."""
-    before, after = [-DAY], [1_000 * 365 * DAY]
-    return Periods(
-        start=np.concatenate([before, periods.start, after]),
-        end=np.concatenate([before, periods.end, after]),
-    )
+@kernel
+def _silences(time: Ints, busy_start: Ints, busy_end: Ints) -> Periods:
+    """The times with no event and no busy period, from before any window to after them all."""
+    start = np.empty(len(time) + len(busy_start) + 1, np.int64)
+    end = np.empty_like(start)
+    count = 0
+    row = 0
+    latest = -DAY
+    for period in range(len(busy_start) + 1):
+        is_last = period == len(busy_start)
+        begins = _AFTER_ALL if is_last else busy_start[period]
+        while row < len(time) and time[row] < begins:
+            if time[row] > latest:
+                start[count], end[count] = latest, time[row]
+                count += 1
+                latest = time[row]
+            row += 1
+        start[count], end[count] = latest, begins
+        count += 1
+        if not is_last:
+            latest = busy_end[period]
+    return Periods(start=start[:count], end=end[:count])

@@ -1,6 +1,6 @@
 """A MeasureUsage response as columns of a table."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import polars as pl
@@ -8,7 +8,7 @@ import polars as pl
 from dayloom.arrays import Floats
 from dayloom.events.events import Events
 from dayloom.events.frames import dates, local_times, names
-from dayloom.v1.usage_pb2 import MeasureUsageResponse
+from dayloom.v1.usage_pb2 import MeasureColumn, MeasureUsageResponse
 from dayloom_usage.measures.calendar import PARTS_OF_DAY
 from dayloom_usage.measures.definitions import Unit
 
@@ -26,12 +26,12 @@ def calendar_columns(response: MeasureUsageResponse, by: str) -> list[pl.Series]
 
 
 def measure_columns(person: Events, response: MeasureUsageResponse) -> Iterator[pl.Series]:
+    times = _times(person, [column for column in response.measures if column.unit == Unit.TIME])
     for column in response.measures:
-        values = np.asarray(column.values, float)
         if column.unit == Unit.TIME:
-            yield _times(person, values).alias(column.name)
+            yield times[column.name]
         else:
-            yield _numbers(column.name, values, column.unit)
+            yield _numbers(column.name, np.asarray(column.values, float), column.unit)
     for kind, groups in (("category", response.categories), ("app", response.apps)):
         for group in groups:
             name = f"{kind}:{group.name}"
@@ -40,18 +40,26 @@ def measure_columns(person: Events, response: MeasureUsageResponse) -> Iterator[
 
 
 def _numbers(name: str, values: Floats, unit: str) -> pl.Series:
-    missing = np.isnan(values)
     if unit == Unit.FLAG:
         return pl.Series(name, values == 1)
-    if unit != Unit.COUNT:
-        return pl.Series(name, values, nan_to_null=True)
-    # NumPy's cast is several times faster, on columns as short as these usually are.
-    if not missing.any():
-        return pl.Series(name, values.astype(np.int64))
-    return pl.Series(name, values, nan_to_null=True).cast(pl.Int64)
+    if np.isnan(values).any():
+        known = pl.Series(name, values, nan_to_null=True)
+        return known.cast(pl.Int64) if unit == Unit.COUNT else known
+    # On columns as short as these usually are, NumPy's cast is several times faster.
+    return pl.Series(name, values.astype(np.int64) if unit == Unit.COUNT else values)
 
 
-def _times(person: Events, values: Floats) -> pl.Series:
-    known = ~np.isnan(values)
-    row = pl.Series(np.where(known, np.cumsum(known) - 1, np.nan), nan_to_null=True)
-    return local_times(person, values[known]).gather(row.cast(pl.UInt32))
+def _times(person: Events, columns: Sequence[MeasureColumn]) -> dict[str, pl.Series]:
+    """Spelling times has a high fixed cost, so all columns share one call."""
+    if not columns:
+        return {}
+    values = np.concatenate([np.asarray(column.values, float) for column in columns])
+    missing = np.isnan(values)
+    filler = 0 if missing.all() else np.nanmin(values)
+    text = local_times(person, np.where(missing, filler, values))
+    text.scatter(np.flatnonzero(missing), None)
+    rows = len(values) // len(columns)
+    return {
+        column.name: text.slice(index * rows, rows).alias(column.name)
+        for index, column in enumerate(columns)
+    }
