@@ -14,12 +14,13 @@ from dayloom.events.data import Data
 from dayloom.events.events import Events
 from dayloom.events.wire import encode, pack
 from dayloom.plugin import Answer, Caller, each_person
+from dayloom.plugin.study import StudyTable, record_of
 from dayloom.v1 import usage_pb2 as v1
 from dayloom_usage import defaults
 from dayloom_usage.measures import participants
 from dayloom_usage.measures.choices import chosen_apps, chosen_categories, chosen_measures
 from dayloom_usage.measures.definitions import FROM_ROUTINES, FROM_TASKS
-from dayloom_usage.measures.dictionary import StudyTable, describe_columns, record_of
+from dayloom_usage.measures.dictionary import describe_columns
 from dayloom_usage.measures.other_plugins import add_routines, add_tasks
 from dayloom_usage.measures.surveys import ORDER, WindowTable, read_duration
 from dayloom_usage.measures.tables import calendar_columns, measure_columns
@@ -106,7 +107,7 @@ def measures(
         response=answer.response,
         failures=answer.failures,
         dictionary=describe_columns(answer.table.columns, own=study.own_columns, summary=summary),
-        record=record_of(data, settings, study.models),
+        record=record_of("measures", data, settings, study.models),
     )
     if dictionary is not None:
         result.write_dictionary(Path(dictionary))

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from dayloom.arrays import Bools, Floats, Ints
 from dayloom.events.events import HOUR, MINUTE, SECOND, Kind
 from dayloom.events.timeline import Periods
+from dayloom_usage.measures.episodes import unlock_delays
 from dayloom_usage.measures.groups import variety
 from dayloom_usage.measures.phone_use import PhoneUse
 from dayloom_usage.measures.statistics import Statistics
@@ -247,6 +248,11 @@ _statistics("unlocked", "unlocked period", Needs.UNLOCKS, lambda use: use.unlock
 @measure(Unit.TIME, Needs.UNLOCKS, "The first moment with the phone unlocked.")
 def first_unlocked(use: PhoneUse) -> Floats:
     return use.unlocked.earliest
+
+
+@measure(Unit.SECONDS, Needs.UNLOCKS, "Mean time from the screen coming on to the unlock.")
+def unlock_delay_seconds(use: PhoneUse) -> Floats:
+    return use.windows.mean(*unlock_delays(use.timeline))
 
 
 # Apps

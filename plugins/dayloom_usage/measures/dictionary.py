@@ -1,19 +1,9 @@
-"""What a study's table comes with: a data dictionary, and a record of how it was made."""
+"""The data dictionary of a table of measures."""
 
-import json
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
-from functools import cache
-from importlib.metadata import version
-from pathlib import Path
-from typing import Any
+from collections.abc import Iterable
 
 import polars as pl
 
-from dayloom.errors import InputError
-from dayloom.events.data import Data
-from dayloom.files import replacing
-from dayloom.plugin import Answer
 from dayloom_usage.measures.definitions import MEASURES, Unit
 from dayloom_usage.measures.participants import COMPLIANCE, QUALITY
 from dayloom_usage.signals import Needs
@@ -26,27 +16,6 @@ _KEYS = {
     "part": ("text", "Night, morning, afternoon or evening: six hours each, from midnight."),
 }
 _SCHEMA = dict.fromkeys(("column", "unit", "meaning", "needs"), pl.String)
-
-
-@dataclass(repr=False)
-class StudyTable(Answer):
-    """An answer, with a row for each of its columns and the version and settings behind it."""
-
-    dictionary: pl.DataFrame = field(default_factory=pl.DataFrame)
-    record: dict[str, Any] = field(default_factory=dict)
-
-    def write_dictionary(self, path: Path) -> None:
-        """The record, with the dictionary under "columns", as JSON."""
-        if path.is_file() and path.stat().st_size and not _is_a_dictionary(path):
-            raise InputError(f"{path} holds something else, which would be lost; choose another")
-        content = {**self.record, "columns": self.dictionary.to_dicts()}
-        with replacing(path) as scratch:
-            scratch.write_text(json.dumps(content, indent=2) + "\n", encoding="utf-8")
-
-
-def _is_a_dictionary(path: Path) -> bool:
-    with path.open("rb") as file:
-        return b'"command": "measures"' in file.read(100)
 
 
 def describe_columns(columns: Iterable[str], *, own: Iterable[str], summary: bool) -> pl.DataFrame:
@@ -73,24 +42,3 @@ def _describe_measure(name: str) -> tuple[str, str, str]:
     if total == "seconds":
         return Unit.SECONDS.value, f"Time in the {kind} {group}.", Needs.APP_ENDS.value
     return Unit.COUNT.value, f"App uses in the {kind} {group}.", Needs.APPS.value
-
-
-def record_of(data: Data, settings: Mapping[str, Any], models: Mapping[str, str]) -> dict[str, Any]:
-    return {
-        "command": "measures",
-        "version": _version(),
-        "models": dict(models),
-        "logs": [str(path) for path in data.paths],
-        "settings": _plain(settings),
-        "reading": _plain({name: value for name, value in data.options.items() if value}),
-    }
-
-
-@cache
-def _version() -> str:
-    return version("dayloom")
-
-
-def _plain(values: Mapping[str, Any]) -> dict[str, Any]:
-    """As JSON holds them. Paths and times become text."""
-    return json.loads(json.dumps(dict(values), default=str))

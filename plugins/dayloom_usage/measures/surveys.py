@@ -13,7 +13,6 @@ from dayloom.events.data import (
     DEFAULT_USER,
     Data,
     Log,
-    MatchedRows,
     local_days,
     match_people,
     real_times,
@@ -101,7 +100,7 @@ class WindowTable:
         frame = frame.with_columns(has_answer=has_answer)
 
         rows = _with_times(Rows(table, frame), list(when), date_order)
-        matched = _match(rows, log, what="surveys" if before else "windows")
+        matched = match_people([rows], log, what="surveys" if before else "windows")
         people = {}
         for name, person in log.people.items():
             frame = pl.concat([rows.frame.clear(), *(each.frame for each in matched.people[name])])
@@ -124,16 +123,6 @@ def _first_of(aliases: tuple[str, ...], names: list[str]) -> str | None:
     """The file's own name for the column that these aliases find."""
     by_plain_name = {plain_name(name): name for name in names}
     return next((by_plain_name[alias] for alias in aliases if alias in by_plain_name), None)
-
-
-def _match(rows: Rows, log: Log, *, what: str) -> MatchedRows:
-    try:
-        return match_people([rows], log, what=what)
-    except InputError as error:
-        if "user" in rows.frame and rows.frame["user"].null_count() == 0:
-            # One part of a batch job may hold only people with no row. Its other parts go on.
-            error.failures = dict.fromkeys(log.people, f"{rows.table} has no row of theirs")
-        raise
 
 
 def _windows(rows: Rows, person: Events, before: int | None) -> tuple[Ints, Ints]:

@@ -50,7 +50,7 @@ def test_app_counts_match_but_for_what_is_not_a_use(public_data):
 
 
 def in_their_segments(path, log, **options):
-    """Their expected rows, and ours for the same days, mornings, weekends and runs of three days."""
+    """Their expected rows, and ours for the same days, mornings and runs of days."""
     theirs = pl.read_csv(path, null_values="NA").rename(lambda name: name.rpartition("_rapids_")[2])
     windows = theirs.select(
         user=pl.lit("android"),

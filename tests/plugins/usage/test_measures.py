@@ -103,6 +103,7 @@ TUESDAY = {
     "unlocked_periods": 5,
     **spread("unlocked", [300, 120, 600, 12, 60]),
     "first_unlocked": "2024-05-07T00:00:00+00:00",
+    "unlock_delay_seconds": 0,
     **spread("use", [300, 120, 100, 200, 300, 12, 60]),
     "distinct_apps": 2,
     "app_entropy": math.log(2),  # Three opens each.
@@ -160,6 +161,13 @@ def test_time_with_the_screen_off_by_hand():
     call += [(420, "screen_on"), (425, "app_close", dialer), (430, "screen_off")]
     row = on_tuesday(log_of(*[(at("09:00") + second, *rest) for second, *rest in call]))
     assert (row["app_seconds"], row["screen_off_seconds"], row["opens"]) == (25, 400, 1)
+
+
+def test_unlock_delays_by_hand():
+    lines = [(0, "screen_on"), (2, "unlock"), (9, "screen_off")]
+    lines += [(100, "screen_on"), (105, "unlock"), (109, "screen_off")]
+    row = on_tuesday(log_of(*[(at("09:00") + second, event) for second, event in lines]))
+    assert row["unlock_delay_seconds"] == 3.5
 
 
 def test_routine_counts_by_hand():
