@@ -1,13 +1,19 @@
 """Results, totals and other files that only look like logs."""
 
+import inspect
 import sqlite3
 from contextlib import closing
+from typing import get_args
 
 import pytest
 import xlsxwriter
 
 import dayloom
-from dayloom.errors import InputError
+from dayloom.errors import InputError, NotReadyError
+from dayloom.events.data import formats
+from dayloom.runtime import registry
+from dayloom.simulation.people import simulate
+from dayloom.tables import Table
 
 LOG = "time,app,duration\n2024-03-14 09:00,Maps,60\n2024-03-14 09:01,Mail,30\n"
 
@@ -24,6 +30,36 @@ def test_a_result_beside_its_log_changes_nothing(tmp_path, suffix):
     with pytest.raises(InputError, match="is a result that Dayloom wrote"):
         dayloom.read(found)
     assert len(dayloom.read(found, reader="dayloom").people["me"]) == 2
+
+
+def table_shapes(command):
+    """The options that change a command's columns."""
+    parameters = inspect.signature(registry.load(command.run), eval_str=True).parameters
+    shapes = [{}]
+    if "by" in parameters:
+        literal = get_args(parameters["by"].annotation)[0]
+        choices = get_args(literal)
+        if type(None) in choices:
+            choices = get_args(choices[0])
+        shapes = [{"by": choice} for choice in choices]
+    if "replay" in parameters:
+        shapes += [shape | {"replay": True} for shape in shapes]
+    return shapes
+
+
+def test_no_commands_table_is_taken_for_a_log():
+    people = list(simulate(days=3))
+    local = dayloom.Local()
+    checked = set()
+    for name, command in registry.commands().items():
+        for options in table_shapes(command):
+            try:
+                table = local.run(name, people, **options).table
+            except (InputError, NotReadyError):
+                continue  # It needs a model, or a table other than a log.
+            assert formats.find(Table.of(table), must=False) is None, (name, options)
+            checked.add(name)
+    assert checked >= {"usage", "sessions", "measures", "tasks", "next-app", "long-session"}
 
 
 def one_row(columns):
