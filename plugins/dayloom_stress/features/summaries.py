@@ -11,7 +11,6 @@ from dayloom.events.timeline import Timeline
 from dayloom.limits import check_limit
 from dayloom_routines.api import screen_sequence
 from dayloom_stress.features.days import MAX_DAYS, Day, spell_date
-from dayloom_stress.features.keystrokes import Keystrokes, Typing
 from dayloom_stress.features.measures import (
     APPS,
     CATEGORY,
@@ -19,15 +18,21 @@ from dayloom_stress.features.measures import (
     OFFSET,
     ROUTINE,
     SCREEN,
-    STATISTICS,
     UNLOCK,
     width,
 )
-from dayloom_stress.features.notifications import response_seconds
 from dayloom_stress.features.occurrences import RoutineSet
-from dayloom_stress.features.statistics import statistics_by_cell
+from dayloom_usage.api import (
+    Keystrokes,
+    Typing,
+    app_uses,
+    response_seconds,
+    screen_sessions,
+    statistics_by_cell,
+    unlock_delays,
+)
 
-_STATISTIC_COUNT = {measure.name: len(measure.statistics) for measure in MEASURES}
+_STATISTICS = {measure.name: measure.statistics for measure in MEASURES}
 _SCREEN_EVENTS = (Kind.SCREEN_ON, Kind.SCREEN_OFF, Kind.UNLOCK, Kind.LOCK)
 
 
@@ -96,9 +101,9 @@ class _Block:
         """Set a measure's statistics. `instances` says whose each value is, if not one each."""
         cell = self._cell if instances is None else self._cell[instances]
         statistics = statistics_by_cell(cell, values, self._cell_count)
-        by_day = statistics.reshape(*self._shape, len(STATISTICS))
-        first, count = OFFSET[measure], _STATISTIC_COUNT[measure]
-        self.values[:, known, first : first + count] = by_day[:, known, :count]
+        for position, name in enumerate(_STATISTICS[measure], start=OFFSET[measure]):
+            by_day = getattr(statistics, name).reshape(self._shape)
+            self.values[:, :, position] = np.where(known, by_day, np.nan)
 
 
 class _DailyMeasures:
@@ -138,37 +143,27 @@ class _DailyMeasures:
         return self._dates >= self._timeline.day_of(self._time[first_rows]).min()
 
     def _screen(self) -> _Block:
-        periods = self._timeline.screen_on
+        sessions = screen_sessions(self._timeline)
         known = self._days_recording(*_SCREEN_EVENTS)
-        block = self._block([SCREEN], start=periods.start)
+        block = self._block([SCREEN], start=sessions.start)
         block.count("count", known=known)
-        block.describe("seconds", (periods.end - periods.start) / SECOND, known=known)
+        block.describe("seconds", sessions.seconds, known=known)
         return block
 
     def _unlocks(self) -> _Block:
-        """The paper times an unlock from when the screen came on."""
-        rows = np.flatnonzero((self._kind >= Kind.SCREEN_ON) & (self._kind <= Kind.UNLOCK))
-        kind, time = self._kind[rows], self._time[rows]
-        since_screen_on = np.full(len(rows), np.nan)
-        since_screen_on[1:] = np.where(kind[:-1] == Kind.SCREEN_ON, np.diff(time) / SECOND, np.nan)
-
-        is_unlock = kind == Kind.UNLOCK
+        unlocks = unlock_delays(self._timeline)
         counted_days = self._days_recording(Kind.UNLOCK)
         timed_days = counted_days & self._days_recording(Kind.SCREEN_ON)
-        block = self._block([UNLOCK], start=time[is_unlock])
+        block = self._block([UNLOCK], start=unlocks.start)
         block.count("count", known=counted_days)
-        block.describe("seconds", since_screen_on[is_unlock], known=timed_days)
+        block.describe("seconds", unlocks.seconds, known=timed_days)
         return block
 
     def _apps(self) -> list[_Block]:
         """All apps together, and each category."""
         timeline, uses = self._timeline, self._timeline.uses
-        # A use's keys come before the next use, and before its own end where that is known.
-        stop_row = np.append(uses.row, len(self._time))[1:]
-        if timeline.timed:
-            stop_row = np.minimum(stop_row, self._time.searchsorted(uses.end, "right"))
-        typing = self._keystrokes.between(uses.row, stop_row)
-        seconds = (uses.end - uses.start) / SECOND
+        typing = self._keystrokes.in_uses(timeline)
+        seconds = app_uses(timeline).seconds
 
         categories, group_of_app = np.unique(timeline.catalogued.categories, return_inverse=True)
         names = [CATEGORY + CATEGORIES[category] for category in categories]

@@ -1,7 +1,6 @@
 """Each formula of appendix C, worked by hand."""
 
 import math
-import statistics
 from dataclasses import replace
 
 import numpy as np
@@ -20,7 +19,6 @@ from dayloom_routines.api import ScreenSequence
 from dayloom_stress.features import days
 from dayloom_stress.features.measures import STATISTICS
 from dayloom_stress.features.occurrences import RoutineSet
-from dayloom_stress.features.statistics import statistics_by_cell
 from support import events
 
 APP, MAIL = "com.whatsapp", "com.google.android.gm"
@@ -191,18 +189,6 @@ def test_too_many_labels_are_refused():
     ]
     with pytest.raises(LimitError, match="routines has more than the limit of 100 different"):
         summarize(events(*LOG), routines)
-
-
-@given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 50) | st.just(NAN))))
-def test_the_statistics_kernel_equals_its_plain_twin(instances):
-    cell, value = np.array(instances, float).reshape(-1, 2).T
-    found = statistics_by_cell(cell.astype(np.int64), value.copy(), 4)
-    for each, row in enumerate(found):
-        own = [number for index, number in instances if index == each and not math.isnan(number)]
-        plain = [NAN] * 4
-        if own:
-            plain = [statistics.mean(own), statistics.median(own), min(own), max(own)]
-        assert row.tolist() == pytest.approx([*plain, sum(own)], nan_ok=True)
 
 
 @given(

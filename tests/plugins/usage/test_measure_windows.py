@@ -18,6 +18,7 @@ from dayloom.events.timeline import Periods
 from dayloom.events.wire import encode
 from dayloom.simulation.people import simulate
 from dayloom.v1 import usage_pb2 as v1
+from dayloom_usage.api import statistics_by_cell
 from dayloom_usage.measures.groups import seconds_by_group, variety
 from dayloom_usage.measures.surveys import read_duration
 from dayloom_usage.measures.windows import Windows
@@ -85,6 +86,21 @@ def test_windows_equal_their_plain_twin(steps, spans, copies):
         entropy = -sum(share * math.log(share) for share in shares) if begun else math.nan
         assert varied.distinct[row] == len(shares)
         assert varied.entropy[row] == pytest.approx(entropy, abs=1e-9, nan_ok=True)
+
+
+@given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 50) | st.just(math.nan))))
+def test_statistics_by_cell_equal_their_plain_twin(instances):
+    cell, value = np.array(instances, float).reshape(-1, 2).T
+    found = statistics_by_cell(cell.astype(np.int64), value.copy(), 4)
+    for each in range(4):
+        own = [number for index, number in instances if index == each and not math.isnan(number)]
+        plain = [math.nan] * 4
+        if own:
+            plain = [statistics.mean(own), statistics.median(own), min(own), max(own)]
+        row = [
+            column[each] for column in (found.mean, found.median, found.min, found.max, found.sum)
+        ]
+        assert row == pytest.approx([*plain, sum(own)], nan_ok=True)
 
 
 def test_a_window_has_the_same_measures_alone_as_among_many():
