@@ -26,7 +26,7 @@ _OTHER_APP_SECONDS = 600.0
 CANDIDATES: Mapping[str, Sequence[float]] = {
     "inverse_penalty": (0.1, 0.03, 0.3),
     "nearness": (0.5, 0.0),
-    "link_threshold": (0.4, 0.35, 0.45),
+    "link_threshold": (0.4, 0.45, 0.5),
     "density_weight": (0.2, 0.3),
     "age_weight": (0.2, 0.3),
 }
