@@ -29,6 +29,9 @@ const options = {
   "grpc.max_receive_message_length": 512 * 1024 * 1024,
   // A busy server says when to retry, and says never for a request that is past a limit.
   "grpc.service_config": JSON.stringify({ loadBalancingConfig: [], methodConfig: [{ name: [{}], retryPolicy }] }),
+  // gRPC retries only a request that fits these buffers.
+  "grpc.per_rpc_retry_buffer_size": 64 * 1024 * 1024,
+  "grpc.retry_buffer_size": 256 * 1024 * 1024,
 };
 
 async function call(service, method, request) {

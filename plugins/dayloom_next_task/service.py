@@ -7,7 +7,7 @@ from dayloom.events.example import example_events
 from dayloom.events.timeline import Timeline
 from dayloom.events.wire import MAX_NAME_LENGTH, decode, encode_repairs, pack
 from dayloom.limits import check_limit
-from dayloom.plugin import Model, Servicer
+from dayloom.plugin import Model, Servicer, current_call
 from dayloom.v1.next_task_pb2 import NextTaskReplay, PredictNextTaskRequest, PredictNextTaskResponse
 from dayloom_next_task.forecaster import TOP, Forecaster
 from dayloom_next_task.history import History, LogHistory
@@ -82,6 +82,7 @@ class NextTask(Servicer):
         predicted = np.full((history.count, TOP), NO_PREDICTION)
         probabilities = np.zeros((history.count, TOP))
         for position in range(history.count):
+            current_call().stop_if_abandoned()
             moment, actual_type = history.before(position)
             forecast = self._forecaster.forecast(moment)
             best = [

@@ -9,6 +9,7 @@ from google.protobuf.message import DecodeError
 
 from dayloom.arrays import Floats
 from dayloom.errors import InputError
+from dayloom.limits import MEGABYTE, check_limit
 from dayloom.v1 import stress_pb2
 from dayloom.v1.stress_pb2 import PersonalStressModel, StressDriver, StressPrediction
 from dayloom_stress.features.days import Day
@@ -25,6 +26,7 @@ _MIN_EFFECT = 0.005  # A driver must move the probability by this much.
 _NOT_OVER = "the day is not over, so the base rate answers; PredictToday reads the day so far"
 _MEASURES_MISSING = "the day lacks what the model reads, so the base rate answers"
 _CHECKSUM_BYTES = 4
+_MAX_BYTES = 4 * MEGABYTE  # The largest scorer is about half of this.
 _DAMAGED = "personal_model is damaged; send the bytes that Fit returned, or call Fit again"
 
 
@@ -110,6 +112,7 @@ class PersonalModel:
     def from_bytes(cls, stored: bytes) -> Self:
         if not stored:
             raise InputError("personal_model is empty; call Fit first")
+        check_limit("personal_model", len(stored), most=_MAX_BYTES, unit="bytes")
         body = stored[:-_CHECKSUM_BYTES]
         if _checksum(body) != stored[-_CHECKSUM_BYTES:]:
             raise InputError(_DAMAGED)

@@ -7,6 +7,7 @@ base rate only once that record is convincing.
 from collections.abc import Callable, Iterator
 
 from dayloom.arrays import Floats
+from dayloom.plugin import current_call
 from dayloom.v1.stress_pb2 import STRESS_BASIS_PERSONAL, STRESS_BASIS_SHARED, StressPrediction
 from dayloom_stress.features.days import Day, feature_matrix, features_of, group_names, scaled
 from dayloom_stress.model.ensembles import learner_for
@@ -115,6 +116,7 @@ class WalkForward:
         return predictions
 
     def _learn(self, day: Day, values: Floats) -> None:
+        current_call().stop_if_abandoned()
         if day.partial:
             return
         stressed = self._history.stressed.get(day.date)

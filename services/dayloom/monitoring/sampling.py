@@ -102,7 +102,7 @@ class Sampler:
             hour = datetime.now(UTC).replace(minute=0, second=0, microsecond=0)
             version = call.servicer.model.version
             return {"format": FORMAT, "hour": hour, "version": version} | observed
-        except Exception as error:
+        except BaseException as error:  # Nothing that a plugin raises may end this thread.
             log_crash(error, plugin=self._plugin)
             return None
 

@@ -5,7 +5,8 @@ import zlib
 import pytest
 
 from dayloom import Client, Local
-from dayloom.errors import InputError, NotReadyError
+from dayloom.errors import InputError, LimitError, NotReadyError, UnavailableError
+from dayloom.plugin import CallContext
 from dayloom.v1 import stress_pb2 as v1
 from dayloom_labeler.api import LabelerClient
 from dayloom_stress.demo import simulate_stress
@@ -248,3 +249,15 @@ def test_it_is_served_only_where_enabled(person):
         answer = client.stress(log, reports=diary)
     assert answer.table.equals(local.stress(log, reports=diary).table)
     assert "the rules here named the routines" in answer.notes[0]
+
+
+def test_a_personal_model_far_larger_than_any_real_one_is_refused_unparsed(person):
+    body = b"\x32\x80\x80\x80\x04" + b"\x0a\x00" * (4 << 20)  # A scorer of empty groups.
+    with pytest.raises(LimitError, match="personal_model"):
+        predict(body + zlib.crc32(body).to_bytes(4, "little"), person[0][0])
+
+
+def test_a_walk_through_the_days_stops_at_the_calls_deadline(person, monkeypatch):
+    monkeypatch.setattr(CallContext, "seconds_left", lambda _: 0)
+    with pytest.raises(UnavailableError, match="deadline"):
+        fit(*person)
