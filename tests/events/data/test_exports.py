@@ -51,6 +51,14 @@ def test_usage_loggers_continuous_log(save):
     ]
 
 
+def test_usage_loggers_lost_close_does_not_run_an_app_through_the_night(save):
+    rows = [(0, 15), (10, 1), (60_010, 16), (9_000_000, 15), (9_000_400, 2), (9_000_410, 1)]
+    rows += [(9_010_410, 2), (9_011_000, 16)]
+    path = save("".join(f"{MS + time},Maps,{number},\n" for time, number in rows))
+    table = dayloom.Local().usage(path).table
+    assert table["seconds", "screen_off_seconds"].rows() == [(70, 0)]
+
+
 CHRONICLE = "participant_id,app_package_name,interaction_type,event_timestamp,timezone,username\n"
 
 

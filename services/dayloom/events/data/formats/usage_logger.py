@@ -10,7 +10,8 @@ import polars as pl
 
 from dayloom.errors import InputError
 from dayloom.events.data.formats.android import number_of, usage_events
-from dayloom.events.data.formats.common import note_other_events, plain
+from dayloom.events.data.formats.common import instants, note_other_events, plain
+from dayloom.events.data.options import ReadOptions
 from dayloom.tables import ROW, Table
 from dayloom.tables.layout import Layout, split_lines
 
@@ -21,6 +22,7 @@ _NUMBER = re.compile(r"\d\d?([.,]0+)?")
 _PHRASE = re.compile(
     r"(?i)screen o(n|ff)|user present|(app|(un)?installed):.+|.+ (posted note|note removed)"
 )
+_FLICKER_MS = 1_000
 _DEVICE_EVENTS = {"screen on": "screen_on", "screen off": "screen_off", "user present": "unlock"}
 
 
@@ -29,7 +31,7 @@ def recognises(table: Table) -> bool:
     return _layout(table) is not None and not has_header
 
 
-def read(table: Table) -> Iterator[pl.DataFrame]:
+def read(table: Table, options: ReadOptions | None = None) -> Iterator[pl.DataFrame]:
     layout = _layout(table)
     if layout is None:
         raise InputError(f"{table} has no rows of a time and an event, as Usage Logger writes them")
@@ -38,7 +40,7 @@ def read(table: Table) -> Iterator[pl.DataFrame]:
         yield _continuous_events(table, rows)
     else:
         rows = rows.with_columns(pl.col("app").str.strip_chars(), number=number_of(pl.col("type")))
-        yield usage_events(table, rows, ["app"])
+        yield _with_lost_closes(usage_events(table, rows, ["app"]), options)
 
 
 def _layout(table: Table) -> Layout | None:
@@ -56,6 +58,39 @@ def _ends_in(line: Layout, last_cell: re.Pattern[str], *, width: int) -> bool:
     if len(line.names) < width or "".join(line.names[width:]).strip():
         return False
     return bool(last_cell.fullmatch(line.names[width - 1].strip()))
+
+
+def _with_lost_closes(rows: pl.DataFrame, options: ReadOptions | None) -> pl.DataFrame:
+    """The file may lack the close of an app that was behind the lock screen as it went dark.
+
+    When the screen next wakes, that app is closed and reopened at once. This close
+    would make it seem that the app had run all through the dark, so it moves to the screen-off.
+    """
+    if rows.is_empty():
+        return rows
+    rows = rows.with_columns(instants(rows, options))
+    if rows["instant"].diff().sign().sum() < 0:
+        rows = rows.reverse()
+    rows = rows.with_row_index("place")
+    event = pl.col("event")
+    instant = pl.col("instant")
+
+    def latest(events: list[str], column: str) -> pl.Expr:
+        return pl.when(event.is_in(events)).then(column).forward_fill()
+
+    dark = ["screen_off", "lock"]
+    next_open = pl.when(event == "app_open").then(instant).backward_fill().over("app")
+    flickers = (
+        (event == "app_close")
+        & (instant - latest(["screen_on"], "instant") < _FLICKER_MS)
+        & (next_open - instant < _FLICKER_MS)
+        & (latest(["app_open"], "place").over("app") < latest(dark, "place"))
+    )
+    moved = [
+        pl.when(flickers).then(latest(dark, column)).otherwise(column).alias(column)
+        for column in ("time", "place")
+    ]
+    return rows.with_columns(moved).sort("place", maintain_order=True)
 
 
 def _continuous_events(table: Table, rows: pl.DataFrame) -> pl.DataFrame:
