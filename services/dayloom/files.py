@@ -4,6 +4,7 @@ import os
 import secrets
 import shutil
 import stat
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -11,7 +12,7 @@ from pathlib import Path
 from dayloom.errors import InputError
 
 # The options of a command that name what it writes. Any other path that it is given, it reads.
-WRITTEN_PATHS = ("output", "dictionary", "record", "explain")
+WRITTEN_PATHS = ("output", "dictionary", "explain")
 
 # These name a file that some process holds open, and that would not see a replacement.
 _DESCRIPTORS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/")
@@ -20,6 +21,18 @@ _DESCRIPTORS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/")
 def home() -> Path:
     """The folder of the model store, keys and caches."""
     return Path(os.environ.get("DAYLOOM_HOME") or "~/.dayloom").expanduser()
+
+
+def check_home() -> None:
+    """Raise `InputError` now, rather than after long work, if nothing can be stored."""
+    try:
+        home().mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryFile(dir=home(), buffering=0) as file:
+            file.write(b"\0")
+    except OSError as error:
+        raise InputError(
+            f"{home()} cannot be written: {error.strerror}; set DAYLOOM_HOME to a folder that can"
+        ) from error
 
 
 @contextmanager

@@ -161,3 +161,27 @@ def test_a_folder_is_left_alone_if_it_holds_other_files_or_a_running_job(study, 
 
     with pytest.raises(InputError, match="another job is writing"):
         batch("usage", study, tmp_path / "out", steps=start_another)
+
+
+@pytest.fixture
+def two_days(tmp_path):
+    rows = ["ana,2024-04-05T09:00,Maps,60,Commute", "ben,2024-04-06T09:00,Gmail,60,"]
+    return saved(tmp_path / "log.csv", ["user,time,app,duration,category", *rows])
+
+
+def test_a_range_of_days_that_leaves_a_bucket_empty(two_days, tmp_path):
+    batch("usage", two_days, tmp_path / "out", first_day="2024-04-06")
+    assert pl.read_parquet(tmp_path / "out/*.parquet")["user"].to_list() == ["ben"]
+    with pytest.raises(InputError, match="no events"):
+        batch("usage", two_days, tmp_path / "none", first_day="2025-01-01")
+
+
+@pytest.mark.parametrize("options", [{"categories": "Commute"}, {"apps": "all"}])
+def test_columns_that_only_some_people_know(two_days, tmp_path, options):
+    assert_as_one_process("measures", two_days, tmp_path / "out", **options)
+
+
+def test_windows_of_only_some_people(two_days, tmp_path):
+    rows = [f"{name},2024-04-06T08:00,2024-04-06T10:00,4" for name in ("ben", "stranger")]
+    windows = saved(tmp_path / "windows.csv", ["user,start,end,mood", *rows])
+    assert_as_one_process("measures", two_days, tmp_path / "out", windows=windows)

@@ -65,7 +65,7 @@ def test_an_output_that_is_an_input_is_refused(folder, command):
 
 @pytest.mark.parametrize(
     "command",
-    ["usage logs -o logs/usage.txt", "report logs -o logs/a.html"],
+    ["usage logs -o logs/usage.csv", "usage logs -o logs/usage.txt", "report logs -o logs/a.html"],
 )
 def test_an_earlier_result_in_the_input_folder_is_replaced(folder, command):
     output = folder / command.split()[-1]
@@ -130,6 +130,13 @@ def test_a_home_that_cannot_be_written_is_named(tmp_path):
     (tmp_path / "file").touch()
     done = run("keys", "create", "app", status=2, env={"DAYLOOM_HOME": f"{tmp_path}/file/home"})
     assert "file/home" in done.stderr
+
+
+@pytest.mark.parametrize("command", ["train", "tune"])
+def test_a_model_that_could_not_be_stored_is_not_trained(folder, monkeypatch, command):
+    monkeypatch.setenv("DAYLOOM_HOME", "soft.csv/home")
+    with pytest.raises(InputError, match="home cannot be written"):
+        dayloom(f"{command} segmentation logs")
 
 
 def test_kernels_run_where_their_cache_cannot_be_written(tmp_path):

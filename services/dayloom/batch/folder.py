@@ -49,6 +49,7 @@ class Outcome:
     notes: list[str] = field(default_factory=list)
     failures: dict[str, str] = field(default_factory=dict)
     columns: list[str] = field(default_factory=list)  # Empty if there is no table.
+    error: str = ""  # Why the command refused the bucket as a whole.
 
     @classmethod
     def join(cls, outcomes: Sequence[Self]) -> Self:

@@ -129,20 +129,26 @@ class Job:
         """Returns the parts that make up the result."""
         analyse = partial(self._analyse, files)
         parts = _filled_buckets(files)
-        left = [bucket for bucket in parts if not self.folder.outcome_of(bucket)]
+        left = [bucket for bucket in parts if not self._is_finished(bucket)]
         rows = 0
         for done, part_rows in enumerate(run_steps(analyse, left), len(parts) - len(left) + 1):
             rows += part_rows
             progress(f"{done} of {len(parts)} parts, {rows:,} rows")
 
-        layouts = {tuple(each.columns) for each in self._outcomes(parts) if each.columns}
-        if len(parts) == 1 or (parts and len(layouts) <= 1 and all("user" in c for c in layouts)):
+        outcomes = self._outcomes(parts)
+        if not any(each.columns or each.failures for each in outcomes):
+            errors = (each.error for each in outcomes if each.error)
+            raise InputError(next(errors, "the log has no events"))
+        if _fit_together(outcomes):
             return parts
-        # Such as a column for each app that anyone used: only the command can fill it for the rest.
         progress("the table depends on everyone at once, so one worker makes it")
-        if not self.folder.outcome_of(self._everyone):
+        if not self._is_finished(self._everyone):
             list(run_steps(analyse, [self._everyone]))
         return [self._everyone]
+
+    def _is_finished(self, part: int) -> bool:
+        outcome = self.folder.outcome_of(part)
+        return outcome is not None and not outcome.error
 
     def _outcomes(self, parts: Iterable[int]) -> list[Outcome]:
         return [outcome for part in parts if (outcome := self.folder.outcome_of(part))]
@@ -151,22 +157,26 @@ class Job:
         """Run the command on a part's people, and commit it. Returns its number of rows."""
         chosen = range(self.buckets) if part == self._everyone else [part]
         data, elsewhere = self._data_of(files, chosen)
+        table = None
+        was_read = False
+        reading_notes: list[str] = []
         try:
+            reading_notes += data.log.notes if files else ()
+            was_read = True
             answer = Local(self.models).run(self.command, data, **self.options)
         except DayloomError as error:
-            if error.failures is None or not (error.failures or elsewhere):
+            if error.failures or (error.failures is not None and elsewhere):
+                outcome = Outcome(failures=error.failures)  # Its people failed; the job has not.
+            elif isinstance(error, InputError) and elsewhere and was_read:
+                outcome = Outcome(error=str(error))  # The whole log may have what this part lacks.
+            else:
                 raise
-            table = None  # Everyone in the bucket failed, but the job has not.
-            outcome = Outcome(failures=error.failures)
         else:
             table = answer.table
             if elsewhere and "user" in table:
                 table = table.filter(_belongs(files, part))
             outcome = Outcome(notes=answer.notes, failures=answer.failures, columns=table.columns)
-        if files:
-            with suppress(InputError):  # Its cause is among the failures.
-                outcome = replace(outcome, reading_notes=list(data.log.notes))
-        self.folder.commit(part, table, outcome)
+        self.folder.commit(part, table, replace(outcome, reading_notes=reading_notes))
         return 0 if table is None else table.height
 
     def _data_of(
@@ -190,6 +200,15 @@ class Job:
 
 def _filled_buckets(files: Iterable[DealtFile]) -> list[int]:
     return sorted({bucket for file in files for bucket in file.bucket_by_person.values()})
+
+
+def _fit_together(outcomes: Sequence[Outcome]) -> bool:
+    """Whether the parts are one table. Only the command can fill a column that some lack."""
+    if len(outcomes) == 1:
+        return True
+    layouts = {tuple(each.columns) for each in outcomes if each.columns}
+    is_by_person = all("user" in columns for columns in layouts)
+    return len(layouts) <= 1 and is_by_person and not any(each.error for each in outcomes)
 
 
 def _belongs(files: Sequence[DealtFile], bucket: int) -> pl.Expr:

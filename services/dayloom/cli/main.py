@@ -12,6 +12,7 @@ from typer.core import TyperCommand, TyperGroup
 
 from dayloom.errors import BusyError, DayloomError, UnavailableError
 from dayloom.extras import naming_the_install_line, require
+from dayloom.files import check_home
 from dayloom.plugin import Command
 from dayloom.runtime import registry
 
@@ -20,6 +21,7 @@ _BUILT_IN = {
         "demo": Command(
             "dayloom.cli.demo:demo", "Start a server, send it a log, show the results."
         ),
+        "check": Command("dayloom.cli.check:check", "Say what a log holds, and what looks wrong."),
         "report": Command(
             "dayloom.cli.report:report", "Write one page that shows a log's results."
         ),
@@ -47,6 +49,7 @@ _NEEDS = {
     "batch": ["ray"],
     "drift": ["evidently"],
 }
+_STORE_A_MODEL = ("train", "tune")
 
 
 class _Commands(TyperGroup):
@@ -65,6 +68,8 @@ class _Commands(TyperGroup):
         built_in = {name: each for group in _BUILT_IN.values() for name, each in group.items()}
         if "--help" not in rest:
             require(*_NEEDS.get(name, ()))
+            if name in _STORE_A_MODEL and not any(each.startswith("--bundle") for each in rest):
+                check_home()
         if name in built_in:
             target = registry.load(built_in[name].run)
         else:

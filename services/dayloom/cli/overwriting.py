@@ -5,12 +5,27 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from dayloom.errors import InputError
+from dayloom.errors import DayloomError, InputError
+from dayloom.events.data import formats
 from dayloom.events.data.files import files_in
+from dayloom.events.data.formats.not_logs import is_result
 from dayloom.files import WRITTEN_PATHS
+from dayloom.tables import Table
 
 # How a page and a table for the terminal begin. Nothing reads either.
 _UNREAD_RESULTS = (b"<!doctype html>", b"user  ")
+# Results have one of these columns, and labels and self-reports have none.
+_COMPUTED = (
+    "opens",
+    "seconds",
+    "probability",
+    "predicted",
+    "confidence",
+    "support",
+    "chance",
+    "low",
+    "doubts",
+)
 
 
 def refuse_to_overwrite(arguments: Mapping[str, Any]) -> None:
@@ -42,5 +57,13 @@ def _is_read(output: Path, inputs: Iterable[Path]) -> bool:
 
 
 def _is_earlier_result(file: Path) -> bool:
+    """Whether Dayloom wrote it, so that a command which writes into its input folder can rerun."""
     with file.open("rb") as stream:
-        return stream.readline(100).startswith(_UNREAD_RESULTS)
+        if stream.readline(100).startswith(_UNREAD_RESULTS):
+            return True
+    table = Table.open(file)
+    try:
+        is_computed = is_result(table) or table.has(("user", "metric"), _COMPUTED)
+        return is_computed and formats.find(table, must=False) is None
+    except DayloomError:
+        return False

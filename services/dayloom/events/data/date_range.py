@@ -43,11 +43,12 @@ class DateRange:
         """The log as if it held only these days. People with no events on them are left out."""
         cut = {name: self._events_within(events) for name, events in log.people.items()}
         people = {name: events for name, events in cut.items() if len(events)}
-        if not people:
+        if not people and not log.elsewhere:
             raise InputError("the log has no events from first_day to last_day")
         notes = log.notes
         if absent := len(cut) - len(people):
-            notes = (*notes, f"{absent:,} of {len(cut):,} people have no events on these days")
+            everyone = len(cut) + len(log.elsewhere)
+            notes = (*notes, f"{absent:,} of {everyone:,} people have no events on these days")
         return replace(log, people=people, notes=notes)
 
     def rows_within(self, table: pl.DataFrame, *, day_start_hour: int) -> pl.DataFrame:

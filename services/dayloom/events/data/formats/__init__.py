@@ -62,6 +62,11 @@ def _installed() -> dict[str, EntryPoint]:
     return {point.name: point for point in points}
 
 
+def name_of(reader: Reader) -> str:
+    """The name that `--reader` knows it by."""
+    return next(name for name, point in _installed().items() if point.load() is reader)
+
+
 def find(table: Table, name: str | None = None, *, must: bool = True) -> Reader | None:
     """The reader of this name, or else the one that recognises the table.
 
