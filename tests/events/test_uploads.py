@@ -1,6 +1,7 @@
 """Uploading in pieces gives what one call gives."""
 
 from dataclasses import replace
+from itertools import permutations
 
 import numpy as np
 import polars as pl
@@ -11,8 +12,11 @@ from hypothesis import strategies as st
 import dayloom
 from dayloom.events.events import HOUR, MINUTE, Cursor
 from dayloom.events.timeline import Timeline
-from dayloom.events.wire import decode_cursor
+from dayloom.events.wire import decode_cursor, encode
 from dayloom.simulation.people import simulate
+from dayloom.v1.segmentation_pb2 import SegmentRequest, SegmentResponse
+from dayloom.v1.stress_pb2 import SummarizeRequest, SummarizeResponse
+from dayloom.v1.usage_pb2 import CountUsageRequest, CountUsageResponse
 from strategies import logs
 
 LOCAL = dayloom.Local()
@@ -67,3 +71,78 @@ def test_hourly_uploads_of_a_real_export_equal_one_call(public_data):
     for command in ("tasks", "usage"):
         whole = LOCAL.run(command, replace(events, as_of=int(times[-1]))).table
         assert uploaded(command, events, times)[0].equals(whole)
+
+
+METHODS = {
+    "usage": (CountUsageRequest, CountUsageResponse),
+    "segmentation": (SegmentRequest, SegmentResponse),
+    "stress": (SummarizeRequest, SummarizeResponse),
+}
+
+
+def send(method, events):
+    request, response = METHODS[method]
+    return decode_cursor(LOCAL.call(request(events=encode(events)), response).cursor)
+
+
+@pytest.fixture(scope="module")
+def phone():
+    """A log, and two times at which it is uploaded."""
+    [events] = simulate(days=6, seed=3)
+    return events, int(events.time[len(events) // 2]), int(events.time[-1])
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_new_zone_needs_the_old_offset_too(method, phone):
+    events, first, second = phone
+    cursor = send(method, replace(events, time_zone="Asia/Tokyo").upload(first))
+    moved = replace(events, time_zone="UTC").upload(second, cursor)
+    with pytest.raises(dayloom.DayloomError, match="send utc_offsets"):
+        send(method, moved)
+    travelled = replace(moved, utc_offsets=((0, 9 * HOUR), (first + HOUR, 0)))
+    assert send(method, travelled).answer_from > cursor.answer_from
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_late_events_are_refused_but_the_whole_history_is_not(method, phone):
+    events, first, second = phone
+    cursor = send(method, events.take(slice(50, None)).upload(first))
+    late = (np.arange(len(events)) < 50) | (events.time >= cursor.resend_from)
+    for rows in (late, slice(None)):
+        with pytest.raises(dayloom.DayloomError, match="came late, send the whole log again"):
+            send(method, replace(events.take(rows), as_of=second, cursor=cursor))
+    history = replace(events.take(slice(50, None)), as_of=second, cursor=cursor)
+    assert send(method, history) == send(method, history.upload(second, cursor))
+
+
+def test_a_late_event_in_the_part_that_is_sent_again_is_refused(phone):
+    events, first, second = phone
+    row = events.time.searchsorted(send("usage", events.upload(first)).answer_from) - 1
+    cursor = send("usage", events.take(np.arange(len(events)) != row).upload(first))
+    with pytest.raises(dayloom.DayloomError, match="not those that were answered"):
+        send("usage", events.upload(second, cursor))
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_cursor_from_a_fast_clock_is_refused(method, phone):
+    events, first, second = phone
+    month = 30 * 24 * HOUR
+    cursor = send(method, replace(events, time=events.time + month).upload(first + month))
+    with pytest.raises(dayloom.DayloomError, match="clock was or is wrong; send the whole log"):
+        send(method, events.upload(second, cursor))
+
+
+@pytest.mark.parametrize(("giver", "taker"), list(permutations(METHODS, 2)))
+def test_another_methods_cursor_is_refused(giver, taker, phone):
+    events, first, second = phone
+    with pytest.raises(dayloom.DayloomError, match="from another method"):
+        send(taker, events.upload(second, send(giver, events.upload(first))))
+
+
+def test_times_in_another_unit_are_refused(phone):
+    events, _, now = phone
+    for unit, time in (("seconds", events.time // 1000), ("microseconds", events.time * 1000)):
+        with pytest.raises(dayloom.DayloomError, match=f"holds {unit}"):
+            send("usage", replace(events, time=time, as_of=now))
+    with pytest.raises(dayloom.DayloomError, match="as_of lies in 1970"):
+        send("usage", replace(events, as_of=now // 1000))

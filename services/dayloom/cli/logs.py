@@ -68,6 +68,10 @@ def simulate(
     seed: Annotated[int, typer.Option(help="The same seed gives the same people.")] = _SIMULATION[
         "seed"
     ].default,
+    fault: Annotated[
+        list[str] | None,
+        typer.Option(help="Add a fault of real logs, such as logger-gap. May be repeated."),
+    ] = None,
     plugin: Annotated[
         str | None,
         typer.Option(help="Write this plugin's example files into the --output folder instead."),
@@ -77,4 +81,4 @@ def simulate(
     if plugin:
         _write_examples(plugin, output.path)
     else:
-        _write_log(simulate_people(people=people, days=days, seed=seed), output)
+        _write_log(simulate_people(people=people, days=days, seed=seed, faults=fault or ()), output)

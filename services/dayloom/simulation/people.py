@@ -1,12 +1,14 @@
 """Seeded people who live out days of phone use."""
 
 import random
+from collections.abc import Collection
 from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from dayloom.events.events import Events
 from dayloom.simulation import SIMULATED_PREFIX
 from dayloom.simulation.apps import KINDS, NEEDS
+from dayloom.simulation.faults import with_faults
 from dayloom.simulation.persona import Persona
 from dayloom.simulation.phone import Phone
 
@@ -14,9 +16,12 @@ FIRST_DAY = date(2025, 1, 6)
 _ZONES = ("Europe/London", "America/New_York", "Asia/Seoul", "Asia/Kolkata", "America/Sao_Paulo")
 
 
-def simulate(people: int = 1, days: int = 14, seed: int = 0) -> list[Events]:
-    """Logs whose `task` column holds the true task of each open."""
-    return [live(random_person(number, seed), days) for number in range(people)]
+def simulate(
+    people: int = 1, days: int = 14, seed: int = 0, faults: Collection[str] = ()
+) -> list[Events]:
+    """Logs whose `task` column holds the true task of each open. See `FAULTS` for `faults`."""
+    personas = (random_person(number, seed) for number in range(people))
+    return [with_faults(live(person, days), faults, person.seed) for person in personas]
 
 
 def random_person(number: int, seed: int = 0) -> Persona:

@@ -1,10 +1,13 @@
+from dataclasses import replace
+
 import numpy as np
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import dayloom
+from dayloom.events.events import runs_newest_first
 from dayloom.events.frames import own_table
-from dayloom.events.timeline import Timeline
+from dayloom.events.timeline import Signal, Timeline
 from dayloom.events.timeline.cleaning import clean
 from dayloom.events.wire import decode, encode
 from strategies import logs
@@ -19,28 +22,64 @@ def summary(events):
     return apps, [column.tolist() for column in spans], timeline.observed_days.tolist()
 
 
-@given(logs())
-def test_uses_and_sessions_never_overlap(events):
+@st.composite
+def logs_of_any_devices(draw):
+    events = draw(logs())
+    if draw(st.booleans()):
+        return events
+    device = np.random.default_rng(draw(st.integers(0, 99))).integers(1, 3, len(events), np.int32)
+    return replace(events, device=device, devices=("", "phone", "tablet"))
+
+
+@given(logs_of_any_devices())
+def test_periods_never_overlap_and_each_use_starts_at_an_open(events):
     timeline = Timeline(events)
-    for spans in (timeline.uses, timeline.sessions, timeline.unlocked):
+    shown = [timeline.shows(signal) for signal in Signal]
+    for spans in (timeline.uses, timeline.sessions, timeline.unlocked, timeline.logged, *shown):
         assert (spans.start <= spans.end).all()
         assert (spans.end[:-1] <= spans.start[1:]).all()
+    assert (timeline.events.time[timeline.uses.row] == timeline.uses.start).all()
+    assert np.isin(timeline.uses.row, timeline.views.row).all()
+
+
+@given(logs(), logs())
+def test_another_device_changes_nothing_for_the_first(phone, tablet):
+    columns = ("time", "kind", "app", "screen", "duration")
+    both = replace(
+        phone,
+        **{name: np.append(getattr(phone, name), getattr(tablet, name)) for name in columns},
+        device=np.repeat(np.array([1, 2], np.int32), [len(phone), len(tablet)]),
+        devices=("", "phone", "tablet"),
+    )
+    assert summary(Timeline(both).by_device["phone"].logged_events) == summary(phone)
 
 
 @given(logs())
+def test_a_log_reads_the_same_newest_first(events):
+    assume(events.time[0] < events.time[-1])
+    assert summary(events.take(np.arange(len(events))[::-1])) == summary(events)
+
+
+@given(logs_of_any_devices())
 def test_no_day_holds_more_seconds_than_it_has_and_none_are_lost(events):
-    days = LOCAL.usage(events, by="day").table.fill_null(0)
+    days = LOCAL.usage(events, by="day").table
+    assert not (days["app_seconds"] > days["screen_seconds"]).any()
+    assert not (days["unlocked_seconds"] > days["screen_seconds"]).any()
+    days = days.fill_null(0)
     for column in ("app_seconds", "screen_seconds", "unlocked_seconds"):
-        assert (days[column] <= days["length_seconds"]).all()
-    uses = Timeline(events).uses
+        assert (days[column] <= days["coverage"] * days["length_seconds"] + 0.001).all()
+    timeline = Timeline(events)
+    uses = timeline.uses
     assert round(days["app_seconds"].sum() * 1000) == (uses.end - uses.start).sum()
-    assert days["opens"].sum() == len(uses.start)
+    assert days["opens"].sum() == np.count_nonzero(~timeline.resumed)
 
 
 @given(logs(), st.randoms())
 def test_reordering_rows_with_different_times_changes_nothing(events, random):
     place = {time: random.random() for time in events.time.tolist()}
     order = np.argsort([place[time] for time in events.time.tolist()], kind="stable")
+    assume(not runs_newest_first(events.time[order]))
+    assume(not any("clock" in fault for fault in clean(events.take(order))[1]))
     assert summary(events.take(order)) == summary(events)
 
 

@@ -221,7 +221,7 @@ class Timeline:
         """Later events can change the last use and session, and anything from this time on."""
         times = [self.events.as_of or self.now]
         for track in self._tracks:
-            times += [track.findings.unsettled_from, track.judgement(Signal.UNLOCKS).undecided_from]
+            times.append(track.findings.unsettled_from)
             if len(self._tracks) > 1:
                 # A device that has been quiet for a day does not hold up the others.
                 latest = [*track.layout.start[-1:], *track.sessions.start[-1:]]

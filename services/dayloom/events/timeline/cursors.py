@@ -103,6 +103,8 @@ def next_checksums(events: Events, cursor: Cursor) -> Checksums:
 
 
 def checksums(events: Events, cursor: Cursor) -> Checksums:
+    if not len(events) or cursor.answer_from <= events.time[0]:
+        return Checksums(before=0, resent=0)
     names = np.array([zlib.crc32(app.encode()) for app in events.apps], np.int64)
     resend, answer = events.time.searchsorted((cursor.resend_from, cursor.answer_from)).tolist()
     columns = (events.time, events.kind, events.app, events.duration, names)

@@ -53,12 +53,10 @@ def is_restart(screen: ScreenState, kind: int, now: int) -> bool:
 @kernel
 def shows_missed_lock(screen: ScreenState, kind: int, now: int, idle: int) -> bool:
     """Whether this event, after `idle` milliseconds, shows that the screen went off unlogged."""
-    unlocked = screen.unlocked_at != _NOT_SEEN
     if kind == Kind.UNLOCK:
+        unlocked = screen.unlocked_at != _NOT_SEEN
         return unlocked and now - screen.unlocked_at > SCREEN_CHANGE and idle > 0
-    if kind == Kind.SCREEN_ON:
-        return (unlocked or screen.on_at != _NOT_SEEN) and idle > SESSION_GAP
-    return False
+    return kind == Kind.SCREEN_ON and not screen.off and idle > SESSION_GAP
 
 
 @kernel

@@ -80,7 +80,6 @@ def find_periods(
             missed_lock
             or idle >= SILENCE
             or is_restart(screen, kind, now)
-            or (kind == Kind.SCREEN_ON and idle > SESSION_GAP)
             or (opens and not shows_screen[row])
         )
         ends = end_unlogged or kind == Kind.SCREEN_OFF or kind == Kind.SHUTDOWN
@@ -94,6 +93,8 @@ def find_periods(
             unlocked.end[unlock] = min(active_until, now) if end_unlogged or unlocked_again else now
             is_unlocked = False
 
+        if idle >= SILENCE and not screen.off:
+            screen = unknown_screen()
         screen = after_event(screen, kind, now)
         if opens and screen.off and (not shows_screen[row] or screen_wakes(events, row)):
             screen = unknown_screen()

@@ -77,6 +77,7 @@ class _Before(IntEnum):
 
 class Judgement(NamedTuple):
     shown: Bools  # For each row.
+    always: bool
     undecided_from: int  # Later events may still change it from this time on; or NEVER.
 
 
@@ -104,6 +105,7 @@ def judge(events: EventColumns, rule: Rule, earlier: int, as_of: int) -> Judgeme
         before = _Before.ABSENT
 
     shown = np.ones(rows, np.bool_)
+    always = True
     undecided_from = NEVER
     first = 0  # Rows `first` to `stop` hold no sign.
     for stop in range(rows + 1):
@@ -123,8 +125,9 @@ def judge(events: EventColumns, rule: Rule, earlier: int, as_of: int) -> Judgeme
                 undecided_from = time[max(first - 1, 0)]
             if absent or (stop == rows and left == -NEVER):
                 shown[first : _last_absent(events, first, stop)] = False
+                always = False
         first = stop + 1
-    return Judgement(shown=shown, undecided_from=undecided_from)
+    return Judgement(shown=shown, always=always, undecided_from=undecided_from)
 
 
 @kernel

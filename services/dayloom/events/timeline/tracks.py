@@ -30,6 +30,8 @@ from dayloom.kernels import kernel
 
 _DURATIONS_RULE = RULES[Signal.DURATIONS]
 _SCREEN_RULE = RULES[Signal.SCREEN]
+_UNLOCKS_RULE = RULES[Signal.UNLOCKS]
+_ALWAYS_JUDGED = (Signal.DURATIONS, Signal.SCREEN, Signal.UNLOCKS)
 _CLOSE = 1 << Kind.APP_CLOSE
 _SCREEN_OFF = 1 << Kind.SCREEN_OFF
 
@@ -61,6 +63,8 @@ class Findings(NamedTuple):
     faults: Ints
     time_in_apps: int
     unsettled_from: int
+    # Whether every row shows these. Most logs then need no more judging.
+    always_shown: tuple[bool, bool, bool]
 
 
 class Track:
@@ -90,13 +94,18 @@ class Track:
         source = 0 if events.source is None else int(events.source[0])
         return zlib.crc32(device.encode(), source)
 
+    def _always_shows(self, signal: Signal) -> bool:
+        return signal in _ALWAYS_JUDGED and self.findings.always_shown[_ALWAYS_JUDGED.index(signal)]
+
     def judgement(self, signal: Signal) -> Judgement:
         if signal not in self._judgements:
             rule = RULES[signal]
             if (self.findings.signs | self._earlier) & (rule.signs | rule.activity):
                 found = judge(self._columns, rule, self._earlier, self._as_of)
             else:
-                found = Judgement(shown=np.zeros(len(self.events), np.bool_), undecided_from=NEVER)
+                found = Judgement(
+                    shown=np.zeros(len(self.events), np.bool_), always=False, undecided_from=NEVER
+                )
             self._judgements[signal] = found
         return self._judgements[signal]
 
@@ -105,8 +114,12 @@ class Track:
         if not len(self.events):
             return self.findings.signs | self._earlier
         signals = self.findings.signs
+        if not time:
+            return signals  # The whole log will be sent again.
         for signal, rule in RULES.items():
-            if not signals & rule.signs and signal in (Signal.NOTIFICATIONS, Signal.KEYS):
+            if self._always_shows(signal):
+                continue
+            if not signals & rule.signs and signal not in _ALWAYS_JUDGED:
                 continue  # Most logs never have these, and that needs no judging.
             if absent_at(time, event_time=self.events.time, judgement=self.judgement(signal)):
                 signals |= rule.absent_bit
@@ -128,9 +141,9 @@ class Track:
         return Periods(start=start[:count], end=end[:count])
 
     def shows(self, signal: Signal) -> Periods:
-        shown = self.judgement(signal).shown
-        if shown.all():
+        if self._always_shows(signal):
             return self.logged
+        shown = self.judgement(signal).shown
         time = self.events.time
         edges = np.flatnonzero(np.diff(shown, prepend=False, append=False))
         first, last = edges[::2], edges[1::2] - 1
@@ -145,9 +158,9 @@ class Track:
     def sessions(self) -> Periods:
         """Screen-on periods and, where the log shows no screen events, runs of uses."""
         layout = self.layout
-        unseen = ~self.judgement(Signal.SCREEN).shown[layout.row]
-        if not unseen.any():
+        if self._always_shows(Signal.SCREEN):
             return layout.screen_on
+        unseen = ~self.judgement(Signal.SCREEN).shown[layout.row]
         first = np.diff(layout.session[unseen], prepend=-1) > 0
         runs = Periods(
             start=layout.start[unseen][first], end=layout.end[unseen][np.roll(first, -1)]
@@ -173,6 +186,7 @@ def _walk(
     events = with_plain_screen_events(events, signs & _SCREEN_OFF != 0)
     durations = judge(events, _DURATIONS_RULE, earlier, as_of)
     screen_events = judge(events, _SCREEN_RULE, earlier, as_of)
+    unlocks = judge(events, _UNLOCKS_RULE, earlier, as_of)
     shown = Shown(durations=durations.shown, screen=screen_events.shown)
 
     faults = np.zeros(FAULT_COUNT, np.int64)
@@ -223,7 +237,8 @@ def _walk(
         reach=reach,
         faults=faults,
         time_in_apps=time_in_apps,
-        unsettled_from=min(unsettled_from, screen_events.undecided_from),
+        unsettled_from=min(unsettled_from, screen_events.undecided_from, unlocks.undecided_from),
+        always_shown=(durations.always, screen_events.always, unlocks.always),
     )
 
 

@@ -97,6 +97,8 @@ def find_uses(
                 front = NO_ROW
                 unended = False
                 faults[Fault.SILENT.value] += idle >= SILENCE
+        if idle >= SILENCE and not screen.off:
+            screen = unknown_screen()
 
         if kind == Kind.APP_OPEN and roles[app[row]] != Role.OVERLAY:
             timed = shown.durations[row]
