@@ -38,7 +38,7 @@ def seconds(path, **options):
 
 def test_usage_loggers_continuous_log(save):
     phrases = [
-        *("Mail posted note", "screen on", "user present", "App: Maps", "Mail note removed"),
+        *("Mail\xa0posted note", "screen on", "user present", "App: Maps", "Mail note removed"),
         *("uninstalled: Game", "screen off"),
     ]
     path = save("".join(f"{MS + 1000 * n},{phrase},\n" for n, phrase in enumerate(phrases)))

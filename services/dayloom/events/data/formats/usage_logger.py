@@ -12,7 +12,7 @@ from dayloom.errors import InputError
 from dayloom.events.data.formats.android import number_of, usage_events
 from dayloom.events.data.formats.common import instants, note_other_events, plain
 from dayloom.events.data.options import ReadOptions
-from dayloom.tables import ROW, Table
+from dayloom.tables import ROW, Table, tidy
 from dayloom.tables.layout import Layout, split_lines
 
 _PAST_USAGE = ("time", "app", "type")
@@ -57,7 +57,7 @@ def _layout(table: Table) -> Layout | None:
 def _ends_in(line: Layout, last_cell: re.Pattern[str], *, width: int) -> bool:
     if len(line.names) < width or "".join(line.names[width:]).strip():
         return False
-    return bool(last_cell.fullmatch(line.names[width - 1].strip()))
+    return bool(last_cell.fullmatch(tidy(line.names[width - 1])))
 
 
 def _with_lost_closes(rows: pl.DataFrame, options: ReadOptions | None) -> pl.DataFrame:
@@ -96,7 +96,7 @@ def _with_lost_closes(rows: pl.DataFrame, options: ReadOptions | None) -> pl.Dat
 def _continuous_events(table: Table, rows: pl.DataFrame) -> pl.DataFrame:
     phrase = pl.col("phrase").str.strip_chars()
     opened = phrase.str.extract(r"(?i)^app:\s*(.+)$")
-    sender = phrase.str.extract(r"(?i)^(.+) posted note$")
+    sender = phrase.str.extract(r"(?i)^(.+)\sposted\snote$")
     event = (
         pl.when(opened.is_not_null())
         .then(pl.lit("app_open"))
