@@ -7,7 +7,7 @@ import numpy as np
 from dayloom.arrays import Bools, Ints
 from dayloom.events.events import DAY, Kind
 from dayloom.events.timeline import Periods, Signal, Timeline
-from dayloom_usage.measures.windows import intersection, union
+from dayloom_usage.measures.windows import intersection, union, within
 
 
 class Needs(Enum):
@@ -60,9 +60,7 @@ class Visibility:
 
     def throughout(self, periods: Periods, needs: Needs) -> Bools:
         """For each period, whether the log could show this all the way through it."""
-        stretches = self.of(needs)
-        later = stretches.start.searchsorted(periods.start, "right")
-        return periods.end <= np.append(-1, stretches.end)[later]
+        return within(periods, self.of(needs))
 
     def _find(self, needs: Needs) -> Periods:
         timeline = self._timeline

@@ -151,9 +151,10 @@ class _Study:
         longest_gap = None
         if daily.days:
             # As one window, since a gap may run through several days.
-            start = max(daily.windows.starts_unix_ms[0], int(person.time.min()))
-            end = min(daily.windows.ends_unix_ms[-1], max(person.as_of or 0, person.time.max() + 1))
-            whole = self._quality(_request(person, np.array([start]), np.array([end])))
+            first = max(daily.windows.starts_unix_ms[0], int(person.time.min()))
+            stop = max(person.as_of or 0, int(person.time.max()) + 1)
+            stop = min(stop, daily.windows.ends_unix_ms[-1])
+            whole = self._quality(_request(person, np.array([first]), np.array([stop])))
             longest_gap = round(whole.measures[-1].values[0], 2)
         row = participants.quality(days, longest_gap)
         if table:

@@ -82,9 +82,10 @@ def _statistics(
 # Data quality
 
 
-@measure(Unit.FLAG, Needs.NOTHING, "Whether `coverage` and `longest_gap_hours` meet the rule.")
+@measure(Unit.FLAG, Needs.NOTHING, "Whether the window has enough data, by the rule for validity.")
 def valid(use: PhoneUse) -> Bools:
-    covered = coverage(use) >= use.validity.min_coverage
+    seconds = use.windows.clip(use.accounted_for).seconds
+    covered = seconds >= use.validity.min_coverage * use.windows.seconds
     return use.logged.touched & covered & (longest_gap_hours(use) <= use.validity.max_gap_hours)
 
 
@@ -95,7 +96,7 @@ def logged_hours(use: PhoneUse) -> Floats:
 
 @measure(Unit.SHARE, Needs.NOTHING, "The share of the window for which the logger was on.")
 def coverage(use: PhoneUse) -> Floats:
-    return use.logged.seconds / ((use.windows.end - use.windows.start) / SECOND)
+    return use.logged.seconds / use.windows.seconds
 
 
 @measure(Unit.HOURS, Needs.NOTHING, "The longest time with no event, session or app use.")

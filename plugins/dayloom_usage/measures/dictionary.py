@@ -24,7 +24,7 @@ def describe_columns(columns: Iterable[str], *, own: Iterable[str], summary: boo
     if summary:
         participant = QUALITY | COMPLIANCE
         described |= {name: (unit, words, None) for name, (_, unit, words) in participant.items()}
-    rows = []
+    rows: list[tuple[str | None, ...]] = []
     own = set(own)
     for name in columns:
         if name in own:

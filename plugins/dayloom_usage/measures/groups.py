@@ -37,7 +37,7 @@ def variety(first: Ints, stop: Ints, group: Ints) -> Variety:
     group_count = int(group.max(initial=0)) + 1
     found = Variety(distinct=np.empty(len(first)), entropy=np.empty(len(first)))
     counts = np.arange(int((stop - first).max(initial=0)) + 1)
-    count_log_count = counts * np.log(np.maximum(counts, 1))
+    count_log_count = np.log(np.maximum(counts, 1.0)) * counts
     step = max(_CELLS_AT_ONCE // group_count, 1)
     for start in range(0, len(first), step):
         some = slice(start, start + step)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dayloom.arrays import Bools, Floats, Ints
-from dayloom.events.events import DAY, SECOND, Kind
+from dayloom.events.events import DAY, HOUR, SECOND, Kind
 from dayloom.events.timeline import Periods, Timeline
 from dayloom.kernels import kernel
 from dayloom_usage.defaults import MAX_GAP_HOURS, MIN_COVERAGE
@@ -25,10 +25,12 @@ from dayloom_usage.measures.windows import (
     expand,
     share,
     union,
+    within,
 )
 from dayloom_usage.sessions.contents import Sessions
 from dayloom_usage.signals import Needs, Visibility
 
+_LONG_NIGHT_HOURS = 12  # A shorter gap in the log began with the screen on, so it is no rest.
 _AFTER_ALL = 1_000 * 365 * DAY
 
 
@@ -79,6 +81,21 @@ class PhoneUse:
         return self.windows.clip(self._visibility.of(Needs.EVENTS))
 
     @cached_property
+    def accounted_for(self) -> Periods:
+        """When the logger was on, and the long nights that the rule for validity allows.
+
+        The timeline cannot tell half a day's silence from a logger that was off. But someone who
+        puts the phone down at 19:00 and takes it up at 09:00 would otherwise have no valid day.
+        """
+        logged = self._visibility.of(Needs.EVENTS)
+        gaps = between(logged)
+        hours = (gaps.end - gaps.start) / HOUR
+        small_hours = calendar.daily(self.timeline, from_hour=4, to_hour=5).start
+        is_night = Windows(start=gaps.start, end=gaps.end).count(small_hours) > 0
+        is_allowed = (hours >= _LONG_NIGHT_HOURS) & (hours <= self.validity.max_gap_hours)
+        return union(logged, chosen(gaps, is_night & is_allowed))
+
+    @cached_property
     def longest_silence(self) -> Floats:
         """In seconds. Time outside the log is silent too."""
         timeline = self.timeline
@@ -110,8 +127,8 @@ class PhoneUse:
     def at_night(self) -> Clipped:
         nights = calendar.daily(self.timeline, from_hour=0, to_hour=6)
         in_use = self._in_use
-        within = nights.clip(in_use)
-        night, session = expand(within.first, within.stop)
+        clipped = nights.clip(in_use)
+        night, session = expand(clipped.first, clipped.stop)
         parts = Periods(
             start=np.maximum(in_use.start[session], nights.start[night]),
             end=np.minimum(in_use.end[session], nights.end[night]),
@@ -121,7 +138,7 @@ class PhoneUse:
     @cached_property
     def rest(self) -> Rest:
         rests = nightly_rests(self.timeline, self._in_use)
-        rests = chosen(rests, self._visibility.throughout(rests, Needs.SESSIONS))
+        rests = chosen(rests, within(rests, self.accounted_for))
         longest = longest_in_each(rests, *self.windows.rows(rests.end))
         return Rest(
             start=np.append(rests.start, np.nan)[longest], end=np.append(rests.end, np.nan)[longest]

@@ -80,7 +80,7 @@ def decode_validity(rule: v1.ValidityRule) -> Validity:
 
 def _names(request: v1.MeasureUsageRequest) -> list[str]:
     check_limit("measures", len(request.measures), most=MAX_GROUPS, unit="names")
-    lacking = {}
+    lacking: dict[str, str] = {}
     if not request.HasField("multi_app_uses"):
         lacking |= dict.fromkeys(FROM_TASKS, "multi_app_uses")
     if not request.HasField("routines"):

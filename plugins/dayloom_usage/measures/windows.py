@@ -21,6 +21,10 @@ class Windows:
     def __len__(self) -> int:
         return len(self.start)
 
+    @property
+    def seconds(self) -> Floats:
+        return (self.end - self.start) / SECOND
+
     def take(self, rows: Ints | Bools | slice) -> "Windows":
         return Windows(start=self.start[rows], end=self.end[rows])
 
@@ -126,6 +130,12 @@ def chosen(periods: Periods, wanted: Bools) -> Periods:
 def between(periods: Periods) -> Periods:
     """From the end of each period to the start of the next."""
     return Periods(start=periods.end[:-1], end=periods.start[1:])
+
+
+def within(periods: Periods, stretches: Periods) -> Bools:
+    """For each period, whether one of the stretches holds all of it."""
+    later = stretches.start.searchsorted(periods.start, "right")
+    return periods.end <= np.append(-1, stretches.end)[later]
 
 
 def intersection(some: Periods, others: Periods) -> Periods:

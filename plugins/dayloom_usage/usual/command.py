@@ -16,6 +16,7 @@ from dayloom_usage import defaults
 
 _DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _TRENDS = {v1.TREND_STEADY: "steady", v1.TREND_UP: "up", v1.TREND_DOWN: "down"}
+_DETAILS = ("typical", "unit", "kind_of_day", "history_days")
 _CHANGE_SCHEMA = {"trend": pl.String, "since": pl.Date, "recent": pl.Float64, "earlier": pl.Float64}
 
 
@@ -44,7 +45,9 @@ def usual(
         if replay:
             table = table.drop_nulls(["low", "standing"]).sort("date", maintain_order=True)
         else:
-            table = table.hstack(_changes(response))
+            # The trend comes early, since a narrow terminal shows only the first columns.
+            ranges, details = table.drop(_DETAILS), table.select(_DETAILS)
+            table = ranges.hstack(_changes(response)).hstack(details)
         return Answer(table=table, notes=_notes(person, response), response=response)
 
     return each_person(data.log, compare)

@@ -242,6 +242,16 @@ def test_a_night_that_is_not_over_has_no_rest_yet():
     assert on_tuesday(LOG.upload(int(MONDAY.timestamp() + at("04:00")) * 1000))["rest_end"] is None
 
 
+def test_a_light_users_long_nights_are_rests_but_a_silent_daytime_is_not():
+    def tuesday_with(*clocks):
+        lines = [session(at(clock, day), (CHAT, 60)) for day in range(3) for clock in clocks]
+        return on_tuesday(log_of(*[line for own in lines for line in own]))
+
+    light = tuesday_with("9:00", "18:59")
+    assert (light["valid"], light["rest_seconds"]) == (True, 14 * 3_600)
+    assert not tuesday_with("7:00", "22:00")["valid"]
+
+
 def test_the_rule_for_valid_can_be_changed():
     assert LOCAL.measures(LOG).table["valid"].to_list() == [False, True, False]
     assert LOCAL.measures(LOG, min_coverage=0.7).table["valid"].to_list() == [True, True, False]

@@ -47,6 +47,13 @@ def test_it_answers_from_one_week_and_says_why_not_from_less():
     assert any("a week or more" in note for note in answer.notes)
 
 
+def test_a_date_range_keeps_earlier_days_as_history():
+    log = phone(noisy(20))
+    days = {"first_day": "2024-01-10", "last_day": "2024-01-11"}
+    assert screen_time(log, replay=True, **days)["history_days"].to_list() == [8, 9]
+    assert today(log, last_day="2024-01-11")["date"] == date(2024, 1, 11)
+
+
 def test_a_range_by_hand():
     # The roots are 60, 60, 90, 90 and 75: a mean of 75 and a standard deviation of 15. Student's
     # t for four days in five is 1.533, so the range is 75 ± 1.533 * 15 * √1.2.
