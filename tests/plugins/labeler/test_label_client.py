@@ -5,7 +5,7 @@ from dayloom.v1.labeler_pb2 import LabelRoutinesResponse
 from dayloom_labeler.api import LabelerClient, in_process_caller
 
 CHAT = ("com.whatsapp/.Conversation", "com.whatsapp/.HomeActivity")
-UNLISTED = ("qzx", "Gmail")
+UNLISTED = ("qzx", "qzy")
 
 
 def labels(client, patterns, categories=None):

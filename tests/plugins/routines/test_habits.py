@@ -193,14 +193,14 @@ def test_a_waking_habit_is_due_only_until_the_day_is_under_way():
 def test_random_use_has_no_habits_and_the_answer_says_why():
     answers = [LOCAL.habits(phone(28, seed=seed)) for seed in range(20)]
     assert sum(answer.table.height > 0 for answer in answers) <= 1
-    assert "--min-share" in answers[0].notes[0]
-    assert "too few days" in LOCAL.habits(phone(3)).notes[0]
+    assert "--min-share" in answers[0].notes[-1]
+    assert "too few days" in LOCAL.habits(phone(3)).notes[-1]
 
 
 def test_a_log_with_no_app_has_no_habits():
     log = phone(10)
     screen_only = replace(log, kind=np.full(len(log), Kind.UNLOCK, np.uint8))
-    assert "0 day(s)" in LOCAL.habits(screen_only).notes[0]
+    assert "0 day(s)" in LOCAL.habits(screen_only).notes[-1]
 
 
 def test_bad_options_are_named():

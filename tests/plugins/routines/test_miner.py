@@ -91,8 +91,8 @@ def test_screens_are_named_and_system_ui_is_dropped_first():
 
 
 def test_an_empty_result_is_explained():
-    assert "too few days" in LOCAL.routines(log_of([["ab"], ["ab"]])).notes[0]
-    assert "--min-support" in LOCAL.routines(log_of([["ab"], ["bc"], ["cd"]])).notes[0]
+    assert "too few days" in LOCAL.routines(log_of([["ab"], ["ab"]])).notes[-1]
+    assert "--min-support" in LOCAL.routines(log_of([["ab"], ["bc"], ["cd"]])).notes[-1]
 
 
 def test_planted_routines_are_found():
