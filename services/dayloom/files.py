@@ -62,7 +62,7 @@ def _is_stream(path: Path) -> bool:
 def _through_scratch(target: Path) -> Iterator[Path]:
     target.parent.mkdir(parents=True, exist_ok=True)
     old = target.stat() if target.is_file() else None
-    scratch = target.with_name(f".{secrets.token_hex(8)}{target.suffix}")
+    scratch = target.with_name(f".{secrets.token_hex(8)}.part")
     try:
         if old:
             scratch.touch(mode=0o600, exist_ok=False)

@@ -5,6 +5,7 @@ from typing import Any
 
 from dayloom.errors import InputError
 from dayloom.extras import require
+from dayloom.files import replacing
 
 
 def open_location(location: str) -> tuple[Any, str]:
@@ -22,17 +23,14 @@ def write_whole(location: str, name: str, content: bytes) -> str:
     """Write a file that readers see whole or not at all, and return where it is."""
     filesystem, folder = open_location(location)
     path = f"{folder}/{name}"
-    parent, _, base = path.rpartition("/")
-    # An object store's writes are atomic already.
-    scratch = f"{parent}/.{base}.part" if filesystem.type_name == "local" else path
-    try:
-        filesystem.create_dir(parent)
-        with filesystem.open_output_stream(scratch) as stream:
-            stream.write(content)
-        if scratch != path:
-            filesystem.move(scratch, path)
-    except OSError as error:
-        if scratch != path and Path(scratch).exists():
-            Path(scratch).unlink()
-        raise InputError(f"{location} cannot be written: {error}") from error
+    if filesystem.type_name == "local":
+        with replacing(Path(path)) as scratch:
+            scratch.write_bytes(content)
+    else:
+        try:  # An object store's writes are atomic already.
+            filesystem.create_dir(path.rpartition("/")[0])
+            with filesystem.open_output_stream(path) as stream:
+                stream.write(content)
+        except OSError as error:
+            raise InputError(f"{location} cannot be written: {error}") from error
     return f"{location.rstrip('/')}/{name}"

@@ -15,6 +15,7 @@ from dayloom.cli.main import app
 from dayloom.cli.output import Output
 from dayloom.errors import InputError
 from dayloom.files import replacing
+from dayloom.locations import write_whole
 from support import DAYLOOM, run
 
 LOG = "time,app,duration\n2024-05-06T09:00:00,Maps,60\n2024-05-06T09:05:00,Gmail,30\n"
@@ -103,6 +104,12 @@ def test_links_are_written_through(folder):
     (folder / "dangling.csv").symlink_to("later.csv")
     write(folder / "dangling.csv", "new")
     assert (folder / "later.csv").read_text() == "new"
+
+
+def test_a_locations_file_keeps_its_mode_too(tmp_path):
+    (tmp_path / "drift.json").touch(mode=0o600)
+    write_whole(str(tmp_path), "drift.json", b"{}")
+    assert stat.S_IMODE((tmp_path / "drift.json").stat().st_mode) == 0o600
 
 
 def test_a_descriptors_name_is_written_through(tmp_path):

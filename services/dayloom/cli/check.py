@@ -72,7 +72,8 @@ def _paragraphs(readings: Sequence[Reading]) -> Iterator[str]:
     joined = {each.user for each in readings if each.file == ALL_FILES}
     times_noted = Counter(note for each in readings if each.format for note in each.notes)
     shared_notes = [note for note, times in times_noted.items() if times > 1]
-    people, files = [], []
+    people: list[Reading] = []
+    files: list[Reading] = []
     for reading in readings:
         each = replace(reading, notes=[note for note in reading.notes if times_noted[note] <= 1])
         is_whole = each.user is not None and (each.file == ALL_FILES or each.user not in joined)

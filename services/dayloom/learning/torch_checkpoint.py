@@ -6,7 +6,7 @@ from pathlib import Path
 
 import torch
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import save_file
+from safetensors.torch import save
 from torch import Tensor, nn
 
 from dayloom.files import replacing
@@ -57,10 +57,9 @@ class Checkpoint:
             for part, named in parts.items()
             for name, tensor in named.items()
         }
+        metadata = {"epochs": json.dumps([self._best_epoch, self.scores])}
         with replacing(file) as scratch:
-            save_file(
-                tensors, scratch, metadata={"epochs": json.dumps([self._best_epoch, self.scores])}
-            )
+            scratch.write_bytes(save(tensors, metadata))  # Its own writer hides a full disk.
 
     def resume(self) -> None:
         """Go on from the checkpoint. One that is damaged or does not fit is passed over."""
