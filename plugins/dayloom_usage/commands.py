@@ -52,12 +52,11 @@ def usage(
 
 def _column(totals: Any, name: str) -> pl.Series:
     """Null throughout where the log cannot supply it."""
-    values = pl.Series(name, np.asarray(getattr(totals, name)))
-    if values.dtype.is_integer():
-        values = values.cast(pl.Int64)
-    if values.is_empty():
-        return values.extend_constant(None, len(totals.days))
-    return values.fill_nan(None) if values.dtype.is_float() else values
+    values = np.asarray(getattr(totals, name))
+    if values.dtype.kind != "f":
+        values = values.astype(np.int64)
+    column = pl.Series(name, values, nan_to_null=True)
+    return column if len(values) else column.extend_constant(None, len(totals.days))
 
 
 def app_table(response: CountUsageResponse) -> pl.DataFrame:
@@ -86,18 +85,22 @@ def day_table(response: CountUsageResponse) -> pl.DataFrame:
     totals = response.by_day
     columns = [_column(totals, name) for name in _DAY_COLUMNS]
     table = pl.DataFrame([dates(totals.days).alias("date"), *columns])
-    return table.with_columns(pl.when(pl.col("unlocked_seconds").is_not_null()).then("unlocks"))
+    if totals.unlocks and table["unlocked_seconds"].has_nulls():
+        return table.with_columns(pl.when(pl.col("unlocked_seconds").is_not_null()).then("unlocks"))
+    return table
 
 
 def _coverage_notes(response: CountUsageResponse) -> list[str]:
     totals = response.by_day
     if not totals.days:
         return []
-    first, last = dates([totals.days[0], totals.days[-1]])
+    first, last = np.array([totals.days[0], totals.days[-1]], "datetime64[D]")
     span = totals.days[-1] - totals.days[0] + 1
     partial = sum(share < 1 for share in totals.coverage)
     notes = [f"data on {len(totals.days)} of {span} days from {first} to {last}, {partial} in part"]
-    if not totals.app_seconds:
+    if not totals.opens:
+        notes.append("the log holds no apps, so opens and time in apps are unknown")
+    elif not totals.app_seconds:
         notes.append("the log holds opens only, so seconds are unknown")
     elif np.isnan(totals.app_seconds).any():
         notes.append("on some days the log holds opens only, so their seconds are unknown")

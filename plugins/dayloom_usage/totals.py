@@ -16,7 +16,7 @@ class DayTotals(NamedTuple):
     length_seconds: Floats
     events: Ints
     coverage: Floats
-    opens: Ints
+    opens: Ints | None
     sessions: Ints
     app_seconds: Floats | None = None
     screen_seconds: Floats | None = None
@@ -168,6 +168,8 @@ def _by_day(view: _DailyView) -> DayTotals:
             unlocks=calendar.count(timeline.unlocked.start),
             unlocked_seconds=np.where(known, unlocked_seconds, np.nan),
         )
+    if not timeline.has(Kind.APP_OPEN):
+        totals = totals._replace(opens=None, app_seconds=None, screen_off_seconds=None)
     in_use = (app_seconds > 0) | (screen_off_seconds > 0)
     in_use |= view.shows_screen & (screen_seconds > 0)
     return _rows(totals, (totals.events > 0) | in_use)

@@ -109,7 +109,8 @@ def longest_gap_hours(use: PhoneUse) -> Floats:
 
 @measure(Unit.SECONDS, Needs.SCREEN, "Time with the screen on.")
 def screen_seconds(use: PhoneUse) -> Floats:
-    return use.windows.clip(use.timeline.screen_on).seconds
+    # As in `usage`: in a part of the window without screen events, runs of uses stand in.
+    return use.sessions.seconds
 
 
 @measure(Unit.SECONDS, Needs.APP_ENDS, "Time in apps.")
@@ -314,12 +315,14 @@ _statistics(
 
 @measure(Unit.COUNT, Needs.KEYS, "Characters typed.")
 def characters(use: PhoneUse) -> Ints:
-    return use.count(Kind.KEY)
+    typed, _ = use.keystrokes.counts(use.windows.start, use.windows.end)
+    return typed
 
 
 @measure(Unit.COUNT, Needs.KEYS, "Characters deleted.")
 def backspaces(use: PhoneUse) -> Ints:
-    return use.count(Kind.BACKSPACE)
+    _, deleted = use.keystrokes.counts(use.windows.start, use.windows.end)
+    return deleted
 
 
 @measure(Unit.COUNT, Needs.TYPING, "App uses with typing. Each counts at its last key.")

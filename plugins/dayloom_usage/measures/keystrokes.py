@@ -25,13 +25,21 @@ class Keystrokes:
         is_backspace = events.kind[self._key_row] == Kind.BACKSPACE.value
         self._backspaces_before_key = np.append(0, np.cumsum(is_backspace))
 
+    def counts(self, start: Ints, end: Ints) -> tuple[Ints, Ints]:
+        """The characters and the backspaces from each start up to each end, in milliseconds."""
+        first_key, stop_key = self._key_time.searchsorted(start), self._key_time.searchsorted(end)
+        backspaces = self._backspaces_before_key[stop_key] - self._backspaces_before_key[first_key]
+        return stop_key - first_key - backspaces, backspaces
+
     def in_uses(self, timeline: Timeline) -> Typing:
         """The typing in each use: before the next one, and before its own end if that is known."""
         uses = timeline.uses
         first_key = self._key_row.searchsorted(uses.row)
         stop_key = np.append(first_key, len(self._key_row))[1:]
-        before_end = np.minimum(stop_key, self._key_time.searchsorted(uses.end, "right"))
-        return self._typing(first_key, np.where(timeline.is_timed, before_end, stop_key))
+        with_keys = np.flatnonzero((stop_key > first_key) & timeline.is_timed)
+        until_end = self._key_time.searchsorted(uses.end[with_keys], "right")
+        stop_key[with_keys] = np.minimum(stop_key[with_keys], until_end)
+        return self._typing(first_key, stop_key)
 
     def between(self, first_row: Ints, stop_row: Ints) -> Typing:
         """The typing in each span of rows, from `first_row` up to but not including `stop_row`."""

@@ -16,8 +16,12 @@ def response_seconds(timeline: Timeline) -> Floats:
     notified = _latest_notifications(
         time=events.time, kind=events.kind, app=events.app, app_count=len(timeline.apps), uses=uses
     )
-    same_day = (notified > _NEVER) & (timeline.day_of(notified) == timeline.day_of(uses.start))
-    return np.where(same_day, (uses.start - notified) / SECOND, np.nan)
+    seconds = np.full(len(notified), np.nan)
+    answering = np.flatnonzero(notified > _NEVER)
+    posted, opened = notified[answering], uses.start[answering]
+    same_day = timeline.day_of(posted) == timeline.day_of(opened)
+    seconds[answering] = np.where(same_day, (opened - posted) / SECOND, np.nan)
+    return seconds
 
 
 @kernel

@@ -181,7 +181,11 @@ class PhoneUse:
 
     @cached_property
     def typing(self) -> Typing:
-        return Keystrokes(self.timeline.events).in_uses(self.timeline)
+        return self.keystrokes.in_uses(self.timeline)
+
+    @cached_property
+    def keystrokes(self) -> Keystrokes:
+        return Keystrokes(self.timeline.events)
 
     @cached_property
     def regularity(self) -> Floats:

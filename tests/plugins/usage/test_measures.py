@@ -207,7 +207,9 @@ def test_a_log_of_opens_only_has_no_lengths():
 
 
 def test_a_log_of_locks_has_no_apps_or_glances():
-    row = on_tuesday(log_of((at("08:00"), "unlock"), (at("08:02"), "lock")))
+    log = log_of((at("08:00"), "unlock"), (at("08:02"), "lock"))
+    assert LOCAL.usage(log, by="day").table.select("opens", "app_seconds").row(0) == (None, None)
+    row = on_tuesday(log)
     assert (row["screen_seconds"], row["unlocks"]) == (120, 1)
     assert not known(row) & {"app_seconds", "opens", "glances", "notifications", "characters"}
 
