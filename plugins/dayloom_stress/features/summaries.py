@@ -113,7 +113,8 @@ class _DailyMeasures:
         self._time = timeline.events.time
         self._kind = timeline.events.kind
         self._every_day = np.ones(len(self._dates), np.bool_)
-        self._timed_days = self._every_day & timeline.timed
+        untimed_days = timeline.day_of(timeline.uses.start[~timeline.is_timed])
+        self._timed_days = ~np.isin(self._dates, untimed_days) & timeline.timed
         self._keystrokes = Keystrokes(timeline.events)
         self._response_seconds = response_seconds(timeline)
 

@@ -140,6 +140,13 @@ def test_days_of_twenty_hours_in_apps_are_refused_with_their_rows():
     assert LOCAL.usage(events(*night, exclude=["Bildschirm dunkel"])).table.is_empty()
 
 
+def test_durations_in_another_unit_are_refused_though_the_screen_goes_off():
+    hours = range(0, 5 * DAY, HOUR)
+    uses = [((at, ON), (at, OPEN, "a", "", 60_000), (at + 60, OFF)) for at in hours]
+    with pytest.raises(dayloom.DayloomError, match="check the unit"):
+        LOCAL.usage(events(*(line for use in uses for line in use)))
+
+
 @pytest.fixture(scope="module")
 def week():
     return own_table(simulate(days=7, seed=5)[0]).drop("task", "duration", "category")

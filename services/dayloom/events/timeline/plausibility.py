@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from dayloom.arrays import Ints
 from dayloom.errors import InputError
 from dayloom.events.clock import Clock
 from dayloom.events.events import HOUR, MINUTE, Events
@@ -17,24 +18,27 @@ _ROWS_TO_NAME = 3
 
 def check_plausible(track: Track, *, clock: Clock, given: Events) -> None:
     """The error may be logged, so it names rows by their place in `given`. See `frames.explain`."""
-    if track.findings.time_in_apps < _DAYS_IN_A_ROW * _FULL_DAY:
+    has_runs = len(track.layout.screen_off_runs.use) > 0
+    if not has_runs and track.findings.time_in_apps < _DAYS_IN_A_ROW * _FULL_DAY:
         return
-    layout = track.layout
-    cuts, _ = clock.days(int(layout.start[0]), int(layout.end[-1]), track.events.day_start_hour)
-    full = np.diff(time_before(Periods(start=layout.start, end=layout.end), cuts)) >= _FULL_DAY
+    row, spans = _time_in_apps(track)
+    if (spans.end - spans.start).sum() < _DAYS_IN_A_ROW * _FULL_DAY:
+        return
+    cuts, _ = clock.days(int(spans.start[0]), int(spans.end[-1]), track.events.day_start_hour)
+    full = np.diff(time_before(spans, cuts)) >= _FULL_DAY
     edges = np.flatnonzero(np.diff(full, prepend=False, append=False))
     days = edges[1::2] - edges[::2]
     if days.max(initial=0) < _DAYS_IN_A_ROW:
         return
 
     first = edges[::2][days.argmax()]
-    within = (layout.end > cuts[first]) & (layout.start < cuts[first + days.max()])
-    length = (layout.end - layout.start)[within]
+    within = (spans.end > cuts[first]) & (spans.start < cuts[first + days.max()])
+    length = (spans.end - spans.start)[within]
     long = length >= _LONG_USE
     # A misread row fills the night. Short uses round the clock are a machine at work, read rightly.
     if length[long].sum() < _LEAST_SHARE_OF_LONG_USES * length.sum():
         return
-    rows = layout.row[within][long]
+    rows = row[within][long]
     app = np.bincount(track.events.app[rows], weights=length[long]).argmax()
     of_app = np.flatnonzero(track.events.app[rows] == app)
     longest = np.sort(of_app[np.argsort(-length[long][of_app], kind="stable")[:_ROWS_TO_NAME]])
@@ -48,3 +52,18 @@ def check_plausible(track: Track, *, clock: Clock, given: Events) -> None:
         "rows are not an app, name their event, or leave them out with --exclude or the category "
         "excluded. If they are, check the unit of their durations"
     )
+
+
+def _time_in_apps(track: Track) -> tuple[Ints, Periods]:
+    """Uses and what their durations add with the screen off, each with the row of its open.
+
+    A late close is left out: some phones pause an app only when they next wake.
+    """
+    layout = track.layout
+    runs = layout.screen_off_runs
+    run_row = layout.row[runs.use]
+    stated = track.events.duration[run_row] >= 0
+    start = np.append(layout.start, runs.start[stated])
+    end = np.append(layout.end, runs.end[stated])
+    order = np.lexsort((end, start))
+    return np.append(layout.row, run_row[stated])[order], Periods(start[order], end[order])
