@@ -186,7 +186,7 @@ def _by_app(view: _DailyView) -> AppTotals:
     row_of_use, row_of_run = row[: len(uses.day)], row[len(uses.day) :]
 
     def total(rows: Ints, weights: Ints | Bools) -> Floats:
-        return np.bincount(rows, weights=weights, minlength=len(pairs))
+        return np.bincount(rows, weights=weights, minlength=len(pairs)).astype(np.float64)
 
     timed = total(row, timeline.is_timed[use]) > 0
     opens = total(row_of_use, uses.is_first & ~timeline.resumed[uses.period])

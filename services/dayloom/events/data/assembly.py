@@ -160,7 +160,8 @@ def _events(own: Columns, tables: dict[str, tuple[str, ...]], *, user: str) -> E
     local = localise(written, zone_codes=own["time_zone"], zones=tables["time_zone"])
     app, apps = compact(own["app"], tables["app"])
     screen, screens = compact(own["screen"], tables["screen"])
-    device, devices = None, ("",)
+    device = None
+    devices: tuple[str, ...] = ("",)
     if "device" in own and own["device"].any():
         device, devices = compact(own["device"], tables["device"])
     has_sources = "source" in own and own["source"].any()

@@ -80,7 +80,7 @@ class Block:
     def _encode(self, frame: pl.DataFrame, user: str) -> dict[str, Ints]:
         """The text columns as numbers. The user, event and app are there even if it lacks them."""
         text = frame.select(_as_text(frame, column) for column in TEXT if column in frame)
-        codes = {
+        codes: dict[str, Ints] = {
             "user": np.full(frame.height, self._names["user"].code(user), np.uint32),
             "event": np.zeros(frame.height, np.uint8),
             "app": np.zeros(frame.height, np.uint8),

@@ -83,7 +83,7 @@ def _clean_unordered(events: Events, repairs: dict[str, int], backward: int) -> 
     in_order = events.take(order)
     keep, repeats = find_originals(columns_of(in_order))
     if repeats:
-        piece = np.cumsum(np.diff(events.time, prepend=events.time[0]) < 0)
+        piece = np.cumsum(np.diff(events.time, prepend=events.time[0]) < 0).astype(np.int64)
         if (backward + 1) * _ROWS_IN_SHORTEST_PIECE > len(events):
             piece[:] = 0  # These rows are shuffled, not pieces that overlap.
         keys = np.flatnonzero(_is_coarse_key(in_order))

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dayloom.arrays import Ints
+from dayloom.arrays import Bools, Ints
 from dayloom.events.events import HOUR, MINUTE, SECOND, Events, Kind
 from dayloom.events.timeline.columns import EventColumns, columns_of
 from dayloom.kernels import kernel
@@ -81,7 +81,7 @@ def _count_contradictions(events: EventColumns) -> int:
 
 
 @kernel
-def _put_later(events: EventColumns, is_step: Ints) -> Ints:
+def _put_later(events: EventColumns, is_step: Bools) -> Ints:
     time = events.time.copy()
     delay = 0
     busy_until = 0

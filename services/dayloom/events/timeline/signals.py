@@ -83,7 +83,7 @@ class Judgement(NamedTuple):
 
 @kernel
 def _signs_of(events: EventColumns, row: int) -> int:
-    signs = 1 << np.int64(events.kind[row])
+    signs = int(1 << np.int64(events.kind[row]))
     return signs | _DURATION if events.duration[row] >= 0 else signs
 
 
