@@ -33,7 +33,7 @@ _SLOW_DECAY = 0.998
 _SLOW_DECAY_ALIKE = 0.99
 _MEDIUM_DECAY = 0.96
 _FAST_DECAY = 0.75
-_LEAST_WEIGHT = 1e-9  # Keeps clear of denormal numbers, which are slow.
+_LEAST_WEIGHT = 1e-9  # Keeps features clear of denormal numbers, which are slow.
 
 # How many switches the overall shares count for beside a cue's own.
 _APP_PRIOR = 2
@@ -97,7 +97,7 @@ def _fill_cues(
     current_app = switches[row - 1].app if row else 0
 
     # Weighted counts for each option, in one allocation for speed. Each cue resets the first three.
-    counts = np.zeros((6, RECENT), np.float32)
+    counts = np.zeros((6, RECENT))
     by_app, by_app_lately, by_rank = counts[0], counts[1], counts[2]
     medium_term, this_hour, this_day = counts[3], counts[4], counts[5]
     # The cue ANY comes first and sets these, with which the other cues are compared.
@@ -129,23 +129,24 @@ def _fill_cues(
                         this_hour[option] += 1
                     if now - switch.time < DAY:
                         this_day[option] += 1
-                medium = max(medium * _MEDIUM_DECAY, _LEAST_WEIGHT)
-                fast = max(fast * _FAST_DECAY, _LEAST_WEIGHT)
+                    medium *= _MEDIUM_DECAY
+                fast *= _FAST_DECAY
             slow *= _SLOW_DECAY if is_any else _SLOW_DECAY_ALIKE
             earlier = alike[cue, earlier]
 
         features[0, Column.EVIDENCE + cue] = np.log(1 + total) / 2 - 1
         first = COLUMNS_PER_CUE * cue
         for option in range(options):
-            features[option, first + BY_APP_LATELY] = 3 * by_app_lately[option] / (total_lately + 1)
+            lately = by_app_lately[option] + _LEAST_WEIGHT
+            features[option, first + BY_APP_LATELY] = 3 * lately / (total_lately + 1)
             if is_any:
                 app_share[option] = (by_app[option] + 0.3) / (total + 0.3 * options)
                 rank_share[option] = (by_rank[option] + 1 / (1 + option)) / (total_by_rank + 3)
                 features[option, first + BY_APP] = _log_share(app_share[option])
                 features[option, first + BY_RANK] = _log_share(rank_share[option])
-                features[option, Column.LATELY] = np.log(np.float32(0.2) + medium_term[option]) / 2
-                features[option, Column.THIS_HOUR] = np.log(np.float32(1) + this_hour[option])
-                features[option, Column.THIS_DAY] = np.log(np.float32(1) + this_day[option]) / 2
+                features[option, Column.LATELY] = np.log(0.2 + medium_term[option]) / 2
+                features[option, Column.THIS_HOUR] = np.log(1 + this_hour[option])
+                features[option, Column.THIS_DAY] = np.log(1 + this_day[option]) / 2
             else:
                 app_lift = _log_lift(by_app[option], total, app_share[option], _APP_PRIOR)
                 features[option, first + BY_APP] = app_lift / 2
