@@ -156,7 +156,7 @@ class NextApp(Servicer):
         response = PredictLongSessionResponse(
             length_seconds=length_seconds,
             under_way=sessions.is_under_way(),
-            time=timestamp(timeline.now),
+            time=timestamp(sessions.now),
             timed=timeline.timed,
             repairs=encode_repairs(timeline.repairs),
         )
@@ -165,12 +165,12 @@ class NextApp(Servicer):
 
         started = sessions.rows["time"].item(-2)
         if response.under_way:
-            elapsed = min(timeline.now - started, sessions.rows["length"].item(-2))
+            elapsed = min(sessions.now - started, sessions.rows["length"].item(-2))
         else:
             elapsed = 0
             response.time.CopyFrom(timestamp(started))
         response.elapsed_seconds = elapsed / SECOND
-        response.earlier_sessions = np.count_nonzero(sessions.rows["length"][:-2] >= elapsed)
+        response.earlier_sessions = int(np.count_nonzero(sessions.rows["length"][:-2] >= elapsed))
         if elapsed >= length_seconds * SECOND:
             response.probability = 1
             response.app = timeline.apps[timeline.uses.app[-1]]

@@ -79,10 +79,12 @@ class AppSessions:
     def __init__(self, timeline: Timeline) -> None:
         self.timeline = timeline
         events, uses = timeline.events, timeline.uses
+        # Without `as_of`, a use may resume after the last event.
+        self.now = max(timeline.now, uses.start.item(-1)) if len(uses.start) else timeline.now
         self.rows = _find_sessions(
             _UseColumns(row=uses.row, app=uses.app, start=uses.start, end=uses.end),
             use_session=uses.session,
-            now=timeline.now,
+            now=self.now,
         )
         _note_clock(self.rows, local=timeline.clock.local(self.rows["time"].copy()))
         _note_screen(

@@ -173,7 +173,7 @@ def _describe_slots(learner: Any, now: int) -> None:
 
 
 @kernel
-def _fading(amount: float, half_at: int) -> Any:
+def _fading(amount: np.float32, half_at: int) -> np.float32:
     """From 1 for no amount towards 0."""
     return np.float32(half_at) / (np.float32(half_at) + amount)
 

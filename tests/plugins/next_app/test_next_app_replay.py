@@ -1,6 +1,7 @@
 """A replay is the serving code, and it never sees the row that it predicts or any later one."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -84,7 +85,8 @@ def test_a_replay_says_what_serving_would_have_for_whole_lives(simulate_person):
 @given(steps, steps, steps)
 def test_no_future_changes_a_prediction(past, one_future, another):
     past = [(1, Kind.APP_OPEN, 3, -1), *past, (SECOND, Kind.APP_OPEN, 3, -1)]
-    switches = AppSwitches(log_of(past)).last_row
+    so_far = log_of(past)
+    switches = AppSwitches(replace(so_far, as_of=int(so_far.time[-1]) + SECOND)).last_row
     one, other = (
         local.next_app(
             log_of([*past, (SECOND, Kind.APP_OPEN, app, duration), *future]), replay=True
@@ -117,6 +119,11 @@ def test_changing_a_row_and_all_after_it_leaves_its_prediction(tmp_path, switch)
 
 @given(steps)
 def test_the_score_for_an_unknown_moment_is_that_of_a_request_without_as_of(steps):
+    # A long use would resume after the open at which the request is cut, and be the last app.
+    steps = [
+        (gap, kind, app, min(duration, gap_after))
+        for (gap, kind, app, duration), (gap_after, *_) in pairwise(steps)
+    ]
     person, predictor = AppSwitches(log_of(steps)), Predictor(store.bundled(PLUGIN))
     placement, rows = Placement(person, predictor.population), np.arange(1, person.last_row)
     scored = predictor.rank(
