@@ -197,12 +197,22 @@ def _predict(learner: Any) -> None:
         count = learner.firsts[slot] + _USE_WEIGHT * learner.uses[slot]
         odds[slot] = np.sqrt(count) if learner.app[slot] else np.float32(0)
     odds[_OTHER] = np.sqrt(learner.firsts[_OTHER] + _ONE)
+    for slot in range(SLOTS):
+        odds[slot] *= _rough_exp(summed[slot])
     total = np.float32(0)
     for slot in range(SLOTS):
-        odds[slot] *= np.exp(min(max(summed[slot], np.float32(-30)), np.float32(30)))
         total += odds[slot]
     for slot in range(SLOTS):
         odds[slot] /= total
+
+
+@kernel
+def _rough_exp(score: np.float32) -> np.float32:
+    """(1 + score / 256) ** 256. Unlike `np.exp`, it is vectorised."""
+    power = _ONE + min(max(score, np.float32(-30)), np.float32(30)) / np.float32(256)
+    for _ in range(8):
+        power *= power
+    return power
 
 
 @kernel

@@ -1,5 +1,6 @@
 """The two questions about sessions: which app comes first, and whether it will be long."""
 
+import shutil
 from dataclasses import replace
 
 import numpy as np
@@ -22,7 +23,7 @@ from dayloom.v1 import next_app_pb2 as pb
 from dayloom_next_app import PLUGIN
 from dayloom_next_app.sessions.app_sessions import AppSessions, Parting
 from dayloom_next_app.training import baselines
-from support import events
+from support import ROOT, events
 
 local = dayloom.Local()
 (WEEK,) = simulate(days=7)
@@ -250,6 +251,15 @@ def test_bad_requests_name_the_field(request_, error, message):
 def test_bad_options_are_named(options):
     with pytest.raises(InputError, match=f"--{next(iter(options))}"):
         local.long_session(WEEK, **options)
+
+
+def test_a_released_model_answers_both_questions(home):
+    shutil.copytree(ROOT / "tests/released/format-1/home", home)
+    released = dayloom.Local()
+    answer = released.next_app(WEEK, at="unlock", limit=30).response
+    assert answer.model.version == store.versions("next-app")[0]
+    assert answer.current_app in [each.app for each in answer.apps]
+    assert 0 < released.long_session(WEEK).response.probability < 1
 
 
 def test_untrained_time_killing_points_to_long_session():
