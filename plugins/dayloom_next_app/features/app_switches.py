@@ -22,8 +22,8 @@ from dayloom_next_app.features.history import (
 MAX_USES = 500_000
 
 
-def checked_timeline(events: Events) -> Timeline:
-    timeline = Timeline(events)
+def checked_timeline(events: Events, *, resume: bool = True) -> Timeline:
+    timeline = Timeline(events, resume=resume)
     check_limit("events", len(timeline.uses.app), most=MAX_USES, unit="app uses")
     return timeline
 
@@ -32,7 +32,8 @@ class AppSwitches:
     """A person's switches, and all else that follows from their log without a model."""
 
     def __init__(self, events: Events) -> None:
-        self.timeline = timeline = checked_timeline(events)
+        # Whether a use was resumed depends on later events, which a replay must not see.
+        self.timeline = timeline = checked_timeline(events, resume=False)
         utc = np.append(timeline.uses.start, timeline.now)
         self._moments = Moments(utc=utc, local=timeline.clock.local(utc))
         self.history = _find_history(timeline, self._moments)

@@ -149,7 +149,7 @@ def test_bad_requests_are_refused_by_field(local, fields, error, cause):
 def test_too_many_moments_are_refused(local):
     (person,) = simulate(days=1)
     endless = replace(
-        person.take(person.kind == 1).take(slice(1, 2)), duration=np.array([2**31 - 1])
+        person.take(person.kind == 1).take(slice(1, 2)), duration=np.array([2 * 24 * 3_600_000])
     )
     with pytest.raises(LimitError, match="20,000 moments"):
         detect(local, events=encode(endless))

@@ -61,7 +61,8 @@ class Timeline:
     `by_device` keeps them apart.
     """
 
-    def __init__(self, events: Events) -> None:
+    def __init__(self, events: Events, *, resume: bool = True) -> None:
+        """Only later events show that a covered use went on. Without `resume`, none does."""
         given = events
         events, self.repairs, self._moved = clean_tracks(events)
         self.logged_events = events  # Clean, and without the opens that `events` gains.
@@ -77,13 +78,15 @@ class Timeline:
         roles = self.catalogued.roles
         codes = track_codes(events)
         if codes is None:
-            self._tracks = [Track(events, roles=roles, as_of=as_of)]
+            self._tracks = [Track(events, roles=roles, as_of=as_of, resume=resume)]
             layout = self._tracks[0].layout
             self.resumed = layout.resumed  # For each use: it carries on an earlier one's open.
         else:
             rows = rows_of_tracks(codes)
-            self._tracks = [Track(events.take(own), roles=roles, as_of=as_of) for own in rows]
-            layout, self.resumed = join(events, self._tracks, rows)
+            self._tracks = [
+                Track(events.take(own), roles=roles, as_of=as_of, resume=resume) for own in rows
+            ]
+            layout, self.resumed = join(events, self._tracks, rows, resume=resume)
 
         self._signs = events.cursor.signals & ALL_SIGNS if events.cursor else 0
         for track in self._tracks:

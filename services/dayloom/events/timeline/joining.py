@@ -36,7 +36,9 @@ def rows_of_tracks(codes: Ints) -> list[Ints]:
     return np.split(order, starts)
 
 
-def join(events: Events, tracks: list[Track], rows: list[Ints]) -> tuple[Layout, Bools]:
+def join(
+    events: Events, tracks: list[Track], rows: list[Ints], *, resume: bool
+) -> tuple[Layout, Bools]:
     """One layout, in which the use that began last is in front; and which uses are not opens."""
     layouts = [track.layout for track in tracks]
     sizes = [len(layout.row) for layout in layouts]
@@ -53,7 +55,9 @@ def join(events: Events, tracks: list[Track], rows: list[Ints]) -> tuple[Layout,
         period=np.full(len(order), NO_PERIOD, np.int32),
         shows_screen=np.zeros(len(order), np.bool_),
     )
-    pieces, _ = place(claims, Periods(start=start[:0], end=start[:0]), NEVER, 0)
+    pieces, _ = place(
+        claims, Periods(start=start[:0], end=start[:0]), NEVER, 0 if resume else NEVER
+    )
     use = order[pieces.claim]  # Into the tracks' uses, one track after another.
     first_piece = np.empty(len(order), np.int32)
     first_piece[order] = np.flatnonzero(~pieces.resumed)

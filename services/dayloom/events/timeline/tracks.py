@@ -68,7 +68,7 @@ class Findings(NamedTuple):
 
 
 class Track:
-    def __init__(self, events: Events, *, roles: Ints, as_of: int) -> None:
+    def __init__(self, events: Events, *, roles: Ints, as_of: int, resume: bool) -> None:
         """`events` are clean, and all of one device and source."""
         self.events = events
         self._as_of = as_of
@@ -81,7 +81,7 @@ class Track:
             known = cursor.signals_by_track().get(self.key, 0)
             self._earlier = known if cursor.resend_from else 0
         self.layout, self.findings = _walk(
-            *self._columns, roles, known & ALL_SIGNS, self._earlier, as_of
+            *self._columns, roles, known & ALL_SIGNS, self._earlier, as_of, resume
         )
 
     @cached_property
@@ -179,6 +179,7 @@ def _walk(
     known_signs: int,
     earlier: int,
     as_of: int,
+    resume: bool,
 ) -> tuple[Layout, Findings]:
     """Every request calls this, and Numba takes arrays from Python faster than tuples of them."""
     events = EventColumns(time=time, kind=kind, app=app, screen=screen, duration=duration)
@@ -200,7 +201,7 @@ def _walk(
         shows_screen=shown.screen[uses.row],
     )
     until = NEVER if as_of == NO_AS_OF else as_of
-    pieces, runs = place(claims, periods.screen_on, until, SCREEN_CHANGE)
+    pieces, runs = place(claims, periods.screen_on, until, SCREEN_CHANGE if resume else NEVER)
     faults[Fault.SECONDS_CUT.value] = _seconds_cut(uses.stated, pieces, runs)
 
     row = uses.row[pieces.claim]
