@@ -83,7 +83,9 @@ def long_session_replays():
     others = ["Chrome", "Gmail", "Camera", "Gallery", "Google Maps", "Uber", "Spotify", "YouTube"]
     seconds = {}
     for count in (10_000, 100_000):
-        apps = np.random.default_rng(0).choice(["WhatsApp", "Telegram"] * 4 + others, count)
+        apps = np.random.default_rng(0).choice(others, count).astype(object)
+        apps[0::4] = "WhatsApp"
+        apps[1::4] = "Telegram"
         times = pl.Series(1_700_000_000_000 + 20_000 * np.arange(count)).cast(pl.Datetime("ms"))
         log = dayloom.read(pl.DataFrame({"time": times, "app": apps, "duration": 20}))
         seconds[count] = cpu_seconds(lambda log=log: local.next_task(log, replay=True), repeats=3)

@@ -7,20 +7,34 @@ from dayloom.kernels import kernel
 from dayloom_next_task.tasks import Number, Role, Vectors
 
 SIZES = slice(Number.CATEGORIES, len(Number))  # The columns of the counts and the duration.
+_SIZE_COUNT = len(Number) - Number.CATEGORIES
 _ALWAYS_KNOWN = len(Number) - 1  # Every number but the duration.
 
 
+@kernel
 def spans_of(tasks: Vectors) -> Floats:
     """The range of each of SIZES. They are skewed, so on a log scale."""
-    sizes = np.log1p(tasks.numbers[:, SIZES])
-    spans = np.fmax.reduce(sizes) - np.fmin.reduce(sizes)
-    return np.where(spans > 0, spans, np.float32(1))
+    spans = np.ones(_SIZE_COUNT, np.float32)
+    for size in range(_SIZE_COUNT):
+        lowest = np.float32(np.inf)
+        highest = np.float32(0)
+        for number in tasks.numbers[:, Number.CATEGORIES.value + size]:
+            if not np.isnan(number):
+                lowest = min(lowest, number)
+                highest = max(highest, number)
+        if highest > lowest:
+            spans[size] = max(np.log1p(highest) - np.log1p(lowest), np.float32(1e-6))
+    return spans
 
 
+@kernel
 def scaled(tasks: Vectors, spans: Floats) -> Vectors:
     """The tasks in the form that `distances` and `nearest` take."""
     numbers = tasks.numbers.copy()
-    numbers[:, SIZES] = np.log1p(numbers[:, SIZES]) / spans
+    for task in range(len(numbers)):
+        for size, span in enumerate(spans):
+            column = Number.CATEGORIES.value + size
+            numbers[task, column] = np.log1p(numbers[task, column]) / span
     return Vectors(numbers=numbers, content=np.ascontiguousarray(tasks.content))
 
 

@@ -19,6 +19,7 @@ NO_BAND = -1
 _NAMED_SHARE = 0.6  # Of a cluster's tasks, that must have a trait for it to be in the name.
 _MAX_COMPANIONS = 2
 _BAND_WORDS = tuple(BANDS)
+_BAND_COUNT = len(BANDS)
 
 
 class TaskType(NamedTuple):
@@ -48,38 +49,30 @@ class Promise(NamedTuple):
         return TaskType(name=name, features=features, categories=named)
 
 
-class Requirements(NamedTuple):
-    """Several types' promises, in the form that `fitting` takes."""
+def requirements(promises: Sequence[Promise]) -> Ints:
+    """The promises as `fitting` takes them.
 
-    first: Ints  # A bit for the category, as in `Vectors.content`.
-    used: Ints
-    band: Ints
-    specificity: Ints  # How many things the name says after where a task starts.
-
-
-def requirements(promises: Sequence[Promise]) -> Requirements:
-    used = [sum(1 << category for category in each.companions) for each in promises]
-    specificity = [len(each.companions) + (each.band != NO_BAND) for each in promises]
-    return Requirements(
-        first=np.array([1 << each.first for each in promises], np.int64),
-        used=np.array(used, np.int64),
-        band=np.array([each.band for each in promises], np.int64),
-        specificity=np.array(specificity, np.int64),
-    )
+    Each row has the bits of the first and of the used categories, the band, and how many things
+    the name says after where a task starts.
+    """
+    rows = []
+    for first, companions, band in promises:
+        used = 0
+        for category in companions:
+            used |= 1 << category
+        rows.append((1 << first, used, band, len(companions) + (band != NO_BAND)))
+    return np.array(rows, np.int64)
 
 
-def no_requirements(type_count: int) -> Requirements:
-    zeros = np.zeros(type_count, np.int64)
-    return Requirements(
-        first=zeros, used=zeros, band=np.full(type_count, NO_BAND), specificity=zeros
-    )
+def no_requirements(type_count: int) -> Ints:
+    return np.array([(0, 0, NO_BAND, 0)] * type_count, np.int64)
 
 
 @kernel
-def fitting(tasks: Vectors, required: Requirements) -> Bools:
+def fitting(tasks: Vectors, required: Ints) -> Bools:
     """For each task, the most specific of the types whose names are true of it."""
     numbers, content = tasks
-    first, used, band, specificity = required
+    first, used, band, specificity = required[:, 0], required[:, 1], required[:, 2], required[:, 3]
     fits = np.zeros((len(numbers), len(first)), np.bool_)
     for task in range(len(numbers)):
         best = 0
@@ -104,25 +97,41 @@ def name_clusters(
 
     `firsts` has the category that each cluster's tasks start in.
     """
-    having = counts.having[: len(firsts)]
-    sizes = counts.sizes[: len(firsts)]
-    shares = having / np.maximum(sizes, 1)[:, np.newaxis]
-    named = shares >= _NAMED_SHARE
-
-    using: Floats = (shares * named)[:, : len(categories)]  # Role.USED comes first.
-    using[np.arange(len(firsts)), firsts] = 0
-    using[:, categories.index(OTHER)] = 0  # "With other apps" would say nothing.
-    companions = highest_columns(using, _MAX_COMPANIONS)
-    excess = shares - counts.having.sum(axis=0) / counts.sizes.sum()
-    bands = highest_columns((excess * named)[:, -len(BANDS) :], len(BANDS))
+    other = categories.index(OTHER)
+    companion_scores, band_scores = _name_scores(counts, np.array(firsts), other=other)
+    companions = highest_columns(companion_scores, _MAX_COMPANIONS)
+    bands = highest_columns(band_scores, _BAND_COUNT)
 
     promises: dict[int, Promise] = {}
-    for cluster in (-sizes).argsort(kind="stable").tolist():
+    for cluster in (-counts.sizes[: len(firsts)]).argsort(kind="stable").tolist():
         for promise in _candidates(firsts[cluster], tuple(companions[cluster]), bands[cluster]):
             if promise not in promises.values():
                 promises[cluster] = promise
                 break
     return promises
+
+
+@kernel
+def _name_scores(counts: TraitCounts, firsts: Ints, other: int) -> tuple[Floats, Floats]:
+    """For each cluster, how well each category and each band would name it, or 0.
+
+    A category scores its share of the cluster's tasks, and a band its excess over all tasks.
+    """
+    having, sizes, category_count = counts
+    first_band = having.shape[1] - _BAND_COUNT
+    companions = np.zeros((len(firsts), category_count))
+    bands = np.zeros((len(firsts), _BAND_COUNT))
+    for cluster, first in enumerate(firsts):
+        for category in range(category_count):  # Role.USED comes first.
+            share = having[cluster, category] / sizes[cluster]
+            # "With other apps" would say nothing.
+            if share >= _NAMED_SHARE and category != first and category != other:
+                companions[cluster, category] = share
+        for band in range(_BAND_COUNT):
+            share = having[cluster, first_band + band] / sizes[cluster]
+            if share >= _NAMED_SHARE:
+                bands[cluster, band] = share - having[:, first_band + band].sum() / sizes.sum()
+    return companions, bands
 
 
 def _candidates(first: int, companions: tuple[int, ...], bands: list[int]) -> Iterator[Promise]:

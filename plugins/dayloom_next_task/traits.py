@@ -77,7 +77,7 @@ def _phrases(categories: tuple[str, ...]) -> tuple[str, ...]:
 
 def highest_columns(scores: Floats | Ints, count: int) -> list[list[int]]:
     """The columns of each row's highest positive scores."""
-    best, found = _highest_columns(np.array(scores, np.float64), count)
+    best, found = _highest_columns(scores.astype(np.float64), count)
     return [columns[:size] for columns, size in zip(best.tolist(), found.tolist(), strict=True)]
 
 
@@ -134,7 +134,10 @@ def _salience(counts: TraitCounts) -> Floats:
     its share of all tasks. A type with no such trait gets the one that comes closest.
     """
     having, sizes, category_count = counts
-    overall_shares = having.sum(axis=0) / sizes.sum()
+    overall_shares = np.zeros(having.shape[1])
+    for task_type in range(len(sizes)):
+        overall_shares += having[task_type]
+    overall_shares /= sizes.sum()
     salience = np.zeros(having.shape)
     for task_type, size in enumerate(sizes):
         if size == 0:
@@ -142,10 +145,9 @@ def _salience(counts: TraitCounts) -> Floats:
         closest = -1
         closest_excess = -np.inf
         for trait, overall in enumerate(overall_shares):
-            share = having[task_type, trait] / size
-            if share < _SALIENT_SHARE:
+            if having[task_type, trait] < _SALIENT_SHARE * size:
                 continue
-            excess = share - overall
+            excess = having[task_type, trait] / size - overall
             standard_error = np.sqrt(overall * (1 - overall) / size)
             if excess > 2 * standard_error:
                 salience[task_type, trait] = excess

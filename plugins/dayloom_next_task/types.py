@@ -18,7 +18,6 @@ from dayloom_next_task.naming import (
     MIXED,
     NO_BAND,
     Promise,
-    Requirements,
     TaskType,
     fitting,
     name_clusters,
@@ -39,7 +38,7 @@ MAX_SAMPLE = 10_000  # Its distances take about 1.2 GB while they are linked.
 
 class _Medoids(NamedTuple):
     vectors: Vectors  # Scaled.
-    required: Requirements
+    required: Ints  # What `requirements` gives.
 
     def nearest_that_fits(self, tasks: Vectors, scaled: Vectors) -> Ints:
         """For each task, a medoid's index, or their count where no name fits."""

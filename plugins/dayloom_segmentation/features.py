@@ -107,7 +107,6 @@ def pairs(
         stretch = stretch_firsts.searchsorted(first, side="right") - 1
         block = _sequence_features(
             uses,
-            app_count=len(timeline.apps),
             stretch_firsts=stretch_firsts[stretch:],
             first=first,
             stop=min(first + _USES_AT_ONCE, len(uses.app)),
@@ -135,9 +134,7 @@ def _overlaps(apps: Ints, partner_apps: Ints, terms: Sequence[frozenset[str]]) -
 
 
 @kernel
-def _sequence_features(
-    uses: _Uses, app_count: int, stretch_firsts: Ints, first: int, stop: int
-) -> Pairs:
+def _sequence_features(uses: _Uses, stretch_firsts: Ints, first: int, stop: int) -> Pairs:
     """The pairs of the uses from `first` to before `stop`. `first` is in the first stretch."""
     app, start, end = uses
     most_pairs = (stop - first) * LOOK_BACK_USES
@@ -145,47 +142,57 @@ def _sequence_features(
     pair_partner = np.empty(most_pairs, np.int32)
     features = np.empty((most_pairs, SEQUENCE_WIDTH), np.float32)
 
-    earliest = max(first - LOOK_BACK_USES, 0)
-    pause_after = np.empty(stop - earliest, np.float32)  # Counted from the earliest use.
-    for use in range(earliest, stop - 1):
-        pause_after[use - earliest] = _log_seconds(start[use + 1] - end[use])
-
-    paired_with = np.full(app_count, -1, np.int32)  # The last use that each app was a partner of.
+    # The partners so far, the nearest first, and the longest pause since each.
+    partners = np.empty(LOOK_BACK_USES + 1, np.int64)
+    longest_pause = np.empty(LOOK_BACK_USES + 1, np.float32)
+    count = 0
     pair = 0
     stretch = 0
-    for use in range(first, stop):
+    for use in range(max(first - LOOK_BACK_USES, stretch_firsts[0]), stop):
         if stretch + 1 < len(stretch_firsts) and stretch_firsts[stretch + 1] == use:
             stretch += 1
-        stretch_first = stretch_firsts[stretch]
-        own_app = app[use]
-        first_pair = pair
-        since_own_app = np.float32(_OUT_OF_REACH)
-        longest_pause = np.float32(0)
-        for partner in range(use - 1, max(stretch_first, use - LOOK_BACK_USES) - 1, -1):
-            if start[use] - end[partner] > LOOK_BACK:
-                break
-            longest_pause = max(longest_pause, pause_after[partner - earliest])
-            if paired_with[app[partner]] == use:
-                continue
-            gap = _log_seconds(start[use] - end[partner])
-            switches_back = partner > stretch_first and app[partner - 1] == own_app
-            features[pair, Feature.SAME_APP.value] = app[partner] == own_app
-            features[pair, Feature.GAP.value] = gap
-            features[pair, Feature.DISTANCE.value] = use - partner
-            features[pair, Feature.LONGEST_PAUSE.value] = longest_pause
-            features[pair, Feature.PAUSE_BEFORE.value] = pause_after[use - 1 - earliest]
-            features[pair, Feature.APPS_BETWEEN.value] = pair - first_pair
-            features[pair, Feature.OWN_APP_IS_NEARER.value] = paired_with[own_app] == use
-            features[pair, Feature.SWITCHES_BACK.value] = switches_back
-            features[pair, Feature.DESCRIPTION_OVERLAP.value] = 0
-            if app[partner] == own_app:
-                since_own_app = gap
-            pair_use[pair] = use
-            pair_partner[pair] = partner
-            paired_with[app[partner]] = use
-            pair += 1
-        for own_pair in range(first_pair, pair):
-            features[own_pair, Feature.SINCE_OWN_APP.value] = since_own_app
+            count = 0
+        while count and (
+            use - partners[count - 1] > LOOK_BACK_USES
+            or start[use] - end[partners[count - 1]] > LOOK_BACK
+        ):
+            count -= 1
+
+        pause_before = _log_seconds(start[use] - end[use - 1]) if count else np.float32(0)
+        own_rank = count  # Of the partner with the use's own app, if there is one.
+        for rank in range(count):
+            longest_pause[rank] = max(longest_pause[rank], pause_before)
+            if app[partners[rank]] == app[use]:
+                own_rank = rank
+
+        if use >= first:
+            since_own_app = np.float32(_OUT_OF_REACH)
+            if own_rank < count:
+                since_own_app = _log_seconds(start[use] - end[partners[own_rank]])
+            for rank in range(count):
+                partner = partners[rank]
+                switches_back = (partner > stretch_firsts[stretch]) & (app[partner - 1] == app[use])
+                features[pair, Feature.SAME_APP.value] = rank == own_rank
+                features[pair, Feature.GAP.value] = _log_seconds(start[use] - end[partner])
+                features[pair, Feature.DISTANCE.value] = use - partner
+                features[pair, Feature.LONGEST_PAUSE.value] = longest_pause[rank]
+                features[pair, Feature.PAUSE_BEFORE.value] = pause_before
+                features[pair, Feature.APPS_BETWEEN.value] = rank
+                features[pair, Feature.OWN_APP_IS_NEARER.value] = own_rank < rank
+                features[pair, Feature.SINCE_OWN_APP.value] = since_own_app
+                features[pair, Feature.SWITCHES_BACK.value] = switches_back
+                features[pair, Feature.DESCRIPTION_OVERLAP.value] = 0
+                pair_use[pair] = use
+                pair_partner[pair] = partner
+                pair += 1
+
+        # The use becomes the nearest partner, in place of its app's earlier use.
+        for rank in range(own_rank, 0, -1):
+            partners[rank] = partners[rank - 1]
+            longest_pause[rank] = longest_pause[rank - 1]
+        partners[0] = use
+        longest_pause[0] = 0
+        count = max(count, own_rank + 1)
     return Pairs(use=pair_use[:pair], partner=pair_partner[:pair], features=features[:pair])
 
 

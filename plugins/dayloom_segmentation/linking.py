@@ -82,6 +82,7 @@ def link(block: Pairs, logits: Floats, uses: UseContext, rules: LinkRules, links
     """Link each use to its best partner, judged half alone and half with the rest of its task."""
     pair_use, pair_partner, features = block
     start, end, density = uses
+    linked_to, roots, confidence = links
     other_app_reach = np.log1p(rules.other_app_seconds)
     first_pair = 0
     while first_pair < len(pair_use):
@@ -97,7 +98,7 @@ def link(block: Pairs, logits: Floats, uses: UseContext, rules: LinkRules, links
             same_app = features[candidate, Feature.SAME_APP.value]
             if not same_app and features[candidate, Feature.GAP.value] > other_app_reach:
                 continue
-            root = links.root[pair_partner[candidate]]
+            root = roots[pair_partner[candidate]]
             pause_weight = for_density + rules.age_weight / HOUR * (start[use] - start[root])
             pause = start[use] - end[pair_partner[candidate]]
             probability = _probability(logits[candidate], pause, pause_weight)
@@ -107,7 +108,7 @@ def link(block: Pairs, logits: Floats, uses: UseContext, rules: LinkRules, links
             total = probability
             members = 1
             for pair in range(first_pair, stop):
-                if pair != candidate and links.root[pair_partner[pair]] == root:
+                if pair != candidate and roots[pair_partner[pair]] == root:
                     pause = start[use] - end[pair_partner[pair]]
                     total += _probability(logits[pair], pause, pause_weight)
                     members += 1
@@ -117,11 +118,11 @@ def link(block: Pairs, logits: Floats, uses: UseContext, rules: LinkRules, links
                 best_partner = pair_partner[candidate]
 
         if best_score > rules.link_threshold:
-            links.partner[use] = best_partner
-            links.root[use] = links.root[best_partner]
-            links.confidence[use] = best_score
+            linked_to[use] = best_partner
+            roots[use] = roots[best_partner]
+            confidence[use] = best_score
         else:
-            links.confidence[use] = 1 - best_score
+            confidence[use] = 1 - best_score
         first_pair = stop
 
 
