@@ -130,8 +130,8 @@ def type_probabilities(earlier: Ints, cues: Cues, by_cues: bool, prior: Floats) 
         weights = _weights(cues, now=cues.now, task_count=len(earlier))
     total = squares = 0.0
     for weight in weights:
-        total += weight
-        squares += weight * weight
+        total += float(weight)
+        squares += float(weight) ** 2
     # A few heavy tasks are less evidence than many light ones: Kish's effective sample size.
     counts = _totals(earlier, weights, len(prior)) * (total / squares) + prior + _SMOOTHING
     return counts / (total * total / squares + prior.sum() + _SMOOTHING * len(prior))

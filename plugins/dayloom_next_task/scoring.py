@@ -52,7 +52,7 @@ def _baseline_scores(moment: Moment) -> dict[str, Floats]:
     earliest = np.zeros(moment.candidates)
     np.maximum.at(latest, moment.earlier, recency)
     np.maximum.at(earliest, moment.earlier, 1 - recency)
-    scores = {
+    scores: dict[str, Floats] = {
         MOST_FREQUENT: counts + earliest,
         MOST_FREQUENT_LATEST: counts + latest,
         MOST_RECENT: latest,

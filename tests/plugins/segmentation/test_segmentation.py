@@ -167,7 +167,8 @@ def test_scores_worked_by_hand():
 
 
 def test_retraining_on_simulated_tasks_beats_every_rule():
-    scores = Run.prepare(PLUGIN, Data(simulate(people=4, days=4))).cross_validate()
+    fixed = {name: values[0] for name, values in settings.CANDIDATES.items()}  # To save time.
+    scores = Run.prepare(PLUGIN, Data(simulate(people=4, days=4)), fixed).cross_validate()
     rules = [scores.value("B-cubed F1", rule) for rule in scoring.BASELINES]
     assert scores.value("B-cubed F1") > max(rules) + 0.03
 
