@@ -36,8 +36,8 @@ def variety(first: Ints, stop: Ints, group: Ints) -> Variety:
     """How many groups each range of rows has, and the entropy of their counts."""
     group_count = int(group.max(initial=0)) + 1
     found = Variety(distinct=np.empty(len(first)), entropy=np.empty(len(first)))
-    counts = np.arange(int((stop - first).max(initial=0)) + 1)
-    count_log_count = np.log(np.maximum(counts, 1.0)) * counts
+    counts = np.arange(int((stop - first).max(initial=0)) + 1).astype(np.float64)
+    count_log_count = counts * np.log(np.maximum(counts, 1))
     step = max(_CELLS_AT_ONCE // group_count, 1)
     for start in range(0, len(first), step):
         some = slice(start, start + step)

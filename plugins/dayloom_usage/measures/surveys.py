@@ -103,7 +103,7 @@ class WindowTable:
         matched = match_people([rows], log, what="surveys" if before else "windows")
         people = {}
         for name, person in log.people.items():
-            frame = pl.concat([rows.frame.clear(), *(each.frame for each in matched.people[name])])
+            frame = pl.concat([each.frame for each in matched.people[name]] or [rows.frame.clear()])
             start, end = _windows(Rows(table, frame.filter("placed")), person, before)
             people[name] = PersonsRows(
                 own=frame.select(ORDER, *own).rename(own),

@@ -144,9 +144,9 @@ def test_surveys_keep_their_order_and_columns(saved):
     assert any("1 surveys" in note and "'cy'" in note for note in answer.notes)
 
 
-def test_an_answer_is_kept_even_if_it_equals_the_user():
+def test_a_user_may_be_a_number_and_equal_an_answer():
     log = dayloom.read([{"user": "1", "time": "2024-05-06 09:00", "app": "Maps"}])
-    surveys = [{"user": "1", "time": "2024-05-06 10:00", "mood": "1"}]
+    surveys = [{"user": 1, "time": "2024-05-06 10:00", "mood": 1}]
     assert LOCAL.measures(log, windows=surveys, before="2h").table["mood"].to_list() == [1]
 
 
