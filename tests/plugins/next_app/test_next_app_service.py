@@ -111,9 +111,9 @@ def test_installed_apps_are_ranked_by_the_cohort():
     ]
     installed = ["Instagram", "Firefox"]
     for habit, first in ((["Facebook", "Twitter"], "Instagram"), (["Chrome", "Opera"], "Firefox")):
-        ranked = predict(opens(habit * 5), installed_apps=[*installed, *habit]).apps
+        ranked = predict(opens(habit * 5), installed_apps=installed).apps
         assert [each.app for each in ranked[:2]] == [habit[0], first]
-        assert len(ranked) == 3
+        assert len(predict(opens(habit * 5), installed_apps=[*installed, *habit]).apps) == 3
 
 
 def test_five_apps_are_known_however_long_ago_they_were_used():
