@@ -39,6 +39,7 @@ lint: .venv/developing $(TOOLS)
 
 generate: .venv/developing $(TOOLS)
 	scripts/generate-protos
+	python scripts/generate_reference.py
 	scripts/render-manifests > k8s/dayloom.yaml
 
 test-install: .venv/developing

@@ -20,19 +20,29 @@ from support import DAYLOOM, ROOT, released_files, serving, tool
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
 
 
+def page_name(page):
+    return page.relative_to(ROOT).as_posix()
+
+
 def examples(text):
-    """A block marked `text` needs something that a test cannot have, such as a phone."""
+    """A block marked `text` is output, or needs what a test cannot have, such as a phone."""
     return re.findall(r"^```(sh|python)\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
 
 
+def covers(blocks, released):
+    """Whether each released block, in order, is one of these blocks or the start of one."""
+    remaining = iter(code for _, code in blocks)
+    return all(any(code.startswith(old) for code in remaining) for _, old in released)
+
+
 def programs():
-    """Each page's examples, and the released ones of any page whose examples have since changed."""
-    today = {page.name: examples(page.read_text()) for page in PAGES}
+    """Each page's examples, and each released page's unless a page of today's runs them all."""
+    today = {page_name(page): examples(page.read_text()) for page in PAGES}
     found = [pytest.param(blocks, id=name) for name, blocks in today.items() if blocks]
     for name, content in released_files("docs").items():
-        blocks = examples(content.decode()) if name.endswith(".md") else []
-        if blocks and blocks not in today.values():
-            found.append(pytest.param(blocks, id=f"released {name}"))
+        released = examples(content.decode()) if name.endswith(".md") else []
+        if not any(covers(blocks, released) for blocks in today.values()):
+            found.append(pytest.param(released, id=f"released {name}"))
     return found
 
 
@@ -61,7 +71,7 @@ def test_the_examples_run(blocks, server, home, tmp_path):
         assert done.returncode == 0, f"{code}\n{done.stderr}"
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=page_name)
 def test_links_lead_somewhere(page):
     for link in re.findall(r"\]\((?!https://)([^)]+)\)", page.read_text()):
         file, _, anchor = link.partition("#")
@@ -72,6 +82,14 @@ def test_links_lead_somewhere(page):
             assert anchor in {
                 re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings
             }, link
+
+
+def test_a_released_example_is_covered_only_if_it_still_runs():
+    simulating, counting = ("sh", "dayloom simulate\n"), ("sh", "dayloom usage\n")
+    longer = ("sh", "dayloom simulate\ndayloom check\n")
+    assert covers([longer, ("python", "import dayloom\n"), counting], [simulating, counting])
+    assert not covers([("sh", "dayloom simulate --days 3\n")], [simulating])
+    assert not covers([counting, simulating], [simulating, counting])
 
 
 def test_every_setting_is_documented():
