@@ -92,6 +92,13 @@ def test_a_released_example_is_covered_only_if_it_still_runs():
     assert not covers([counting, simulating], [simulating, counting])
 
 
+def test_the_plugin_guide_shows_the_examples_own_files():
+    guide = (ROOT / "docs/plugins.md").read_text()
+    shown = dict(re.findall(r'^```\w+ title="(.*?)"\n(.*?)^```', guide, re.MULTILINE | re.DOTALL))
+    assert "night_owl/service.py" in shown
+    assert shown == {name: (ROOT / "examples/plugin" / name).read_text() for name in shown}
+
+
 def test_every_setting_is_documented():
     page = (ROOT / "docs/configuration.md").read_text()
     assert [name for name in Settings.model_fields if f"`{name.upper()}`" not in page] == []
