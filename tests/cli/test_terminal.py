@@ -69,3 +69,21 @@ def test_a_command_in_a_terminal_opens_with_a_summary(simulated_log):
             assert command.wait(60) == 0
     assert re.match(r"\d+ rows of 6 people, from 2025", lines[0])
     assert re.search(r"most time: \S+ \(\d+ h", "".join(lines))
+
+
+def test_values_are_spelled_in_their_rows_unit():
+    table = pl.DataFrame(
+        {
+            "value": [4320.0, 1234.0, -1.5, None],
+            "low": [45.0, 2.26, 7.999, 60.0],
+            "unit": ["seconds", "count", "hour of the day", "seconds"],
+        }
+    )
+    lines = plain(render(table, for_terminal=True)).splitlines()[1:]
+    assert [re.split(r"  +", line.strip())[:-1] for line in lines] == [
+        ["1 h 12 min", "45 s"],
+        ["1,234", "2.3"],
+        ["22:30", "08:00"],
+        ["1 min"],
+    ]
+    assert "4320.0" in render(table)

@@ -50,6 +50,13 @@ def test_a_better_model_takes_over_and_a_worse_one_does_not(home, study):
     assert store.resolve(SEGMENTATION).version == worse.version
 
 
+def test_a_bundled_card_names_no_model_in_use(home, study, tmp_path):
+    run("train", "next-task", *study, "--bundle", tmp_path / "bundle")
+    for card in (tmp_path / "bundle/card.json", *ROOT.glob("plugins/**/card.json")):
+        assert IN_USE not in card.read_text()
+        assert "compared_with" not in card.read_text()
+
+
 def test_untrained_rules_are_a_rival_too(home, study):
     model = trained(study, registry.plugin("next-task"))
     assert model.card["compared_with"] == "rules"

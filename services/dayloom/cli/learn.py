@@ -91,7 +91,8 @@ def train(
     """Score a plugin on unseen data, then fit it on all of DATA and store it with its card."""
     run = prepare.run(reading)
     with progress("training") as show:
-        model = run.with_progress(show).train()
+        # A bundled model goes to other machines, where this one's model in use means nothing.
+        model = run.with_progress(show).train(compare=not bundle)
     if credit:
         model = replace(model, card={**model.card, "credit": credit})
     if bundle:

@@ -28,6 +28,18 @@ def spell_duration(seconds: float) -> str:
     return f"{hours:,} h {minutes} min" if minutes else f"{hours:,} h"
 
 
+def spell_in_unit(value: float | None, unit: str | None) -> str:
+    """A value whose row names its unit, as the rows of `usual` do."""
+    if value is None:
+        return ""
+    if unit == "seconds":
+        return spell_duration(value)
+    if unit == "hour of the day":
+        hour, minute = divmod(round(value * 60) % (24 * 60), 60)
+        return f"{hour:02}:{minute:02}"
+    return f"{round(value, 1 if unit == 'count' else 3):,.10g}"
+
+
 def summarise(table: pl.DataFrame) -> list[str]:
     lines = [_extent(table)]
     durations = [column for column in table if is_duration(column) and column.count()]

@@ -3,11 +3,12 @@
 import re
 import shutil
 import textwrap
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import polars as pl
 
-from dayloom.cli.summary import is_duration, spell_duration, summarise
+from dayloom.cli.summary import is_duration, spell_in_unit, summarise
 from dayloom.events.data import DEFAULT_USER
 
 # Control characters, and those that reverse the direction of text.
@@ -18,6 +19,7 @@ _MOST_WRAPPED_ROWS = 200  # Rich is too slow for longer tables.
 _GAP = 2  # Between columns.
 _NARROWEST_TEXT = 16  # A column of names is wrapped or cut to no less than this.
 _ISO_TIME = r"^(\d{4}-\d\d-\d\d)T(\d\d:\d\d:\d\d)(?:\.\d+)?[-+]\d\d:\d\d$"
+_IN_THE_ROWS_UNIT = ("value", "low", "high", "typical", "recent", "earlier")
 _WIDEST_PADDING = 100  # A longer cell overflows, rather than widening every row.
 
 
@@ -40,7 +42,8 @@ def render(table: pl.DataFrame, *, for_terminal: bool = False, every_row: bool =
         table = pl.concat([table.head(_ROWS_AT_EACH_END), table.tail(_ROWS_AT_EACH_END)])
 
     width = shutil.get_terminal_size().columns
-    columns = [_for_people(column) for column in table if not _is_only_me(column)]
+    units = table["unit"] if table.schema.get("unit") == pl.String else None
+    columns = [_for_people(column, units) for column in table if not _is_only_me(column)]
     fitting = _columns_that_fit(columns, width)
     if len(fitting) < len(columns):
         names = ", ".join(column.cells.name for column in columns[len(fitting) :])
@@ -74,17 +77,24 @@ def _is_only_me(column: pl.Series) -> bool:
     )
 
 
-def _for_people(column: pl.Series) -> _Column:
+def _for_people(column: pl.Series, units: pl.Series | None) -> _Column:
+    """`units` has each row's unit, in a table with a row for each measure."""
     if is_duration(column):
-        spelled = ["" if each is None else spell_duration(each) for each in column.fill_nan(None)]
-        return _Column(
-            pl.Series(printable(column.name), spelled, pl.String), is_number=True, is_time=False
-        )
+        return _spelled(column, units=["seconds"] * len(column))
+    if units is not None and column.name in _IN_THE_ROWS_UNIT and column.dtype.is_float():
+        return _spelled(column, units=units)
     cells = _cells(column).alias(printable(column.name))
     return _Column(
         cells.str.replace(_ISO_TIME, "$1 $2"),
         is_number=column.dtype.is_numeric(),
         is_time=bool(cells.str.contains(_ISO_TIME).any()),
+    )
+
+
+def _spelled(column: pl.Series, *, units: Iterable[str | None]) -> _Column:
+    cells = list(map(spell_in_unit, column.fill_nan(None), units))
+    return _Column(
+        pl.Series(printable(column.name), cells, pl.String), is_number=True, is_time=False
     )
 
 

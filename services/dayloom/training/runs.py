@@ -136,11 +136,14 @@ class Run:
         """The model that this run's would replace. One of simulated people replaces none."""
         return None if self.simulated else incumbent(self.plugin)
 
-    def train(self) -> Model:
-        """A model fitted on everything, whose card holds the scores on unseen data."""
+    def train(self, *, compare: bool = True) -> Model:
+        """A model fitted on everything, whose card holds the scores on unseen data.
+
+        With `compare`, the card also scores the model that this one would replace.
+        """
         if not self.trainer.learns:
             raise InputError(f"{self.plugin.name} has nothing to train; use `dayloom evaluate`")
-        rival = self.rival()
+        rival = self.rival() if compare else None
         return self.final_model(self.cross_validate(rival), rival)
 
     def final_model(self, evaluation: Evaluation, rival: Model | None, **card: Any) -> Model:
