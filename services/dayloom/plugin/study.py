@@ -48,7 +48,7 @@ def record_of(
         "models": dict(models),
         "logs": [str(path) for path in data.paths],
         "settings": _plain(settings),
-        "reading": _plain({name: value for name, value in data.options.items() if value}),
+        "reading": _plain({name: value for name, value in data.options_as_given.items() if value}),
     }
 
 

@@ -177,6 +177,11 @@ def test_the_summary_has_quality_and_compliance(saved):
     assert table[:, -5:].rows() == [(6, 5, 3, 2, (2 + 1) / 4), (0, 0, 0, 0, 0)]
 
 
+def test_the_record_names_the_days_that_were_asked_for():
+    reading = LOCAL.measures(LOG, first_day="2024-05-06", last_day="2024-05-07").record["reading"]
+    assert (reading["first_day"], reading["last_day"]) == ("2024-05-06", "2024-05-07")
+
+
 def test_the_dictionary_describes_every_column_and_replaces_only_its_like(saved, tmp_path):
     surveys = saved("user,time,mood\nann,2024-05-06 12:00,3\n")
     options = {"windows": surveys, "before": "2h", "categories": "all"}

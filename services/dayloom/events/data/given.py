@@ -31,6 +31,7 @@ class _Contents:
     tables: tuple[Table, ...] = ()
     read_already: Log | None = None
     elsewhere: frozenset[str] = frozenset()
+    days_of_answer: ReadOptions | None = None  # Where they choose rows of an answer, not events.
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +66,11 @@ class Data:
     @property
     def options(self) -> ReadOptions:
         return cast(ReadOptions, MappingProxyType(self._options))
+
+    @property
+    def options_as_given(self) -> ReadOptions:
+        """`options`, with the days that `over_all_days` set aside."""
+        return self._options | (self._contents.days_of_answer or ReadOptions())
 
     def with_tables(self, tables: Iterable[Table]) -> "Data":
         """The same paths and options, over these tables."""
@@ -116,7 +122,11 @@ class Data:
 
     def over_all_days(self) -> "Data":
         """The same data, without `first_day` and `last_day`."""
-        return Data(self._contents, **(self._options | ReadOptions(first_day=None, last_day=None)))
+        days = ReadOptions(
+            first_day=self._options.get("first_day"), last_day=self._options.get("last_day")
+        )
+        contents = replace(self._contents, days_of_answer=days)
+        return Data(contents, **(self._options | ReadOptions(first_day=None, last_day=None)))
 
     def read_again(self, options: ReadOptions) -> Log | None:
         """The log under these options; None if they change nothing about how rows are read."""
