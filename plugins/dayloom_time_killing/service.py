@@ -76,9 +76,8 @@ class TimeKilling(Servicer):
             events = replace(events, as_of=max(events.as_of or 0, int(new.time[-1])))
         timeline, sent = Timeline(events), events.cursor or Cursor()
         cursors.check_method_and_time(events, _METHOD)
+        _check_answered_moments(timeline)
         if not len(new.time):
-            # Here the events decide which moments there are, so late ones would go unanswered.
-            cursors.check_settled_events(timeline.logged_events)
             since = max(answered + 1, sent.answer_from)
             new = Samples.blank(times_in_use(timeline, since, most=MAX_SAMPLES))
 
@@ -212,10 +211,19 @@ class TimeKilling(Servicer):
         }
 
 
+def _check_answered_moments(timeline: Timeline) -> None:
+    """Another zone or a late event would change moments that were answered, and so the window."""
+    try:
+        cursors.check_clock(timeline.logged_events, by_day=False)
+        cursors.check_settled_events(timeline.logged_events)
+    except InputError as error:
+        raise InputError(f"{error}. With the whole log, send no window") from None
+
+
 def _cursor(timeline: Timeline, needed_from: int, answer_from: int) -> Cursor:
     sent = timeline.events.cursor or Cursor()
     # A log of samples alone has no sessions of its own to cut between.
     restarts = timeline.restarts if len(timeline.sessions.start) else np.array([needed_from])
     resend_from = restarts[restarts <= needed_from].max(initial=sent.resend_from)
     cursor = timeline.cursor_at(int(resend_from), answer_from, method=_METHOD)
-    return cursor._replace(checksums=cursors.next_checksums(timeline.logged_events, cursor))
+    return cursors.with_checks(cursor, timeline.logged_events)

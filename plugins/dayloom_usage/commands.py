@@ -71,7 +71,9 @@ def app_table(response: CountUsageResponse) -> pl.DataFrame:
             "screen_off_seconds": _column(totals, "screen_off_seconds"),
         }
     )
-    if len(set(totals.device_indexes)) > 1:
+    # An upload may hold only one of the person's devices.
+    had_several = len(response.cursor.track_signals) > 1
+    if len(set(totals.device_indexes)) > 1 or (had_several and response.devices):
         table = table.with_columns(device=names(response.devices, totals.device_indexes))
     return table.sort(
         ["date", "seconds", "opens", "app"],

@@ -6,8 +6,8 @@ import numpy as np
 
 from dayloom.arrays import Bools, Ints
 from dayloom.events.events import DAY, Kind
-from dayloom.events.timeline import Periods, Signal, Timeline
-from dayloom_usage.measures.windows import intersection, union, within
+from dayloom.events.timeline import Periods, Signal, Timeline, intersection
+from dayloom_usage.measures.windows import merged, within
 
 
 class Needs(Enum):
@@ -69,7 +69,7 @@ class Visibility:
         if needs in _WITH_APPS:
             return intersection(self.of(_WITH_APPS[needs]), self.of(Needs.APPS))
         if needs is Needs.SESSIONS:
-            return union(self.of(Needs.SCREEN), self.of(Needs.APPS))
+            return merged(self.of(Needs.SCREEN), self.of(Needs.APPS))
         if needs is Needs.APPS:
             return self._apps()
         if needs is Needs.GLANCES:
@@ -84,7 +84,7 @@ class Visibility:
         shown = _without_holes(timeline.uses.start, activity=timeline.unlocked.start, enough=10)
         in_apps = Periods(start=timeline.uses.start, end=timeline.uses.end)
         if len(shown.start) > 1:  # The last use before a hole is shown to its end.
-            shown = union(shown, in_apps)
+            shown = merged(shown, in_apps)
         return intersection(timeline.logged, shown)
 
     def _glances(self) -> Periods:
@@ -96,7 +96,7 @@ class Visibility:
             np.append(unlocks, -1)[unlocks.searchsorted(screen_on)] != screen_on
         ]
         shown = _without_holes(while_locked, activity=unlocks, enough=40)
-        shows_use = union(self.of(Needs.UNLOCKS), self.of(Needs.APPS))
+        shows_use = merged(self.of(Needs.UNLOCKS), self.of(Needs.APPS))
         return intersection(intersection(self.of(Needs.SCREEN), shows_use), shown)
 
     def times_of(self, kind: Kind) -> Ints:

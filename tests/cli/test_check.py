@@ -80,6 +80,7 @@ def test_a_log_that_analyses_refuse_is_still_described(tmp_path):
     assert row["events"] == 10
     assert "20 hours or more" in row["error"]
     assert "'Qzx'" in row["error"]
+    assert "--device-row NAME=EVENT" in row["error"]
 
 
 def test_each_file_of_a_folder_is_told_apart(tmp_path):

@@ -1,6 +1,7 @@
 """Uploading in pieces gives what one call gives."""
 
 from dataclasses import replace
+from datetime import UTC, datetime, timedelta
 from itertools import permutations
 
 import numpy as np
@@ -16,7 +17,12 @@ from dayloom.events.wire import decode_cursor, encode
 from dayloom.simulation.people import simulate
 from dayloom.v1.segmentation_pb2 import SegmentRequest, SegmentResponse
 from dayloom.v1.stress_pb2 import SummarizeRequest, SummarizeResponse
-from dayloom.v1.usage_pb2 import CountUsageRequest, CountUsageResponse
+from dayloom.v1.usage_pb2 import (
+    CountUsageRequest,
+    CountUsageResponse,
+    ListSessionsRequest,
+    ListSessionsResponse,
+)
 from strategies import logs
 
 LOCAL = dayloom.Local()
@@ -28,19 +34,19 @@ def uploaded(command, events, times, cursor=None, **options):
     for now in times:
         upload = events.upload(int(now), cursor)
         answer = LOCAL.run(command, upload, **options)
-        if held is not None and command == "tasks":
+        if held is not None and command in ("tasks", "sessions"):
             held = held.filter(
                 pl.col("time").str.to_datetime(time_zone="UTC").dt.epoch("ms") < cursor.answer_from
             )
         elif held is not None:
             first_day = Timeline(upload).day_of(np.array([cursor.answer_from]))[0]
             held = held.filter(pl.col("date").cast(pl.Int32) < first_day)
-        held = answer.table if held is None else pl.concat([held, answer.table])
+        held = answer.table if held is None else pl.concat([held, answer.table], how="diagonal")
         cursor, largest = decode_cursor(answer.response.cursor), max(largest, len(upload))
     return held, largest
 
 
-CASES = [("usage", {"by": "app"}), ("usage", {"by": "day"}), ("tasks", {})]
+CASES = [("usage", {"by": "app"}), ("usage", {"by": "day"}), ("tasks", {}), ("sessions", {})]
 
 
 @pytest.mark.parametrize(("command", "options"), CASES)
@@ -77,6 +83,7 @@ METHODS = {
     "usage": (CountUsageRequest, CountUsageResponse),
     "segmentation": (SegmentRequest, SegmentResponse),
     "stress": (SummarizeRequest, SummarizeResponse),
+    "sessions": (ListSessionsRequest, ListSessionsResponse),
 }
 
 
@@ -146,3 +153,21 @@ def test_times_in_another_unit_are_refused(phone):
             send("usage", replace(events, time=time, as_of=now))
     with pytest.raises(dayloom.DayloomError, match="as_of lies in 1970"):
         send("usage", replace(events, as_of=now // 1000))
+
+
+def test_a_quiet_device_adds_the_same_coverage_in_uploads():
+    def glance(hour, device):
+        start = datetime(2024, 5, 6, tzinfo=UTC) + timedelta(hours=hour)
+        return [
+            {"time": start + timedelta(minutes=minute), "event": event, "app": "", "device": device}
+            for minute, event in enumerate(["screen_on", "screen_off"])
+        ]
+
+    # The tablet's logger is on through the first midnight, and the phone's stops before it.
+    hours = {"tablet": [20, 30, 40, 50], "phone": [21, 22, 38, 49]}
+    [events] = dayloom.read(
+        [row for name in hours for at in hours[name] for row in glance(at, name)]
+    )
+    times = [int(events.time[0]) + hour * HOUR for hour in (21, 25, 31)]
+    held, _ = uploaded("usage", events, times, by="day")
+    assert held.equals(LOCAL.usage(replace(events, as_of=times[-1]), by="day").table)

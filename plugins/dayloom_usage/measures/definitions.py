@@ -15,7 +15,7 @@ from dayloom_usage.measures.episodes import unlock_delays
 from dayloom_usage.measures.groups import variety
 from dayloom_usage.measures.phone_use import PhoneUse
 from dayloom_usage.measures.statistics import Statistics
-from dayloom_usage.measures.windows import share, union
+from dayloom_usage.measures.windows import merged, share
 from dayloom_usage.signals import Needs
 
 _SHORT_SESSION = 15 * SECOND
@@ -125,7 +125,7 @@ def app_seconds(use: PhoneUse) -> Floats:
 )
 def screen_off_seconds(use: PhoneUse) -> Floats:
     runs = use.timeline.screen_off_runs
-    return use.windows.clip(union(Periods(start=runs.start, end=runs.end))).seconds
+    return use.windows.clip(merged(Periods(start=runs.start, end=runs.end))).seconds
 
 
 @measure(Unit.COUNT, Needs.SESSIONS, "Sessions, glances included.")

@@ -23,8 +23,8 @@ from dayloom_usage.measures.windows import (
     between,
     chosen,
     expand,
+    merged,
     share,
-    union,
     within,
 )
 from dayloom_usage.sessions.contents import Sessions
@@ -93,13 +93,13 @@ class PhoneUse:
         small_hours = calendar.daily(self.timeline, from_hour=4, to_hour=5).start
         is_night = Windows(start=gaps.start, end=gaps.end).count(small_hours) > 0
         is_allowed = (hours >= _LONG_NIGHT_HOURS) & (hours <= self.validity.max_gap_hours)
-        return union(logged, chosen(gaps, is_night & is_allowed))
+        return merged(logged, chosen(gaps, is_night & is_allowed))
 
     @cached_property
     def longest_silence(self) -> Floats:
         """In seconds. Time outside the log is silent too."""
         timeline = self.timeline
-        busy = union(timeline.sessions, self._uses)
+        busy = merged(timeline.sessions, self._uses)
         silences = _silences(timeline.events.time, busy.start, busy.end)
         return np.nan_to_num(self.windows.clip(silences).lengths.max)
 

@@ -14,7 +14,7 @@ from dayloom_usage.measures.calendar import LAST_TIME
 from dayloom_usage.measures.definitions import FROM_ROUTINES, FROM_TASKS, MEASURES
 from dayloom_usage.measures.measuring import app_totals, category_totals, measure_windows
 from dayloom_usage.measures.phone_use import Occurrences, PhoneUse, Validity
-from dayloom_usage.measures.windows import Windows, union
+from dayloom_usage.measures.windows import Windows, merged
 
 MAX_WINDOWS = 200_000
 MAX_GROUPS = 5_000
@@ -50,7 +50,7 @@ def answer(request: v1.MeasureUsageRequest) -> v1.MeasureUsageResponse:
         timeline=timeline,
         windows=windows.take(order),
         validity=validity,
-        multi_app_uses=union(_spans(request.multi_app_uses, "multi_app_uses")),
+        multi_app_uses=merged(_spans(request.multi_app_uses, "multi_app_uses")),
         routines=_occurrences(request.routines),
     )
     response = v1.MeasureUsageResponse(repairs=encode_repairs(timeline.repairs))

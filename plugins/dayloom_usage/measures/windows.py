@@ -7,7 +7,7 @@ import numpy as np
 
 from dayloom.arrays import Bools, Floats, Ints
 from dayloom.events.events import SECOND
-from dayloom.events.timeline import Periods
+from dayloom.events.timeline import Periods, union
 from dayloom_usage.measures.statistics import Ranges, Statistics, describe, whole_ranges
 
 
@@ -138,23 +138,6 @@ def within(periods: Periods, stretches: Periods) -> Bools:
     return periods.end <= np.append(-1, stretches.end)[later]
 
 
-def intersection(some: Periods, others: Periods) -> Periods:
-    """The times that lie in both, single instants included."""
-    other, own = expand(
-        some.end.searchsorted(others.start), some.start.searchsorted(others.end, "right")
-    )
-    return Periods(
-        start=np.maximum(some.start[own], others.start[other]),
-        end=np.minimum(some.end[own], others.end[other]),
-    )
-
-
-def union(*several: Periods) -> Periods:
-    """The times that lie in any of these."""
-    start = np.concatenate([periods.start for periods in several])
-    order = np.argsort(start, kind="stable")
-    start = start[order]
-    end = np.maximum.accumulate(np.concatenate([periods.end for periods in several])[order])
-    is_first = np.ones(len(start), np.bool_)
-    is_first[1:] = start[1:] > end[:-1]
-    return Periods(start=start[is_first], end=end[np.roll(is_first, -1)])
+def merged(*several: Periods) -> Periods:
+    """The unbroken stretches of time that lie in any of these."""
+    return union(several, join_touching=True)

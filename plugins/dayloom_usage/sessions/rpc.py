@@ -23,12 +23,13 @@ def answer(request: ListSessionsRequest) -> ListSessionsResponse:
         return np.where(sessions.can_show(needs), values, _UNKNOWN)[first:]
 
     # Later events can change only the last session, and any that a use still runs through.
-    unsettled = [*start[-1:], *timeline.uses.start[-1:]]
-    earlier = start[start <= min(unsettled, default=0)]
+    unsettled_from = min([timeline.unsettled_from, *start[-1:], *timeline.uses.start[-1:]])
+    earlier = start[start <= unsettled_from]
+    cursor = timeline.cursor(int(earlier[-1]) if len(earlier) else 0, method="ListSessions")
     uses = sessions.use_counts[first:]
     response = ListSessionsResponse(
         apps=events.apps,
-        cursor=encode_cursor(timeline.cursor(int(earlier[-1]) if len(earlier) else 0)),
+        cursor=encode_cursor(cursor),
         repairs=encode_repairs(timeline.repairs),
     )
     return pack(

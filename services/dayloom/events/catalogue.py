@@ -55,6 +55,9 @@ _ROLES = {
     "system_ui": Role.OVERLAY,
 }
 
+# Apple counts these as screen time, and so does Dayloom. But nobody chooses to open them.
+_UNCHOSEN = ("com.apple.SleepLockScreen",)
+
 
 class App(NamedTuple):
     title: str
@@ -72,6 +75,15 @@ class Catalogued(NamedTuple):
     def categories_in(self, known: tuple[str, ...]) -> Ints:
         """Each app's position in a model's own categories. One that it lacks counts as "other"."""
         return _positions_in(known).take(self.categories)
+
+    def without_unchosen(self, apps: tuple[str, ...], given: Mapping[str, str]) -> "Catalogued":
+        """With what a phone shows by itself as no app, unless the person gave it a category."""
+        unchosen = [apps.index(name) for name in _UNCHOSEN if name in apps and name not in given]
+        if not unchosen:
+            return self
+        roles = self.roles.copy()
+        roles[unchosen] = Role.HOME
+        return self._replace(roles=roles)
 
 
 @lru_cache(maxsize=64)

@@ -112,6 +112,25 @@ def test_a_plain_log_gives_the_same_moments_whole_or_in_pieces(local):
     assert table["probability"].to_list() == pytest.approx(pieces, abs=1e-3)
 
 
+@pytest.mark.parametrize("with_samples", [False, True])
+def test_a_new_zone_or_a_late_event_is_refused(local, with_samples):
+    log = events((-60, "screen_on"), (-50, "app_open", "Maps"), (-20, "app_open", "YouTube"))
+
+    def upload(log, seconds, earlier):
+        cursor = decode_cursor(earlier.cursor) if earlier.HasField("cursor") else None
+        sent = encode(log.upload(NOW + seconds * 1000, cursor))
+        samples = [sample(seconds)] if with_samples else []
+        return detect(local, events=sent, samples=samples, window=earlier.window)
+
+    first = upload(log, 0, DetectTimeKillingResponse())
+    assert upload(log, 5, first).moments.probabilities
+    with pytest.raises(InputError, match=r"send utc_offsets.*send no window"):
+        upload(replace(log, time_zone="Asia/Tokyo", utc_offsets=()), 5, first)
+    without_one = upload(log.take(np.array([0, 2])), 0, DetectTimeKillingResponse())
+    with pytest.raises(InputError, match=r"came late.*send no window"):
+        upload(log, 5, without_one)
+
+
 def test_missing_sensors_and_unseen_apps_are_ordinary(local):
     unseen = dayloom.read([{"time": NOW, "app": "org.example.unheard"}]).people["me"]
     response = detect(

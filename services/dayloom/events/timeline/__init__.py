@@ -14,7 +14,7 @@ from dayloom.events.timeline.cleaning import clean, clean_tracks
 from dayloom.events.timeline.faults import DESCRIPTIONS
 from dayloom.events.timeline.joining import join, rows_of_tracks, track_codes, with_resumed_opens
 from dayloom.events.timeline.look_ahead import NO_AS_OF, SESSION_GAP
-from dayloom.events.timeline.periods import Periods, union
+from dayloom.events.timeline.periods import Periods, intersection, union
 from dayloom.events.timeline.placing import ScreenOffRuns
 from dayloom.events.timeline.plausibility import check_plausible
 from dayloom.events.timeline.sessions import SESSION_GAP_BETWEEN_OPENS, find_restarts
@@ -30,6 +30,8 @@ __all__ = [
     "Uses",
     "Views",
     "clean",
+    "intersection",
+    "union",
 ]
 
 # Plain numbers, since enums are slow.
@@ -61,13 +63,18 @@ class Timeline:
     `by_device` keeps them apart.
     """
 
-    def __init__(self, events: Events, *, resume: bool = True) -> None:
-        """Only later events show that a covered use went on. Without `resume`, none does."""
+    def __init__(self, events: Events, *, resume: bool = True, chosen_only: bool = False) -> None:
+        """Only later events show that a covered use went on. Without `resume`, none does.
+
+        With `chosen_only`, what a phone shows by itself, such as its lock screen, is no use.
+        """
         given = events
         events, self.repairs, self._moved = clean_tracks(events)
         self.logged_events = events  # Clean, and without the opens that `events` gains.
         self.apps = events.apps
         self.catalogued = catalogue.describe_all(events.apps, events.categories)
+        if chosen_only:
+            self.catalogued = self.catalogued.without_unchosen(events.apps, events.categories)
 
         # The log reaches from `first` to `now`.
         self.now = max(int(events.time[-1]) if len(events) else 0, events.as_of or 0)
@@ -228,6 +235,7 @@ class Timeline:
             if len(self._tracks) > 1:
                 # A device that has been quiet for a day does not hold up the others.
                 latest = [*track.layout.start[-1:], *track.sessions.start[-1:]]
+                latest.append(track.events.time[-1])
                 times += [int(time) for time in latest if time > self.now - DAY]
         return min(times)
 
@@ -245,12 +253,16 @@ class Timeline:
         sent = events.cursor or Cursor()
         resend_from = sent.resend_from
         if answer_from > sent.answer_from:
-            resend_from = int(self.restarts[self.restarts <= answer_from].max(initial=resend_from))
+            needed_from = self._needed_for_day(answer_from) if by_day else answer_from
+            resend_from = int(self.restarts[self.restarts <= needed_from].max(initial=resend_from))
         cursor = self.cursor_at(resend_from, max(answer_from, sent.answer_from), method=method)
-        return cursor._replace(
-            day_offset=cursors.day_offset(events, cursor.answer_from),
-            checksums=cursors.next_checksums(events, cursor),
-        )
+        return cursors.with_checks(cursor, events)
+
+    def _needed_for_day(self, day_start: int) -> int:
+        """Only a device's own earlier events show that its logger was on as a day began."""
+        if len(self._tracks) == 1:
+            return day_start
+        return min(track.last_active_before(day_start) for track in self._tracks)
 
     def cursor_at(self, resend_from: int, answer_from: int, *, method: str) -> Cursor:
         """A cursor with these times, which carries only what the log has shown so far."""

@@ -91,6 +91,14 @@ def check_settled_events(events: Events) -> None:
         )
 
 
+def with_checks(cursor: Cursor, events: Events) -> Cursor:
+    """The next cursor, with what lets the next upload be checked against these clean events."""
+    return cursor._replace(
+        day_offset=day_offset(events, cursor.answer_from),
+        checksums=next_checksums(events, cursor),
+    )
+
+
 def next_checksums(events: Events, cursor: Cursor) -> Checksums:
     """Those of the next cursor, which also cover the events that this upload left out."""
     found = checksums(events, cursor)

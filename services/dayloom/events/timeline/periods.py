@@ -15,14 +15,15 @@ class Periods(NamedTuple):
     end: Ints
 
 
-def union(spans: Iterable[Periods]) -> Periods:
-    """The time that any of these cover. Periods that only touch stay apart."""
+def union(spans: Iterable[Periods], *, join_touching: bool = False) -> Periods:
+    """The time that any of these cover. Periods that only touch stay apart, unless joined."""
     start, end = (np.concatenate(column) for column in zip(*spans, strict=True))
-    order = np.lexsort((end, start))
+    # An instant stays apart from a period that starts with it only if it is sorted first.
+    order = np.argsort(start, kind="stable") if join_touching else np.lexsort((end, start))
     start = start[order]
     reach = np.maximum.accumulate(end[order])
     first = np.ones(len(start), np.bool_)
-    first[1:] = start[1:] >= reach[:-1]
+    first[1:] = start[1:] > reach[:-1] if join_touching else start[1:] >= reach[:-1]
     return Periods(start=start[first], end=reach[np.roll(first, -1)])
 
 

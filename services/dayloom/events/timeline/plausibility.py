@@ -49,8 +49,8 @@ def check_plausible(track: Track, *, clock: Clock, given: Events) -> None:
     raise InputError(
         f"the log gives 20 hours or more in apps on {days.max()} days in a row, so it must be "
         f"misread. The longest uses are of events.apps[{app}], in the rows at {named}. If those "
-        "rows are not an app, name their event, or leave them out with --exclude or the category "
-        "excluded. If they are, check the unit of their durations"
+        "rows are not an app, name their event with --device-row NAME=EVENT, or leave them out "
+        "with --exclude or the category excluded. If they are, check the unit of their durations"
     )
 
 

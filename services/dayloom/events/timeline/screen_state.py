@@ -29,6 +29,12 @@ def unknown_screen() -> ScreenState:
 
 
 @kernel
+def first_screen(off: bool) -> ScreenState:
+    """As an upload starts. Its cursor may say that the screen is off."""
+    return ScreenState(off=off, on_at=_NOT_SEEN, unlocked_at=_NOT_SEEN)
+
+
+@kernel
 def after_event(screen: ScreenState, kind: int, now: int) -> ScreenState:
     if kind == Kind.SCREEN_ON:
         return ScreenState(off=False, on_at=now, unlocked_at=_NOT_SEEN)

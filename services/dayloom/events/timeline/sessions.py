@@ -19,11 +19,12 @@ from dayloom.events.timeline.look_ahead import (
 from dayloom.events.timeline.periods import Periods
 from dayloom.events.timeline.screen_state import (
     after_event,
+    first_screen,
     is_restart,
     shows_missed_lock,
     unknown_screen,
 )
-from dayloom.events.timeline.uses import FoundUses
+from dayloom.events.timeline.uses import FoundUses, Shown
 from dayloom.kernels import kernel
 
 SESSION_GAP_BETWEEN_OPENS = 5 * MINUTE
@@ -39,7 +40,7 @@ class FoundPeriods(NamedTuple):
 
 @kernel
 def find_periods(
-    events: EventColumns, uses: FoundUses, shows_screen: Bools, as_of: int, faults: Ints
+    events: EventColumns, uses: FoundUses, shown: Shown, as_of: int, faults: Ints
 ) -> FoundPeriods:
     """Walk through the events once, following the screen. Repairs are added to `faults`."""
     time = events.time
@@ -56,7 +57,7 @@ def find_periods(
     is_on = False
     is_unlocked = False
     next_use = 0
-    screen = unknown_screen()
+    screen = first_screen(shown.starts_dark)
     active_until = 0  # The last sign of use: the end of one, or any event but a notification.
     logged_until = time[0] if rows else 0
     for row in range(rows):
@@ -80,7 +81,7 @@ def find_periods(
             missed_lock
             or idle >= SILENCE
             or is_restart(screen, kind, now)
-            or (opens and not shows_screen[row])
+            or (opens and not shown.screen[row])
         )
         ends = end_unlogged or kind == Kind.SCREEN_OFF or kind == Kind.SHUTDOWN
         unlocked_again = (
@@ -96,10 +97,10 @@ def find_periods(
         if idle >= SILENCE and not screen.off:
             screen = unknown_screen()
         screen = after_event(screen, kind, now)
-        if opens and screen.off and (not shows_screen[row] or screen_wakes(events, row)):
+        if opens and screen.off and (not shown.screen[row] or screen_wakes(events, row)):
             screen = unknown_screen()
         # An open shows that the screen is on, unless the log has said that it is off.
-        implied = opens and shows_screen[row] and not screen.off
+        implied = opens and shown.screen[row] and not screen.off
         if not is_on and (implied or kind == Kind.SCREEN_ON or kind == Kind.UNLOCK):
             period += 1
             screen_on.start[period] = now

@@ -34,6 +34,7 @@ _UNLOCKS_RULE = RULES[Signal.UNLOCKS]
 _ALWAYS_JUDGED = (Signal.DURATIONS, Signal.SCREEN, Signal.UNLOCKS)
 _CLOSE = 1 << Kind.APP_CLOSE
 _SCREEN_OFF = 1 << Kind.SCREEN_OFF
+_DARK = 1 << 29  # In a cursor's signals: the screen is off where the next upload starts.
 
 
 class Layout(NamedTuple):
@@ -80,6 +81,8 @@ class Track:
         if cursor := events.cursor:
             known = cursor.signals_by_track().get(self.key, 0)
             self._earlier = known if cursor.resend_from else 0
+            if len(events) and events.time[0] < cursor.resend_from:
+                self._earlier &= ~_DARK  # The whole history was sent.
         self.layout, self.findings = _walk(
             *self._columns, roles, known & ALL_SIGNS, self._earlier, as_of, resume
         )
@@ -123,7 +126,26 @@ class Track:
                 continue  # Most logs never have these, and that needs no judging.
             if absent_at(time, event_time=self.events.time, judgement=self.judgement(signal)):
                 signals |= rule.absent_bit
+        # One device's session may start the upload while another's screen is off.
+        has_others = self.events.device is not None or self.events.source is not None
+        if has_others and self._is_dark_at(time):
+            signals |= _DARK
         return signals
+
+    def _is_dark_at(self, time: int) -> bool:
+        """Whether the log says that the screen is off, just before this time."""
+        events = self.events
+        off = Kind.SCREEN_OFF if self.findings.signs & _SCREEN_OFF else Kind.LOCK
+        kinds = events.kind[: events.time.searchsorted(time)]
+        changes = np.flatnonzero(
+            np.isin(kinds, (off, Kind.SCREEN_ON, Kind.UNLOCK, Kind.SHUTDOWN, Kind.STARTUP))
+        )
+        if len(changes):
+            went_off, since = kinds[changes[-1]] == off, events.time[changes[-1]]
+        else:
+            went_off, since = bool(self._earlier & _DARK), 0
+        start, end = self.sessions
+        return bool(went_off and not ((start < time) & (end > since)).any())
 
     @cached_property
     def logged(self) -> Periods:
@@ -139,6 +161,15 @@ class Track:
         # A gap that runs up to `as_of` leaves nothing after it.
         count = len(start) - (start[-1] > time[-1])
         return Periods(start=start[:count], end=end[:count])
+
+    def last_active_before(self, time: int) -> int:
+        """The start of the last session up to `time`; or `time` itself, if the logger was off."""
+        logged = self.logged
+        period = int(logged.start.searchsorted(time, "right")) - 1
+        if period < 0 or logged.end[period] < time:
+            return time
+        starts = self.sessions.start
+        return int(starts[starts <= time].max(initial=logged.start[period]))
 
     def shows(self, signal: Signal) -> Periods:
         if self._always_shows(signal):
@@ -188,11 +219,13 @@ def _walk(
     durations = judge(events, _DURATIONS_RULE, earlier, as_of)
     screen_events = judge(events, _SCREEN_RULE, earlier, as_of)
     unlocks = judge(events, _UNLOCKS_RULE, earlier, as_of)
-    shown = Shown(durations=durations.shown, screen=screen_events.shown)
+    shown = Shown(
+        durations=durations.shown, screen=screen_events.shown, starts_dark=earlier & _DARK != 0
+    )
 
     faults = np.zeros(FAULT_COUNT, np.int64)
     uses = find_uses(events, roles, shown, signs & _CLOSE != 0, as_of, faults)
-    periods = find_periods(events, uses, shown.screen, as_of, faults)
+    periods = find_periods(events, uses, shown, as_of, faults)
     claims = Claims(
         start=time[uses.row],
         end=uses.end,

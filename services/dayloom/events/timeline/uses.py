@@ -22,6 +22,7 @@ from dayloom.events.timeline.look_ahead import (
 )
 from dayloom.events.timeline.screen_state import (
     after_event,
+    first_screen,
     is_restart,
     shows_missed_lock,
     unknown_screen,
@@ -38,6 +39,7 @@ class Shown(NamedTuple):
 
     durations: Bools
     screen: Bools
+    starts_dark: bool  # Earlier uploads showed that the screen is off at the first row.
 
 
 class FoundUses(NamedTuple):
@@ -79,7 +81,7 @@ def find_uses(
     last_touch = 0  # A notification does not show that anyone is there.
     in_the_dark = False  # Whether the latest use began with the screen off, and it still is.
     unsettled_from = NEVER
-    screen = unknown_screen()
+    screen = first_screen(shown.starts_dark)
     for row in range(len(time)):
         now = time[row]
         kind = events.kind[row]
