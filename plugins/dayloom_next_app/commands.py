@@ -39,7 +39,7 @@ _QUESTION_AT = {
 }
 _MAX_MINUTES = 24 * 60
 _FEW_SESSIONS = 50
-_OPENS_ONLY = "the log has opens only, so a session is taken to end at its last open"
+_OPENS_ONLY = "where the log has opens only, a session is taken to end at its last open"
 
 
 def next_app(

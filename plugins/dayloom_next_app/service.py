@@ -31,12 +31,12 @@ from dayloom.v1.next_app_pb2 import (
     ReplayNextAppRequest,
     ReplayNextAppResponse,
 )
-from dayloom_next_app.features.app_switches import AppSwitches, checked_timeline
+from dayloom_next_app.features.app_switches import AppSwitches
 from dayloom_next_app.features.cohorts import FEW_SWITCHES, NEWCOMER_SWITCHES
 from dayloom_next_app.model.placement import Placement
 from dayloom_next_app.model.predictor import Predictor
 from dayloom_next_app.sessions.app_sessions import AppSessions, ends_at_unlock
-from dayloom_next_app.sessions.long_session import LONG_SECONDS, forecast_lengths
+from dayloom_next_app.sessions.long_session import LONG_SECONDS, forecast_lengths, whole_sessions
 
 DEFAULT_LIMIT = 5
 MAX_LIMIT = 30
@@ -87,7 +87,7 @@ class NextApp(Servicer):
             time=timestamp(timeline.now),
             repairs=encode_repairs(timeline.repairs),
         )
-        gives_levels = predictor.gives_levels(person)
+        gives_levels = bool(predictor.gives_levels(person, len(timeline.uses.app)))
         for place, app in enumerate(ranking.app[0].tolist()):
             if not app:
                 break
@@ -126,9 +126,10 @@ class NextApp(Servicer):
             ranking = predictor.rank(placement, candidates, rows=rows, limit=limit)
 
         earlier_switches = (person.rows_before(uses) - 1).tolist()
-        levels = _level_enums(placement.levels.of_use[uses], known=timeline.timed)
+        levels = _level_enums(placement.levels.of_use[uses], known=timeline.is_timed[uses])
+        gives_levels = predictor.gives_levels(person, uses)[:, np.newaxis]
         predicted_levels = _level_enums(
-            ranking.levels.argmax(axis=-1), known=(ranking.app > 0) & predictor.gives_levels(person)
+            ranking.levels.argmax(axis=-1), known=(ranking.app > 0) & gives_levels
         )
         response = ReplayNextAppResponse(
             question=question,
@@ -151,13 +152,13 @@ class NextApp(Servicer):
         self, request: PredictLongSessionRequest
     ) -> PredictLongSessionResponse:
         length_seconds = _length_seconds(request.length_seconds)
-        timeline = checked_timeline(decode(request.events))
-        sessions = AppSessions(timeline)
+        sessions = whole_sessions(decode(request.events))
+        timeline = sessions.timeline
         response = PredictLongSessionResponse(
             length_seconds=length_seconds,
             under_way=sessions.is_under_way(),
             time=timestamp(sessions.now),
-            timed=timeline.timed,
+            timed=timeline.timed and bool(timeline.is_timed[-1:].all()),
             repairs=encode_repairs(timeline.repairs),
         )
         if not sessions.count:
@@ -184,15 +185,15 @@ class NextApp(Servicer):
         length_seconds = _length_seconds(request.length_seconds)
         if request.elapsed_seconds >= length_seconds:
             raise InputError("elapsed_seconds must be less than length_seconds")
-        timeline = checked_timeline(decode(request.events))
-        sessions = AppSessions(timeline)
+        sessions = whole_sessions(decode(request.events))
+        timeline = sessions.timeline
         elapsed = request.elapsed_seconds * SECOND
         forecasts = forecast_lengths(sessions, elapsed=elapsed, length=length_seconds * SECOND)
         response = ReplayLongSessionResponse(
             apps=timeline.apps,
             length_seconds=length_seconds,
             elapsed_seconds=request.elapsed_seconds,
-            timed=timeline.timed,
+            timed=timeline.timed and bool(timeline.is_timed.all()),
             repairs=encode_repairs(timeline.repairs),
         )
         return pack(
@@ -226,7 +227,7 @@ def _basis(earlier_switches: int) -> NextAppBasis:
     return NEXT_APP_BASIS_POPULATION
 
 
-def _level_enums(levels: Ints, *, known: Bools | bool) -> Ints:
+def _level_enums(levels: Ints, *, known: Bools) -> Ints:
     return np.where(known, levels + int(ENGAGEMENT_LEVEL_LIGHT), ENGAGEMENT_LEVEL_UNSPECIFIED)
 
 

@@ -42,7 +42,7 @@ class NextTask(Servicer):
             history = self._forecaster.typed_history(_task_types(request))
             response = self._answer(history)
         else:
-            timeline = Timeline(decode(request.events))
+            timeline = Timeline(decode(request.events), chosen_only=True)
             history = self._forecaster.log_history(timeline, self._segmenter.tasks(timeline))
             response = self._answer(history)
             response.repairs.extend(encode_repairs(timeline.repairs))

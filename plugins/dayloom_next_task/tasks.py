@@ -28,7 +28,7 @@ class Number(IntEnum):
     CATEGORIES = 2
     APPS = 3
     TRANSITIONS = 4
-    SECONDS = 5  # Spent in its apps; NaN in a log of opens only.
+    SECONDS = 5  # Spent in its apps; NaN once a use is of unknown length.
 
 
 class Role(IntEnum):
@@ -101,6 +101,7 @@ class _Uses(NamedTuple):
     local_start: Ints
     dwell: Ints  # In milliseconds.
     dwell_so_far: Ints  # What counts of it in the use's own step. Later steps count it all.
+    is_timed: Bools
 
 
 def describe(
@@ -120,7 +121,7 @@ def describe(
         raise ValueError("there must be one task for each use")
     check_limit("the catalogue", len(categories), most=MAX_CATEGORIES, unit="categories")
     chosen = _chosen_uses(timeline, task, uses, now)
-    return _describe(chosen, timeline.catalogued.categories_in(categories), timeline.timed)
+    return _describe(chosen, timeline.catalogued.categories_in(categories))
 
 
 def steps_under_way(
@@ -130,7 +131,7 @@ def steps_under_way(
     every_use = _chosen_uses(timeline, task, slice(None), now=None)
     so_far = np.minimum(every_use.dwell, times - timeline.uses.start)
     category_of_app = timeline.catalogued.categories_in(categories)
-    tasks = _describe(every_use._replace(dwell_so_far=so_far), category_of_app, timeline.timed)
+    tasks = _describe(every_use._replace(dwell_so_far=so_far), category_of_app)
     return tasks.step_vectors
 
 
@@ -146,6 +147,7 @@ def _chosen_uses(timeline: Timeline, task: Ints, uses: slice, now: int | None) -
         local_start=timeline.clock.local(start),
         dwell=dwell,
         dwell_so_far=dwell,
+        is_timed=timeline.is_timed[uses],
     )
 
 
@@ -155,7 +157,7 @@ def hour_and_weekday(local_time: int) -> tuple[int, int]:
 
 
 @kernel
-def _describe(uses: _Uses, category_of_app: Ints, timed: bool) -> ComplexTasks:
+def _describe(uses: _Uses, category_of_app: Ints) -> ComplexTasks:
     """Follow each complex task from use to use, keeping its description up to date."""
     first_use, next_use = _chain_uses(uses.task, uses.app)
     count = len(first_use)
@@ -182,6 +184,7 @@ def _describe(uses: _Uses, category_of_app: Ints, timed: bool) -> ComplexTasks:
         current = previous = NO_APP
         used = hubs = switched = 0  # A bit for each category.
         category_count = transition_count = most_returns = total_dwell = 0
+        timed = True
         while use != _NO_USE:
             app = uses.app[use]
             bit = 1 << category_of_app[app]
@@ -213,6 +216,7 @@ def _describe(uses: _Uses, category_of_app: Ints, timed: bool) -> ComplexTasks:
                 current = app
 
             slot = slot_of[app]
+            timed = timed and uses.is_timed[use]
             dwell_so_far = total_dwell + uses.dwell_so_far[use]
             dominant = NO_APP
             if 2 * (dwell[slot] + uses.dwell_so_far[use]) > dwell_so_far:

@@ -75,7 +75,7 @@ class NextTaskTrainer(Trainer[Examples]):
 
         segmenter = Segmenter(self.upstream["segmentation"])
         for user, events in data.log.people.items():
-            timeline = Timeline(events)
+            timeline = Timeline(events, chosen_only=True)
             task = segmenter.tasks(timeline)
             if describe(timeline, task).count:
                 people[user] = SegmentedLog(timeline=timeline, task=task)

@@ -45,7 +45,7 @@ class Routines(Servicer):
         if not 2 <= max_length <= MAX_LENGTH:
             raise InputError(f"max_length must be 2 to {MAX_LENGTH:,}")
 
-        timeline = Timeline(decode(request.events))
+        timeline = Timeline(decode(request.events), chosen_only=True)
         observed_days = len(timeline.observed_days)
         response = MineRoutinesResponse(
             observed_days=observed_days, repairs=encode_repairs(timeline.repairs)
@@ -103,7 +103,7 @@ class Routines(Servicer):
                 raise InputError(f"patterns[{index}] needs two screens or more")
             check_limit(f"patterns[{index}]", len(pattern.screens), most=MAX_LENGTH, unit="screens")
 
-        timeline = Timeline(decode(request.events))
+        timeline = Timeline(decode(request.events), chosen_only=True)
         patterns = [pattern.screens[:] for pattern in request.patterns]
         days, counts = count_patterns(screen_sequence(timeline), patterns)
         return CountRoutinesResponse(

@@ -47,6 +47,8 @@ def use_table(person: Events, response: SegmentResponse) -> pl.DataFrame:
         seconds = (np.asarray(uses.ends_unix_ms) - start) / SECOND
     else:
         seconds = np.full(len(start), np.nan)  # A log of opens only has no durations.
+    if uses.timed:
+        seconds = np.where(uses.timed, seconds, np.nan)
     return pl.DataFrame(
         {
             "time": local_times(person, start),

@@ -37,7 +37,7 @@ class Segmentation(Servicer):
         self.segment(SegmentRequest(events=encode(example_events())))
 
     def segment(self, request: SegmentRequest) -> SegmentResponse:
-        timeline = Timeline(decode(request.events))
+        timeline = Timeline(decode(request.events), chosen_only=True)
         uses = timeline.uses
         segments = self._segmenter.segment(timeline, request.descriptions)
         summary = _summarise(
@@ -59,6 +59,7 @@ class Segmentation(Servicer):
             response.uses,
             starts_unix_ms=uses.start,
             ends_unix_ms=uses.end if timeline.timed else None,
+            timed=timeline.is_timed if timeline.timed and not timeline.is_timed.all() else None,
             app_indexes=uses.app,
             session_ids=summary.session_ids,
             task_ids=summary.task_ids,

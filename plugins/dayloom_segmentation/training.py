@@ -48,7 +48,7 @@ class SegmentationTrainer(Trainer[LabelledLog]):
         tables, data = data.split(*descriptions.COLUMNS)
         described = descriptions.read_descriptions(tables)
         logs = {
-            name: LabelledLog(timeline=Timeline(events), descriptions=described)
+            name: LabelledLog(timeline=Timeline(events, chosen_only=True), descriptions=described)
             for name, events in data.log.people.items()
         }
         people = {name: log for name, log in logs.items() if log.labels.any()}

@@ -23,7 +23,7 @@ MAX_USES = 500_000
 
 
 def checked_timeline(events: Events, *, resume: bool = True) -> Timeline:
-    timeline = Timeline(events, resume=resume)
+    timeline = Timeline(events, resume=resume, chosen_only=True)
     check_limit("events", len(timeline.uses.app), most=MAX_USES, unit="app uses")
     return timeline
 
@@ -32,6 +32,7 @@ class AppSwitches:
     """A person's switches, and all else that follows from their log without a model."""
 
     def __init__(self, events: Events) -> None:
+        self.events = events
         # Whether a use was resumed depends on later events, which a replay must not see.
         self.timeline = timeline = checked_timeline(events, resume=False)
         utc = np.append(timeline.uses.start, timeline.now)
@@ -68,7 +69,7 @@ class AppSwitches:
             end=timeline.uses.end,
             moments=self._moments,
             apps=len(timeline.apps),
-            timed=timeline.timed,
+            is_timed=timeline.is_timed,
         )
 
 

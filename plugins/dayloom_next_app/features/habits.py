@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dayloom.arrays import Floats, Ints
+from dayloom.arrays import Bools, Floats, Ints
 from dayloom.events.events import DAY, HOUR, MINUTE, SECOND
 from dayloom.kernels import kernel
 from dayloom_next_app.features.history import Moments
@@ -36,17 +36,20 @@ class Habits(NamedTuple):
 
 
 @kernel
-def measure_habits(app: Ints, end: Ints, moments: Moments, apps: int, timed: bool) -> Habits:
+def measure_habits(app: Ints, end: Ints, moments: Moments, apps: int, is_timed: Bools) -> Habits:
     """From each use's app and end, in a log with this many app names. It takes a day of uses."""
     start, local = moments.utc, moments.local
     uses = len(app)
     get_up = bedtime = night_use = time_spent = frequency = np.nan
     revisits: Floats = np.zeros(REVISIT_BINS)
     if uses and start[uses - 1] - start[0] >= DAY:
-        dates = total_length = night_length = 0
+        dates = timed_dates = last_timed_date = total_length = night_length = 0
         for use in range(uses):
             if use == 0 or local[use] // DAY != local[use - 1] // DAY:
                 dates += 1
+            if is_timed[use] and local[use] // DAY != last_timed_date:
+                timed_dates += 1
+                last_timed_date = local[use] // DAY
             time_of_day, length = local[use] % DAY, end[use] - start[use]
             before_six = min(length, max(6 * HOUR - time_of_day, 0))
             past_midnight = max(time_of_day + length - DAY, 0)
@@ -56,9 +59,10 @@ def measure_habits(app: Ints, end: Ints, moments: Moments, apps: int, timed: boo
         # The first and last dates are seldom whole, and a date with no use is missing, not idle.
         days = min(dates, (start[uses - 1] - start[0]) / DAY)
         frequency = uses / days
-        if timed:
-            night_use = np.log1p(night_length / days / SECOND)
-            time_spent = total_length / days / SECOND
+        if timed_dates:
+            timed_days = min(timed_dates, days)
+            night_use = np.log1p(night_length / timed_days / SECOND)
+            time_spent = total_length / timed_days / SECOND
         get_up, bedtime = _sleep_hours(end, moments)
         revisits = _revisits(app, start, apps)
     return Habits(

@@ -15,6 +15,7 @@ from dayloom_next_app.features.cues import Cue
 from dayloom_next_app.features.history import NOT_RECENT, History
 from dayloom_next_app.features.options import Options, latest_known
 
+UNKNOWN = -1  # The length and the level of a use in a stretch of opens only.
 LENGTH_BINS = 56  # They reach 4 hours.
 _BINS_PER_DOUBLING = 4  # Of 1 + seconds.
 _POPULATION_USES = 6  # How many of the person's own uses the population's lengths count for.
@@ -26,7 +27,7 @@ _COUNTED_COLUMNS = LevelColumn.IS_LEVEL.value
 
 
 class Levels(NamedTuple):
-    of_use: Ints  # 0 is light.
+    of_use: Ints  # 0 is light; or UNKNOWN.
     cuts: Floats  # For each category, the seconds from which a new use is medium, and intensive.
 
 
@@ -41,8 +42,10 @@ def find_levels(category: Ints, length: Ints, population_lengths: Floats) -> Lev
     """The levels of uses with these categories and lengths. See `Population.lengths`."""
     # For each category, how many uses were shorter than each bin, and then how many there were.
     cumulative = population_lengths * np.float32(_POPULATION_USES)
-    of_use = np.empty(len(category), np.int8)
+    of_use = np.full(len(category), UNKNOWN, np.int8)
     for use in range(len(category)):
+        if length[use] == UNKNOWN:
+            continue
         counts = cumulative[category[use]]
         at = length_bin(length[use])
         of_use[use] = _tercile(counts[at], counts[at + 1], counts[LENGTH_BINS])
@@ -119,6 +122,9 @@ def _count_levels(
             break
         past = switches[visit]
         level = use_levels[past.use]
+        if level == UNKNOWN:
+            visit = _visit_before(history, visit)
+            continue
         counts[LevelColumn.OF_APP, level] += slow
         counts[LevelColumn.OF_APP_LATELY, level] += fast
         if visit > 0 and switches[visit - 1].app == current_app:
@@ -131,8 +137,16 @@ def _count_levels(
             counts[LevelColumn.AT_SAME_RANK, level] += slow
         slow *= _SLOW_DECAY
         fast *= _FAST_DECAY
-        # The row after a visit has that visit's app as its current one.
-        visit = max(history.alike[Cue.CURRENT_APP.value, visit + 1] - 1, -1)
+        visit = _visit_before(history, visit)
     for earlier in range(max(row - _LAST_SWITCHES, 0), row):
-        counts[LevelColumn.OF_LAST_SWITCHES, use_levels[switches[earlier].use]] += 1
+        level = use_levels[switches[earlier].use]
+        if level != UNKNOWN:
+            counts[LevelColumn.OF_LAST_SWITCHES, level] += 1
     return counts
+
+
+@kernel
+def _visit_before(history: History, visit: int) -> int:
+    """The row of the same app's previous visit, or -1."""
+    # The row after a visit has that visit's app as its current one.
+    return max(history.alike[Cue.CURRENT_APP.value, visit + 1] - 1, -1)

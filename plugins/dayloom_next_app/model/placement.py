@@ -1,5 +1,7 @@
 """Where a person stands in a model's population."""
 
+import numpy as np
+
 from dayloom_next_app.features.app_switches import AppSwitches
 from dayloom_next_app.features.cohorts import (
     EVERYONE,
@@ -9,7 +11,7 @@ from dayloom_next_app.features.cohorts import (
     follow_cohorts,
 )
 from dayloom_next_app.features.habits import REVISITATION, label_measures, nearest_curve
-from dayloom_next_app.features.levels import find_levels
+from dayloom_next_app.features.levels import UNKNOWN, find_levels
 from dayloom_next_app.model.population import FEW_PEOPLE, Population
 
 
@@ -32,7 +34,7 @@ class Placement:
         uses = person.timeline.uses
         self.levels = find_levels(
             category=categories.take(uses.app),
-            length=uses.end - uses.start,
+            length=np.where(person.timeline.is_timed, uses.end - uses.start, UNKNOWN),
             population_lengths=population.lengths,
         )
 

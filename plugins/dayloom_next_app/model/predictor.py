@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 import safetensors.numpy
 
-from dayloom.arrays import Floats, Ints
+from dayloom.arrays import Bools, Floats, Ints
 from dayloom.events.catalogue import Role, describe_all
-from dayloom.plugin import Model
+from dayloom.plugin import Model, current_call
 from dayloom_next_app.features.app_switches import AppSwitches
 from dayloom_next_app.features.columns import FEATURES, LEVEL_FEATURES, LEVELS
 from dayloom_next_app.features.levels import describe_levels
@@ -57,9 +57,15 @@ class Predictor:
         self._level_network = Network.load(arrays, name="levels", features=LEVEL_FEATURES)
         self._knows_levels = bool(self._level_network.last.any())
 
-    def gives_levels(self, person: AppSwitches) -> bool:
-        """Levels need lengths, in the person's log and in those that the model learned from."""
-        return self._knows_levels and person.timeline.timed
+    def gives_levels(self, person: AppSwitches, uses: Ints | int) -> Bools:
+        """Whether the answers just before these uses have levels.
+
+        Levels need lengths, in that stretch of the log and in those that the model learned from.
+        """
+        timeline = person.timeline
+        if not len(timeline.is_timed):
+            return np.full(np.shape(uses), self._knows_levels and timeline.timed)
+        return timeline.is_timed[np.maximum(uses - 1, 0)] & self._knows_levels
 
     def candidates(self, person: AppSwitches, installed: Sequence[str] = ()) -> Candidates:
         """The log's apps, with the installed ones if given, or else the population's popular."""
@@ -91,10 +97,10 @@ class Predictor:
         """The best `limit` apps at each row. `moment_known` is as for `describe_options`."""
         if len(rows) <= _BATCH_ROWS:
             return self._rank_batch(placement, candidates, rows, limit, moment_known)
-        batches = [
-            self._rank_batch(placement, candidates, batch, limit, moment_known)
-            for batch in np.split(rows, range(_BATCH_ROWS, len(rows), _BATCH_ROWS))
-        ]
+        batches = []
+        for batch in np.split(rows, range(_BATCH_ROWS, len(rows), _BATCH_ROWS)):
+            current_call().stop_if_abandoned()
+            batches.append(self._rank_batch(placement, candidates, batch, limit, moment_known))
         return Ranking._make(np.concatenate(column) for column in zip(*batches, strict=True))
 
     def rank_first_apps(
@@ -113,6 +119,7 @@ class Predictor:
         by_rank = first_app_probabilities(
             sessions, person.history.notifications, first_row=first_row
         )[: len(uses)]
+        current_call().stop_if_abandoned()
         rows = person.rows_before(uses)
         scored = ScoredRows(
             rows=rows,

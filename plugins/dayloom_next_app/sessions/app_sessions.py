@@ -76,16 +76,19 @@ class _UseColumns(NamedTuple):
 class AppSessions:
     """`rows` has each session with an app, and then one that would begin at the end of the log."""
 
-    def __init__(self, timeline: Timeline) -> None:
+    def __init__(self, timeline: Timeline, *, lengths_from: Timeline | None = None) -> None:
+        """`timeline` resumes no use. `lengths_from` is that of the same events, with them."""
         self.timeline = timeline
         events, uses = timeline.events, timeline.uses
-        # Without `as_of`, a use may resume after the last event.
-        self.now = max(timeline.now, uses.start.item(-1)) if len(uses.start) else timeline.now
+        self.now = timeline.now
         self.rows = _find_sessions(
             _UseColumns(row=uses.row, app=uses.app, start=uses.start, end=uses.end),
             use_session=uses.session,
             now=self.now,
         )
+        if lengths_from is not None:
+            whole = lengths_from.uses
+            _lengthen(self.rows, start=whole.start, end=whole.end, use_session=whole.session)
         _note_clock(self.rows, local=timeline.clock.local(self.rows["time"].copy()))
         _note_screen(
             self.rows,
@@ -110,7 +113,7 @@ class AppSessions:
         upcoming = self.rows[-1]
         if upcoming["parting"] != Parting.UNKNOWN:
             return False
-        if upcoming["idle"] <= SESSION_GAP:
+        if self.now - self.rows["time"][-2] - self.rows["length"][-2] <= SESSION_GAP:
             return True
         screen_on = timeline.screen_on
         if not len(screen_on.start):
@@ -153,6 +156,22 @@ def _find_sessions(uses: _UseColumns, use_session: Ints, now: int) -> np.ndarray
         if not at_end:
             sessions[row].length = uses.end[use] - sessions[row].time
     return sessions[: row + 1]
+
+
+@kernel
+def _lengthen(sessions: np.ndarray, start: Ints, end: Ints, use_session: Ints) -> None:
+    """Each session runs to the end of the last of these uses in it, but not into the next."""
+    use = 0
+    for row in range(len(sessions) - 1):
+        time = sessions[row].time
+        while use + 1 < len(start) and start[use + 1] <= time:
+            use += 1
+        is_last = row + 2 == len(sessions)
+        while use + 1 < len(start) and use_session[use + 1] == use_session[use]:
+            if not is_last and start[use + 1] >= sessions[row + 1].time:
+                break
+            use += 1
+        sessions[row].length = max(sessions[row].length, end[use] - time)
 
 
 @kernel

@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from dayloom.arrays import Floats, Ints
-from dayloom.events.events import MINUTE, SECOND
+from dayloom.events.events import MINUTE, SECOND, Events
+from dayloom_next_app.features.app_switches import checked_timeline
 from dayloom_next_app.sessions.app_sessions import AppSessions
 from dayloom_next_app.sessions.online import RunningMeans, Term, log_odds_ratios, logistic_forecasts
 
@@ -25,6 +26,14 @@ class Forecasts(NamedTuple):
     row: Ints  # In `AppSessions.rows`.
     app: Ints  # The one used last at that point.
     probability: Floats
+
+
+def whole_sessions(events: Events) -> AppSessions:
+    """Only later events show that a use was resumed, so that counts in lengths and nothing else."""
+    whole = checked_timeline(events)
+    if not whole.resumed.any():
+        return AppSessions(whole)
+    return AppSessions(checked_timeline(events, resume=False), lengths_from=whole)
 
 
 def forecast_lengths(sessions: AppSessions, *, elapsed: int, length: int) -> Forecasts:

@@ -137,12 +137,10 @@ def _revisitation_curves(habits: Sequence[Habits], *, seed: int) -> Floats:
 def _lengths(people: Sequence[AppSwitches]) -> Floats:
     counts = np.zeros((_SLOTS, LENGTH_BINS))
     for person in people:
-        if not person.timeline.timed:
-            continue
-        uses = person.timeline.uses
-        bins = np.fromiter(map(length_bin, (uses.end - uses.start).tolist()), int)
+        uses, is_timed = person.timeline.uses, person.timeline.is_timed
+        bins = np.fromiter(map(length_bin, (uses.end - uses.start)[is_timed].tolist()), int)
         own = np.zeros_like(counts)
-        np.add.at(own, (person.timeline.catalogued.categories[uses.app], bins), 1)
+        np.add.at(own, (person.timeline.catalogued.categories[uses.app[is_timed]], bins), 1)
         counts += own / (own.sum(axis=1, keepdims=True) + _DAMPING)
     # A bell curve around 20 seconds: where no log has lengths, the cuts are about 10 and 45.
     z_scores = (np.arange(LENGTH_BINS) - length_bin(20 * SECOND)) / 9

@@ -60,7 +60,7 @@ def draw_examples(
             rows, switch = np.array([row]), history.switches[row]
             options = describe_options(history, placement.cohorts, rows, moment_known)
             apps.add(options.features, chosen=switch["rank"])
-            if person.timeline.timed:
+            if person.timeline.is_timed[switch["use"]]:
                 options = describe_levels(
                     history,
                     use_levels=use_levels,

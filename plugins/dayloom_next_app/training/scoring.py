@@ -70,9 +70,10 @@ def _replay(
 
     blind = predictor.rank(placement, candidates, rows=rows, limit=_PLACES, moment_known=False)
     columns[MOMENT_UNKNOWN] = baselines.place_of(apps[rows], ranked=blind.app)
-    columns["timed"] = np.full(len(rows), predictor.gives_levels(person))
+    uses = switches["use"][rows]
+    columns["timed"] = predictor.gives_levels(person, uses) & person.timeline.is_timed[uses]
     levels = placement.levels.of_use[switches["use"]]
-    for rule, right in baselines.pairs_right(apps, levels).items():
+    for rule, right in baselines.pairs_right(apps, levels.clip(min=0)).items():
         columns[f"pair {rule}"] = right[rows]
     level_is_right = ranking.levels[:, 0].argmax(axis=1) == levels[rows]
     columns[f"pair {MODEL}"] = (columns[MODEL] == 0) & level_is_right

@@ -10,7 +10,7 @@ from dayloom.learning.metrics import MODEL, Evaluation, Metric, calibration, mea
 from dayloom_next_app.model.placement import Placement
 from dayloom_next_app.model.predictor import Predictor
 from dayloom_next_app.sessions.app_sessions import AppSessions
-from dayloom_next_app.sessions.long_session import LONG_SECONDS, forecast_lengths
+from dayloom_next_app.sessions.long_session import LONG_SECONDS, forecast_lengths, whole_sessions
 from dayloom_next_app.training import baselines
 
 _UNLOCK = "unlock"
@@ -21,7 +21,7 @@ _ELAPSED = {"long session": 0, "long session after 3 minutes": 3 * MINUTE}
 
 def outcomes(predictor: Predictor, placement: Placement, *, first_use: int) -> pl.DataFrame:
     """A row for each question and each session that begins at or after this use."""
-    sessions = AppSessions(placement.person.timeline)
+    sessions = whole_sessions(placement.person.events)
     tables = [_first_apps(predictor, placement, sessions)]
     if sessions.timeline.timed:
         tables += [_lengths(sessions, question) for question in _ELAPSED]
@@ -54,6 +54,7 @@ def _lengths(sessions: AppSessions, question: str) -> pl.DataFrame:
     length = LONG_SECONDS * SECOND
     forecasts = forecast_lengths(sessions, elapsed=_ELAPSED[question], length=length)
     is_long = sessions.rows["length"][forecasts.row] >= length
+    is_timed = sessions.timeline.is_timed[sessions.rows["use"][forecasts.row]]
     return pl.DataFrame(
         {
             "question": pl.repeat(question, len(is_long), eager=True),
@@ -62,7 +63,7 @@ def _lengths(sessions: AppSessions, question: str) -> pl.DataFrame:
             "probability": forecasts.probability,
             baselines.APP_RATE: baselines.app_rates(forecasts.app, is_long),
         }
-    )
+    ).filter(is_timed)
 
 
 def score(table: pl.DataFrame) -> Evaluation:

@@ -26,7 +26,7 @@ def answer_habits(request: v1.FindHabitsRequest) -> v1.FindHabitsResponse:
         raise InputError("min_share must be above 0 and at most 1")
     check_limit("due_within_minutes", soon, most=MAX_DUE_WITHIN_MINUTES, unit="minutes")
 
-    timeline = Timeline(decode(request.events))
+    timeline = Timeline(decode(request.events), chosen_only=True)
     uses = local_uses(timeline)
     day_start = day_start_of(uses, timeline.events.day_start_hour)
     visits, days = split_days(uses, day_start)

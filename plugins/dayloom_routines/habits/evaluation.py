@@ -77,7 +77,7 @@ class HabitsTrainer(Trainer[Events]):
         shuffles = -(-self.params["shuffles"] // max(len(people) // 10, 1))
         random = np.random.default_rng(0)
         for name, events in people.items():
-            timeline = Timeline(events)
+            timeline = Timeline(events, chosen_only=True)
             uses = local_uses(timeline)
             splits = list(_forward_splits(uses))
             for early, later in splits:

@@ -26,7 +26,7 @@ from dayloom.v1 import common_pb2 as dayloom_dot_v1_dot_common__pb2
 from dayloom.v1 import events_pb2 as dayloom_dot_v1_dot_events__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1d\x64\x61yloom/v1/segmentation.proto\x12\ndayloom.v1\x1a\x17\x64\x61yloom/v1/common.proto\x1a\x17\x64\x61yloom/v1/events.proto\"\xad\x01\n\x0eSegmentRequest\x12\"\n\x06\x65vents\x18\x01 \x01(\x0b\x32\x12.dayloom.v1.Events\x12\x42\n\x0c\x64\x65scriptions\x18\x02 \x03(\x0b\x32,.dayloom.v1.SegmentRequest.DescriptionsEntry\x1a\x33\n\x11\x44\x65scriptionsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xc3\x01\n\rSegmentedUses\x12\x16\n\x0estarts_unix_ms\x18\x01 \x03(\x10\x12\x14\n\x0c\x65nds_unix_ms\x18\x02 \x03(\x10\x12\x13\n\x0b\x61pp_indexes\x18\x03 \x03(\x07\x12\x13\n\x0bsession_ids\x18\x04 \x03(\x10\x12\x10\n\x08task_ids\x18\x05 \x03(\x10\x12\x1e\n\x16\x62oundary_probabilities\x18\x06 \x03(\x02\x12\x13\n\x0blinked_rows\x18\x07 \x03(\x0f\x12\x13\n\x0b\x63onfidences\x18\x08 \x03(\x02\"h\n\x05Tasks\x12\x0b\n\x03ids\x18\x01 \x03(\x10\x12\x16\n\x0estarts_unix_ms\x18\x02 \x03(\x10\x12\x14\n\x0c\x65nds_unix_ms\x18\x03 \x03(\x10\x12\x13\n\x0b\x63onfidences\x18\x04 \x03(\x02\x12\x0f\n\x07ongoing\x18\x05 \x03(\x08\"\xea\x01\n\x0fSegmentResponse\x12\'\n\x04uses\x18\x01 \x01(\x0b\x32\x19.dayloom.v1.SegmentedUses\x12 \n\x05tasks\x18\x02 \x01(\x0b\x32\x11.dayloom.v1.Tasks\x12\x0c\n\x04\x61pps\x18\x03 \x03(\t\x12\x0f\n\x07ongoing\x18\x04 \x01(\x08\x12\"\n\x06\x63ursor\x18\x05 \x01(\x0b\x32\x12.dayloom.v1.Cursor\x12#\n\x07repairs\x18\x06 \x03(\x0b\x32\x12.dayloom.v1.Repair\x12$\n\x05model\x18\x07 \x01(\x0b\x32\x15.dayloom.v1.ModelInfo2Y\n\x13SegmentationService\x12\x42\n\x07Segment\x12\x1a.dayloom.v1.SegmentRequest\x1a\x1b.dayloom.v1.SegmentResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1d\x64\x61yloom/v1/segmentation.proto\x12\ndayloom.v1\x1a\x17\x64\x61yloom/v1/common.proto\x1a\x17\x64\x61yloom/v1/events.proto\"\xad\x01\n\x0eSegmentRequest\x12\"\n\x06\x65vents\x18\x01 \x01(\x0b\x32\x12.dayloom.v1.Events\x12\x42\n\x0c\x64\x65scriptions\x18\x02 \x03(\x0b\x32,.dayloom.v1.SegmentRequest.DescriptionsEntry\x1a\x33\n\x11\x44\x65scriptionsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xd2\x01\n\rSegmentedUses\x12\x16\n\x0estarts_unix_ms\x18\x01 \x03(\x10\x12\x14\n\x0c\x65nds_unix_ms\x18\x02 \x03(\x10\x12\x13\n\x0b\x61pp_indexes\x18\x03 \x03(\x07\x12\x13\n\x0bsession_ids\x18\x04 \x03(\x10\x12\x10\n\x08task_ids\x18\x05 \x03(\x10\x12\x1e\n\x16\x62oundary_probabilities\x18\x06 \x03(\x02\x12\x13\n\x0blinked_rows\x18\x07 \x03(\x0f\x12\x13\n\x0b\x63onfidences\x18\x08 \x03(\x02\x12\r\n\x05timed\x18\t \x03(\x08\"h\n\x05Tasks\x12\x0b\n\x03ids\x18\x01 \x03(\x10\x12\x16\n\x0estarts_unix_ms\x18\x02 \x03(\x10\x12\x14\n\x0c\x65nds_unix_ms\x18\x03 \x03(\x10\x12\x13\n\x0b\x63onfidences\x18\x04 \x03(\x02\x12\x0f\n\x07ongoing\x18\x05 \x03(\x08\"\xea\x01\n\x0fSegmentResponse\x12\'\n\x04uses\x18\x01 \x01(\x0b\x32\x19.dayloom.v1.SegmentedUses\x12 \n\x05tasks\x18\x02 \x01(\x0b\x32\x11.dayloom.v1.Tasks\x12\x0c\n\x04\x61pps\x18\x03 \x03(\t\x12\x0f\n\x07ongoing\x18\x04 \x01(\x08\x12\"\n\x06\x63ursor\x18\x05 \x01(\x0b\x32\x12.dayloom.v1.Cursor\x12#\n\x07repairs\x18\x06 \x03(\x0b\x32\x12.dayloom.v1.Repair\x12$\n\x05model\x18\x07 \x01(\x0b\x32\x15.dayloom.v1.ModelInfo2Y\n\x13SegmentationService\x12\x42\n\x07Segment\x12\x1a.dayloom.v1.SegmentRequest\x1a\x1b.dayloom.v1.SegmentResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -40,11 +40,11 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_SEGMENTREQUEST_DESCRIPTIONSENTRY']._serialized_start=218
   _globals['_SEGMENTREQUEST_DESCRIPTIONSENTRY']._serialized_end=269
   _globals['_SEGMENTEDUSES']._serialized_start=272
-  _globals['_SEGMENTEDUSES']._serialized_end=467
-  _globals['_TASKS']._serialized_start=469
-  _globals['_TASKS']._serialized_end=573
-  _globals['_SEGMENTRESPONSE']._serialized_start=576
-  _globals['_SEGMENTRESPONSE']._serialized_end=810
-  _globals['_SEGMENTATIONSERVICE']._serialized_start=812
-  _globals['_SEGMENTATIONSERVICE']._serialized_end=901
+  _globals['_SEGMENTEDUSES']._serialized_end=482
+  _globals['_TASKS']._serialized_start=484
+  _globals['_TASKS']._serialized_end=588
+  _globals['_SEGMENTRESPONSE']._serialized_start=591
+  _globals['_SEGMENTRESPONSE']._serialized_end=825
+  _globals['_SEGMENTATIONSERVICE']._serialized_start=827
+  _globals['_SEGMENTATIONSERVICE']._serialized_end=916
 # @@protoc_insertion_point(module_scope)

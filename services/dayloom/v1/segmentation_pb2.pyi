@@ -24,7 +24,7 @@ class SegmentRequest(_message.Message):
     def __init__(self, events: _Optional[_Union[_events_pb2.Events, _Mapping]] = ..., descriptions: _Optional[_Mapping[str, str]] = ...) -> None: ...
 
 class SegmentedUses(_message.Message):
-    __slots__ = ("starts_unix_ms", "ends_unix_ms", "app_indexes", "session_ids", "task_ids", "boundary_probabilities", "linked_rows", "confidences")
+    __slots__ = ("starts_unix_ms", "ends_unix_ms", "app_indexes", "session_ids", "task_ids", "boundary_probabilities", "linked_rows", "confidences", "timed")
     STARTS_UNIX_MS_FIELD_NUMBER: _ClassVar[int]
     ENDS_UNIX_MS_FIELD_NUMBER: _ClassVar[int]
     APP_INDEXES_FIELD_NUMBER: _ClassVar[int]
@@ -33,6 +33,7 @@ class SegmentedUses(_message.Message):
     BOUNDARY_PROBABILITIES_FIELD_NUMBER: _ClassVar[int]
     LINKED_ROWS_FIELD_NUMBER: _ClassVar[int]
     CONFIDENCES_FIELD_NUMBER: _ClassVar[int]
+    TIMED_FIELD_NUMBER: _ClassVar[int]
     starts_unix_ms: _containers.RepeatedScalarFieldContainer[int]
     ends_unix_ms: _containers.RepeatedScalarFieldContainer[int]
     app_indexes: _containers.RepeatedScalarFieldContainer[int]
@@ -41,7 +42,8 @@ class SegmentedUses(_message.Message):
     boundary_probabilities: _containers.RepeatedScalarFieldContainer[float]
     linked_rows: _containers.RepeatedScalarFieldContainer[int]
     confidences: _containers.RepeatedScalarFieldContainer[float]
-    def __init__(self, starts_unix_ms: _Optional[_Iterable[int]] = ..., ends_unix_ms: _Optional[_Iterable[int]] = ..., app_indexes: _Optional[_Iterable[int]] = ..., session_ids: _Optional[_Iterable[int]] = ..., task_ids: _Optional[_Iterable[int]] = ..., boundary_probabilities: _Optional[_Iterable[float]] = ..., linked_rows: _Optional[_Iterable[int]] = ..., confidences: _Optional[_Iterable[float]] = ...) -> None: ...
+    timed: _containers.RepeatedScalarFieldContainer[bool]
+    def __init__(self, starts_unix_ms: _Optional[_Iterable[int]] = ..., ends_unix_ms: _Optional[_Iterable[int]] = ..., app_indexes: _Optional[_Iterable[int]] = ..., session_ids: _Optional[_Iterable[int]] = ..., task_ids: _Optional[_Iterable[int]] = ..., boundary_probabilities: _Optional[_Iterable[float]] = ..., linked_rows: _Optional[_Iterable[int]] = ..., confidences: _Optional[_Iterable[float]] = ..., timed: _Optional[_Iterable[bool]] = ...) -> None: ...
 
 class Tasks(_message.Message):
     __slots__ = ("ids", "starts_unix_ms", "ends_unix_ms", "confidences", "ongoing")

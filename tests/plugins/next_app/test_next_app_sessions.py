@@ -11,16 +11,19 @@ from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
 
 import dayloom
-from dayloom.errors import InputError, LimitError, NotReadyError
+from dayloom.errors import InputError, LimitError, NotReadyError, UnavailableError
 from dayloom.events.data import Data
 from dayloom.events.events import MINUTE
 from dayloom.events.timeline import Timeline
 from dayloom.events.wire import encode
 from dayloom.models import store
+from dayloom.plugin.call import CURRENT_CALL, CallContext
+from dayloom.simulation.faults import with_faults
 from dayloom.simulation.people import simulate
 from dayloom.training.runs import Run
 from dayloom.v1 import next_app_pb2 as pb
 from dayloom_next_app import PLUGIN
+from dayloom_next_app.service import NextApp
 from dayloom_next_app.sessions.app_sessions import AppSessions, Parting
 from dayloom_next_app.training import baselines
 from support import ROOT, events
@@ -62,7 +65,8 @@ def until(timeline, row, time):
 
 
 def assert_served_alike(log, every=1):
-    timeline = Timeline(log)
+    timeline = Timeline(log, resume=False, chosen_only=True)
+    assert len(timeline.events) == len(timeline.logged_events)  # Only what a phone could send.
     first_apps = local.next_app(log, replay=True, at="unlock").table
     lengths = local.long_session(log, replay=True).table
     first_rows = timeline.uses.row[timeline.starts_session]
@@ -87,6 +91,49 @@ def test_a_replay_says_what_serving_would_have(sessions):
 def test_a_replay_says_what_serving_would_have_for_whole_lives(simulate_person):
     assert_served_alike(WEEK, every=23)
     assert_served_alike(simulate_person(2, uses=600), every=23)
+
+
+@pytest.mark.parametrize("fault", ["pop-ups", "screen-off-uses", "missed-locks", "second-device"])
+@pytest.mark.parametrize("seed", [0, 1])
+def test_a_replay_says_what_serving_would_have_despite_faults(fault, seed):
+    (days,) = simulate(days=2, seed=seed)
+    assert_served_alike(with_faults(days, [fault], seed), every=3)
+
+
+@pytest.mark.parametrize("phone", ["french", "iphone", "newest-first", "with-notifications"])
+def test_a_replay_says_what_serving_would_have_on_real_phones(phone, public_data):
+    (log,) = dayloom.read(public_data / f"phones/{phone}.csv.gz")
+    assert_served_alike(Timeline(log).logged_events.take(slice(3_000)), every=7)
+
+
+def test_a_resumed_use_adds_to_a_length_and_tells_nothing_else():
+    log = events(
+        (0, "screen_on"),
+        (0, "app_open", "YouTube"),
+        (10, "app_open", "WhatsApp"),
+        (20, "app_close", "WhatsApp"),
+        (700, "app_close", "YouTube"),
+        (700, "app_open", "Phone"),
+        (705, "screen_off"),
+        (800, "screen_on"),  # Only the close to come shows that the call goes on.
+        (900, "app_close", "Phone"),
+        (900, "screen_off"),
+    )
+    assert Timeline(log).resumed.sum() == 2
+    assert local.long_session(log, replay=True).table["app", "seconds"].rows() == [("YouTube", 705)]
+    assert local.long_session(log, replay=True, after=1).table["app"].to_list() == ["WhatsApp"]
+
+
+@pytest.mark.parametrize("at", ["switch", "unlock"])
+def test_an_abandoned_replay_stops(at):
+    service = NextApp(store.bundled(PLUGIN))
+    question = f"NEXT_APP_QUESTION_{at.upper()}"
+    token = CURRENT_CALL.set(CallContext(is_cancelled=lambda: True))
+    try:
+        with pytest.raises(UnavailableError, match="cancelled"):
+            service.replay_next_app(pb.ReplayNextAppRequest(events=encode(WEEK), question=question))
+    finally:
+        CURRENT_CALL.reset(token)
 
 
 @settings(max_examples=40)
