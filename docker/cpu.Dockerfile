@@ -1,12 +1,47 @@
 # docker build -f docker/cpu.Dockerfile -t dayloom:0.1.0 .
 # For the neural plugins on CPUs, add --build-arg PROJECT='.[torch]'.
-FROM python:3.11-slim
-ARG PROJECT=.
-RUN --mount=target=/src,rw cd /src \
-    && pip install --no-cache-dir -c constraints.txt '.[train,ray,drift,llm]' "$PROJECT" \
+# Without Ray, training and drift reports, for a chart with ray.enabled=false:
+# docker build -f docker/cpu.Dockerfile --target small -t dayloom:0.1.0-small .
+
+# The project without its code, so that a change to the code installs no library again.
+FROM python:3.11-slim AS manifest
+WORKDIR /src
+COPY pyproject.toml constraints.txt ./
+RUN mkdir -p plugins services/dayloom/events/store_apps \
+    && touch README.md LICENSE services/dayloom/events/store_apps/NOTICE
+
+FROM python:3.11-slim AS libraries
+COPY --from=manifest /src /src
+RUN pip install --no-cache-dir -c /src/constraints.txt '/src[storage,llm,journal]' \
+    && pip uninstall --yes dayloom \
+    && cd /usr/local/lib/python3.11/site-packages \
+    && find numba pyarrow scipy sklearn -type d -name tests -prune -exec rm -r {} + \
     && useradd --create-home --uid 1000 dayloom
-USER 1000
+# Numba uses a kernel only on the processor that it was compiled for, so name one that every node
+# has. Polars needs this level too. On ARM, add --build-arg PROCESSOR=generic.
+ARG PROCESSOR=x86-64-v3
+ENV NUMBA_CPU_NAME=${PROCESSOR} NUMBA_CPU_FEATURES="" \
+    NUMBA_CACHE_LOCATOR_CLASSES=dayloom.runtime.built_kernels.BuiltKernels
 WORKDIR /home/dayloom
-ENV NUMBA_CACHE_DIR=/tmp/numba
 EXPOSE 50051
-CMD ["dayloom", "serve", "--host", "0.0.0.0"]
+CMD ["start-dayloom"]
+
+FROM libraries AS all-libraries
+ARG PROJECT=.
+RUN cd /src \
+    && pip install --no-cache-dir -c constraints.txt '.[train,ray,drift]' "$PROJECT" \
+    && pip uninstall --yes dayloom
+
+FROM libraries AS code
+COPY . /code
+RUN pip install --no-cache-dir --no-deps --prefix /built /code \
+    && PYTHONPATH=/built/lib/python3.11/site-packages python /code/docker/compile_kernels.py \
+    && install /code/docker/start-dayloom /built/bin/
+
+FROM libraries AS small
+COPY --from=code /built /usr/local
+USER 1000
+
+FROM all-libraries AS full
+COPY --from=code /built /usr/local
+USER 1000
