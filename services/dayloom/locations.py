@@ -28,9 +28,12 @@ def write_whole(location: str, name: str, content: bytes) -> str:
             scratch.write_bytes(content)
     else:
         try:  # An object store's writes are atomic already.
-            filesystem.create_dir(path.rpartition("/")[0])
+            # S3 needs no folders. Making one asks for the bucket, which a prefix's key may not.
+            if filesystem.type_name != "s3":
+                filesystem.create_dir(path.rpartition("/")[0])
             with filesystem.open_output_stream(path) as stream:
                 stream.write(content)
         except OSError as error:
             raise InputError(f"{location} cannot be written: {error}") from error
-    return f"{location.rstrip('/')}/{name}"
+    without_options = location.partition("?")[0] if "://" in location else location
+    return f"{without_options.rstrip('/')}/{name}"

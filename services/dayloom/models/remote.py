@@ -22,8 +22,10 @@ def fetch(location: str, plugin: str, version: str) -> Model:
     try:
         with filesystem.open_input_stream(f"{folder}/{plugin}/{version}.zip") as stream:
             archive = stream.read()
-    except OSError as error:
+    except FileNotFoundError as error:
         raise ModelError(f"model {label} is neither stored here nor in {location}") from error
+    except OSError as error:
+        raise ModelError(f"model {label} cannot be read from {location}: {error}") from error
     model = model_files.from_archive(io.BytesIO(archive), label)
     if (model.plugin, model.version) != (plugin, version):
         raise ModelError(f"the archive for {label} holds {model.plugin}:{model.version}")
