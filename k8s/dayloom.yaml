@@ -32,6 +32,7 @@ spec:
     - from: []
       ports: [{port: 9090}]
   egress:
+    # This lets out the journal's database and the object stores, in the cluster or beyond it.
     - to:
         - namespaceSelector: {}
         # Everywhere but the clouds' metadata addresses.
@@ -184,6 +185,8 @@ spec:
             ray_actor_options: {num_cpus: 0, resources: {gateway: 1}}
           - name: labeler
             user_config: {version: ""}
+            # A restart starts the new replicas before it stops the old.
+            max_surge_percent: 100
             autoscaling_config:
               min_replicas: 1
               max_replicas: 8
@@ -195,6 +198,8 @@ spec:
             ray_actor_options: {num_cpus: 0.5, num_gpus: 0}
           - name: next-app
             user_config: {version: ""}
+            # A restart starts the new replicas before it stops the old.
+            max_surge_percent: 100
             autoscaling_config:
               min_replicas: 1
               max_replicas: 8
@@ -206,6 +211,8 @@ spec:
             ray_actor_options: {num_cpus: 0.5, num_gpus: 0}
           - name: next-task
             user_config: {version: ""}
+            # A restart starts the new replicas before it stops the old.
+            max_surge_percent: 100
             autoscaling_config:
               min_replicas: 1
               max_replicas: 8
@@ -217,6 +224,8 @@ spec:
             ray_actor_options: {num_cpus: 0.5, num_gpus: 0}
           - name: routines
             user_config: {version: ""}
+            # A restart starts the new replicas before it stops the old.
+            max_surge_percent: 100
             autoscaling_config:
               min_replicas: 1
               max_replicas: 8
@@ -228,6 +237,8 @@ spec:
             ray_actor_options: {num_cpus: 0.5, num_gpus: 0}
           - name: segmentation
             user_config: {version: ""}
+            # A restart starts the new replicas before it stops the old.
+            max_surge_percent: 100
             autoscaling_config:
               min_replicas: 1
               max_replicas: 8
@@ -239,6 +250,8 @@ spec:
             ray_actor_options: {num_cpus: 0.5, num_gpus: 0}
           - name: usage
             user_config: {version: ""}
+            # A restart starts the new replicas before it stops the old.
+            max_surge_percent: 100
             autoscaling_config:
               min_replicas: 1
               max_replicas: 8
@@ -251,6 +264,8 @@ spec:
   rayClusterConfig:
     enableInTreeAutoscaling: true
     autoscalerOptions:
+      # Ray runs this version anyway. KubeRay must know, to choose the pods' restart policy.
+      version: v2
       securityContext:
         allowPrivilegeEscalation: false
         readOnlyRootFilesystem: true
@@ -264,6 +279,8 @@ spec:
       rayStartParams: {num-cpus: "0", dashboard-host: 0.0.0.0, disable-usage-stats: "true"}
       template:
         metadata:
+          annotations:
+            checksum/groups: 8f03a46b7d40232109f8b77385e5537cd29fd84e3c53b1b0f76662762e17199b
           labels:
             app.kubernetes.io/part-of: dayloom
             app.kubernetes.io/instance: "dayloom"
@@ -294,6 +311,12 @@ spec:
                 requests:
                   cpu: 500m
                   memory: 3Gi
+              lifecycle:
+                preStop:
+                  exec:
+                    command:
+                    - sleep
+                    - "25"
               livenessProbe:
                 failureThreshold: 12
                 httpGet:
@@ -315,6 +338,7 @@ spec:
                 timeoutSeconds: 5
               env:
                 - {name: "DAYLOOM_LOG_FILE", value: "/proc/1/fd/2"}
+                - {name: "DAYLOOM_MAX_CONNECTION_AGE_SECONDS", value: "15"}
                 - {name: "HOME", value: "/home/dayloom"}
                 - {name: "NUMBA_CACHE_DIR", value: "/tmp/numba"}
                 - {name: "RAY_SERVE_ENABLE_DIRECT_INGRESS", value: "0"}
@@ -375,14 +399,14 @@ spec:
                   limits:
                     memory: 2Gi
                   requests:
-                    cpu: 1
+                    cpu: "1"
                     memory: 2Gi
                 lifecycle:
                   preStop:
                     exec:
                       command:
                       - sleep
-                      - "10"
+                      - "25"
                 livenessProbe:
                   failureThreshold: 12
                   httpGet:
@@ -402,8 +426,10 @@ spec:
                   grpc:
                     port: 50052
                   periodSeconds: 2
+                  timeoutSeconds: 2
                 env:
                   - {name: "DAYLOOM_LOG_FILE", value: "/proc/1/fd/2"}
+                  - {name: "DAYLOOM_MAX_CONNECTION_AGE_SECONDS", value: "15"}
                   - {name: "HOME", value: "/home/dayloom"}
                   - {name: "NUMBA_CACHE_DIR", value: "/tmp/numba"}
                   - {name: "RAY_SERVE_ENABLE_DIRECT_INGRESS", value: "0"}
@@ -456,11 +482,17 @@ spec:
                   capabilities: {drop: [ALL]}
                 resources:
                   limits:
-                    cpu: 2
+                    cpu: "2"
                     memory: 4Gi
                   requests:
-                    cpu: 2
+                    cpu: "2"
                     memory: 4Gi
+                lifecycle:
+                  preStop:
+                    exec:
+                      command:
+                      - sleep
+                      - "25"
                 livenessProbe:
                   failureThreshold: 12
                   httpGet:
@@ -475,6 +507,7 @@ spec:
                   timeoutSeconds: 5
                 env:
                   - {name: "DAYLOOM_LOG_FILE", value: "/proc/1/fd/2"}
+                  - {name: "DAYLOOM_MAX_CONNECTION_AGE_SECONDS", value: "15"}
                   - {name: "HOME", value: "/home/dayloom"}
                   - {name: "NUMBA_CACHE_DIR", value: "/tmp/numba"}
                   - {name: "RAY_SERVE_ENABLE_DIRECT_INGRESS", value: "0"}

@@ -5,9 +5,16 @@ image:
   tag: ""
   # Built from docker/gpu.Dockerfile. Empty means the tag above with "-gpu".
   gpuTag: ""
+  # Built with `--target small`, for ray.enabled=false. Empty means the tag above with "-small".
+  smallTag: ""
   pullPolicy: IfNotPresent
   # Names of image pull Secrets.
   pullSecrets: []
+
+ray:
+  # false runs every plugin inside each gateway, as a plain Deployment that needs no operator.
+  # groups.server then sizes it, and a plugin's replicas and cores do not apply.
+  enabled: true
 
 # The version of Ray in the image.
 rayVersion: 2.61.0
@@ -24,6 +31,11 @@ tls:
   # State that a proxy or mesh in front ends TLS, so that the gateways speak plaintext.
   endsAtProxy: false
 
+journal:
+  # A Secret whose `url` names the journal's PostgreSQL database, and whose `secret` is the
+  # journal's secret. Empty means that the server stores no events.
+  secretName: ""
+
 service:
   type: ClusterIP
   port: 50051
@@ -33,7 +45,7 @@ service:
 pluginDefaults:
   enabled: true
   # The model's version in models.location. Empty means the bundled model, or the rules.
-  # Changing it swaps the model in place, with no restart.
+  # On Ray, changing it swaps the model in place, with no restart.
   version: ""
   minReplicas: 1
   maxReplicas: 8
@@ -71,6 +83,13 @@ envFromSecrets: []
 
 # Each group also takes nodeSelector, tolerations and affinity.
 groups:
+  # The only group without Ray. Adding pods under load needs the cluster's metrics-server.
+  server:
+    minReplicas: 2
+    maxReplicas: 8
+    resources:
+      requests: {cpu: 250m, memory: 320Mi}
+      limits: {memory: 1Gi}
   head:
     resources:
       requests: {cpu: 500m, memory: 3Gi}
@@ -110,7 +129,9 @@ networkPolicy:
 monitoring:
   # Made only where the Prometheus operator's CRDs are installed.
   serviceMonitor: true
-  # Labels by which your Prometheus picks ServiceMonitors.
+  # files/alerts.yaml as a PrometheusRule, on the same condition.
+  alerts: true
+  # Labels by which your Prometheus picks both.
   labels: {}
   # A ConfigMap that Grafana's sidecar loads.
   dashboard: true
@@ -136,8 +157,8 @@ tuning:
   # Training files or folders under /data.
   data: []
   trials: 40
-  # 0 tunes on CPU workers.
-  gpusPerTrial: 1
+  # 0 tunes on CPU workers. auto means 1 for time-killing and demographics, and 0 for the rest.
+  gpusPerTrial: auto
   workers: 2
 
 test:

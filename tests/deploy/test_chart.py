@@ -21,7 +21,7 @@ EVERYTHING = (
     "drift.location=s3://bucket/drift",
     "groups.gpu.enabled=true",
     "plugins.time-killing.enabled=true,plugins.time-killing.gpus=1,plugins.time-killing.version=v1",
-    "tuning.enabled=true,tuning.data={/data/it's a $(log).csv}",
+    "tuning.enabled=true,tuning.plugin=time-killing,tuning.data={/data/it's a $(log).csv}",
     "tls.clientCaSecretName=partners,envFromSecrets={llm}",
 )
 
@@ -98,15 +98,51 @@ def test_a_path_stays_one_word_of_the_tuning_command():
     assert shlex.split(job["spec"]["entrypoint"])[3] == "/data/it's a $(log).csv"
 
 
-def test_the_dashboard_asks_only_for_metrics_that_exist():
+@pytest.mark.parametrize("on_ray", ["true", "false"])
+def test_only_gateways_get_the_journals_secrets(on_ray):
+    for pod in pods(render(f"ray.enabled={on_ray}", "journal.secretName=events")):
+        [container] = pod["spec"]["containers"]
+        given = {
+            each["name"]: each["valueFrom"]["secretKeyRef"]
+            for each in container["env"]
+            if each["name"].startswith("DAYLOOM_JOURNAL")
+        }
+        if pod["metadata"]["labels"]["app.kubernetes.io/component"] == "gateway":
+            assert given == {
+                "DAYLOOM_JOURNAL": {"name": "events", "key": "url"},
+                "DAYLOOM_JOURNAL_SECRET": {"name": "events", "key": "secret"},
+            }
+        else:
+            assert not given
 
+
+def test_a_stores_options_stay_after_the_reports_path():
+    job = render("drift.location=s3://bucket/drift/?scheme=http")["CronJob/dayloom-drift"]
+    [pod] = pods(job)
+    assert "s3://bucket/drift/reports?scheme=http" in pod["spec"]["containers"][0]["command"]
+
+
+def test_amounts_are_spelled_as_kuberay_writes_them_back():
+    head, gateway, _ = pods(render("groups.head.resources.requests.cpu=0.25")["RayService/dayloom"])
+    assert head["spec"]["containers"][0]["resources"]["requests"]["cpu"] == "250m"
+    assert gateway["spec"]["containers"][0]["resources"]["requests"]["cpu"] == "1"
+
+
+def test_tuning_trees_holds_no_gpu():
+    rendered = render(*EVERYTHING, "tuning.plugin=segmentation")
+    [job] = [each for name, each in rendered.items() if name.startswith("RayJob/")]
+    assert "nvidia" not in json.dumps(job)
+
+
+@pytest.mark.parametrize("file", ["dashboard.json", "alerts.yaml"])
+def test_the_dashboard_and_alerts_ask_only_for_metrics_that_exist(file):
     from prometheus_client import REGISTRY
 
     from dayloom.monitoring.reports import as_metrics
 
     assert telemetry.WAITING
     known = {metric.name for source in (REGISTRY, as_metrics([])) for metric in source.collect()}
-    asked = re.findall(r"dayloom_\w+", (CHART / "files/dashboard.json").read_text())
+    asked = re.findall(r"dayloom_\w+", (CHART / "files" / file).read_text())
     assert {re.sub("_(total|bucket|sum|count)$", "", name) for name in asked} <= known
 
 
@@ -182,14 +218,13 @@ def test_install_upgrade_and_remove_on_a_real_api_server(kubernetes, public_data
     assert len(stored("rayservices,rayjobs,cronjobs")) == 3
 
     # As pods, the templates meet the API's full checks and the restricted Pod Security Standard.
-    for template in pods([render(*EVERYTHING), render()]):
+    for template in pods([render(*EVERYTHING), render(), render("ray.enabled=false")]):
         pod = {**template, "apiVersion": "v1", "kind": "Pod", "metadata": {"name": "check"}}
         kubernetes("kubectl", "create", "--dry-run=server", "-f", "-", input=json.dumps(pod))
 
     kubernetes("helm", "uninstall", "dayloom")
-    assert not stored(
-        "rayservices,rayjobs,cronjobs,services,secrets,configmaps,networkpolicies,pdb"
-    )
+    assert not stored("rayservices,rayjobs,cronjobs,services,configmaps,networkpolicies,pdb")
+    assert [secret["data"] for secret in stored("secrets")] == secrets
 
 
 def test_each_plugin_learns_the_versions_chosen_for_the_others():

@@ -14,6 +14,11 @@ app.kubernetes.io/instance: {{ .Release.Name | quote }}
 app.kubernetes.io/managed-by: {{ .Release.Service }}
 {{- end }}
 
+{{/* Empty where Ray is off. `--reuse-values` from an earlier chart leaves the value unset. */}}
+{{- define "dayloom.onRay" -}}
+{{ if ne (toString (.Values.ray).enabled) "false" }}true{{ end }}
+{{- end }}
+
 {{- define "dayloom.keysSecret" -}}
 {{ .Values.keys.secretName | default (printf "%s-keys" (include "dayloom.name" .)) }}
 {{- end }}
@@ -32,6 +37,23 @@ app.kubernetes.io/managed-by: {{ .Release.Service }}
 {{- toYaml $enabled }}
 {{- end }}
 
+{{/*
+Numbers as Kubernetes spells them: "2" and "500m". KubeRay writes them back in that form, and Helm 4
+would take the difference for a conflict and refuse every upgrade.
+*/}}
+{{- define "dayloom.resources" -}}
+{{- $resources := deepCopy (. | default dict) }}
+{{- range $amounts := pick $resources "requests" "limits" }}
+{{- range $name, $amount := $amounts }}
+{{- if regexMatch "^[0-9.]+$" (toString $amount) }}
+{{- $millis := int64 (round (mulf $amount 1000) 0) }}
+{{- $_ := set $amounts $name (ternary (toString (div $millis 1000)) (printf "%dm" $millis) (eq (mod $millis 1000) 0)) }}
+{{- end }}
+{{- end }}
+{{- end }}
+{{- toYaml $resources }}
+{{- end }}
+
 {{- define "dayloom.containerSecurity" -}}
 allowPrivilegeEscalation: false
 readOnlyRootFilesystem: true
@@ -40,14 +62,20 @@ capabilities: {drop: [ALL]}
 
 {{/*
 Every pod of the chart. Takes: root, component, group (resources and placement), and optionally
-gpu, container (more fields), secrets (mounted under /etc/dayloom) and spec (more fields).
+gpu or small (which image), annotations, container (more fields), secrets (mounted under
+/etc/dayloom) and spec (more fields).
 */}}
 {{- define "dayloom.pod" -}}
 {{- $values := .root.Values }}
 {{- $tag := $values.image.tag | default .root.Chart.AppVersion }}
 {{- if .gpu }}{{ $tag = $values.image.gpuTag | default (printf "%s-gpu" $tag) }}{{ end }}
+{{- if .small }}{{ $tag = $values.image.smallTag | default (printf "%s-small" $tag) }}{{ end }}
+{{- $hasRay := or (include "dayloom.onRay" .root) (hasPrefix "tuning" .component) }}
 {{- $container := .container | default dict -}}
 metadata:
+  {{- with .annotations }}
+  annotations: {{- toYaml . | nindent 4 }}
+  {{- end }}
   labels:
     {{- include "dayloom.selector" .root | nindent 4 }}
     app.kubernetes.io/component: {{ .component }}
@@ -76,7 +104,7 @@ spec:
       image: {{ printf "%s:%s" $values.image.repository $tag | quote }}
       imagePullPolicy: {{ $values.image.pullPolicy }}
       securityContext: {{- include "dayloom.containerSecurity" . | nindent 8 }}
-      resources: {{- toYaml .group.resources | nindent 8 }}
+      resources: {{- include "dayloom.resources" .group.resources | nindent 8 }}
       {{- with omit $container "env" }}{{ toYaml . | nindent 6 }}{{ end }}
       env:
         {{- range $name, $value := mergeOverwrite (.root.Files.Get "files/environment.yaml" | fromYaml) $values.env }}
@@ -92,8 +120,10 @@ spec:
       volumeMounts:
         - {name: tmp, mountPath: /tmp}
         - {name: home, mountPath: /home/dayloom}
+        {{- if $hasRay }}
         # With this file present, Ray's dashboard does not ask metadata addresses who hosts it.
         - {name: bootstrap, mountPath: /home/dayloom/ray_bootstrap_config.yaml, subPath: config}
+        {{- end }}
         {{- if $values.data.claimName }}
         - {name: data, mountPath: /data}
         {{- end }}
@@ -103,47 +133,13 @@ spec:
   volumes:
     - {name: tmp, emptyDir: {}}
     - {name: home, emptyDir: {}}
+    {{- if $hasRay }}
     - {name: bootstrap, configMap: {name: {{ include "dayloom.name" .root }}-ray}}
+    {{- end }}
     {{- with $values.data.claimName }}
     - {name: data, persistentVolumeClaim: {claimName: {{ . | quote }}}}
     {{- end }}
     {{- range $name, $secret := .secrets }}
     - {name: {{ $name }}, secret: {secretName: {{ $secret | quote }}}}
     {{- end }}
-{{- end }}
-
-{{/* KubeRay's own probes call wget, which the image lacks, and expect Serve's proxy. */}}
-{{- define "dayloom.rayProbes" -}}
-livenessProbe:
-  httpGet: {path: /api/healthz, port: 52365}
-  initialDelaySeconds: 30
-  timeoutSeconds: 5
-  failureThreshold: 12
-readinessProbe:
-  httpGet: {path: /api/healthz, port: 52365}
-  timeoutSeconds: 5
-{{- end }}
-
-{{- define "dayloom.head" -}}
-{{- $container := include "dayloom.rayProbes" .root | fromYaml }}
-{{- /* KubeRay needs a port named "serve". Nothing listens on it. */}}
-{{- $_ := set $container "ports" (list (dict "name" "gcs-server" "containerPort" 6379) (dict "name" "dashboard" "containerPort" 8265) (dict "name" "serve" "containerPort" 8000)) -}}
-rayVersion: {{ .root.Values.rayVersion | quote }}
-authOptions: {mode: token}
-headGroupSpec:
-  rayStartParams: {num-cpus: "0", dashboard-host: 0.0.0.0, disable-usage-stats: "true"}
-  template:
-    {{- include "dayloom.pod" (dict "root" .root "component" .component "group" .root.Values.groups.head "container" $container) | nindent 4 }}
-{{- end }}
-
-{{/* A worker group. Takes what a pod does, and min, max and optionally start (rayStartParams). */}}
-{{- define "dayloom.workers" -}}
-{{- $container := mergeOverwrite (omit (include "dayloom.rayProbes" .root | fromYaml) (ternary "readinessProbe" "" (hasKey . "container"))) (.container | default dict) -}}
-- groupName: {{ .component }}
-  replicas: {{ .min }}
-  minReplicas: {{ .min }}
-  maxReplicas: {{ .max }}
-  rayStartParams: {{ .start | default dict | toJson }}
-  template:
-    {{- include "dayloom.pod" (set . "container" $container) | nindent 4 }}
 {{- end }}

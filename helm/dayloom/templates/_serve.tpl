@@ -12,28 +12,7 @@ applications:
     import_path: dayloom.serving.ray_app:build
     route_prefix: null
     args:
-      host: 0.0.0.0
-      port: 50051
-      health_port: 50052
-      metrics_port: 9090
-      plugins: {{ keys $plugins | sortAlpha | toJson }}
-      keys_file: /etc/dayloom/keys/keys.json
-      {{- if .Values.tls.endsAtProxy }}
-      tls_ends_at_proxy: true
-      {{- else }}
-      tls_certificate: /etc/dayloom/tls/tls.crt
-      tls_private_key: /etc/dayloom/tls/tls.key
-      {{- end }}
-      {{- if .Values.tls.clientCaSecretName }}
-      tls_client_ca: /etc/dayloom/client-ca/ca.crt
-      {{- end }}
-      {{- with .Values.models.location }}
-      model_source: {{ . | quote }}
-      {{- end }}
-      {{- with .Values.drift.location }}
-      drift_location: {{ . | quote }}
-      drift_retention_days: {{ $.Values.drift.retentionDays }}
-      {{- end }}
+      {{- include "dayloom.settings" . | nindent 6 }}
     deployments:
       - name: gateway
         num_replicas: {{ .Values.groups.gateway.replicas }}
@@ -43,6 +22,8 @@ applications:
         {{- /* An untrained plugin builds on the versions chosen for those upstream. */}}
         {{- $others := omit $chosen $name }}
         user_config: {version: {{ $plugin.version | quote }}{{ with $others }}, others: {{ toJson . }}{{ end }}}
+        # A restart starts the new replicas before it stops the old.
+        max_surge_percent: 100
         autoscaling_config:
           min_replicas: {{ $plugin.minReplicas }}
           max_replicas: {{ $plugin.maxReplicas }}

@@ -1,7 +1,10 @@
 {{- with .Values.drift.location }}
 {{- $drift := $.Values.drift }}
 {{- $plugins := include "dayloom.plugins" $ | fromYaml }}
-{{- $command := list "dayloom" "drift" "--location" . "--reference" $drift.reference "--output" (printf "%s/reports" (trimSuffix "/" .)) }}
+{{- /* A URL's options stay after its path. */}}
+{{- $options := regexFind "[?].*" . }}
+{{- $reports := printf "%s/reports%s" (trimSuffix $options . | trimSuffix "/") $options }}
+{{- $command := list "dayloom" "drift" "--location" . "--reference" $drift.reference "--output" $reports }}
 {{- with $drift.pushgateway }}{{ $command = concat $command (list "--pushgateway" .) }}{{ end }}
 {{- range $name, $plugin := $plugins }}
 {{- with $plugin.version }}{{ $command = concat $command (list "--model" (printf "%s:%s" $name .)) }}{{ end }}

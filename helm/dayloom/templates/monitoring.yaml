@@ -15,6 +15,17 @@ spec:
   endpoints:
     - port: metrics
 {{- end }}
+{{- if and .Values.monitoring.alerts (.Capabilities.APIVersions.Has "monitoring.coreos.com/v1") }}
+---
+apiVersion: monitoring.coreos.com/v1
+kind: PrometheusRule
+metadata:
+  name: {{ include "dayloom.name" . }}
+  labels:
+    {{- include "dayloom.labels" . | nindent 4 }}
+    {{- with .Values.monitoring.labels }}{{ toYaml . | nindent 4 }}{{ end }}
+spec: {{- .Files.Get "files/alerts.yaml" | fromYaml | toYaml | nindent 2 }}
+{{- end }}
 {{- if .Values.monitoring.dashboard }}
 ---
 apiVersion: v1

@@ -13,16 +13,19 @@ spec:
     - from:
         - podSelector:
             matchLabels: {{- include "dayloom.selector" . | nindent 14 }}
+    {{- if or (include "dayloom.onRay" .) .Values.tuning.enabled }}
     - from:
         - namespaceSelector:
             matchLabels:
               kubernetes.io/metadata.name: {{ .Values.networkPolicy.operatorNamespace | quote }}
       ports: [{port: 8265}]
+    {{- end }}
     - from: {{ toJson .Values.networkPolicy.callers }}
       ports: [{port: 50051}, {port: 50052}]
     - from: {{ toJson .Values.networkPolicy.scrapers }}
       ports: [{port: 9090}]
   egress:
+    # This lets out the journal's database and the object stores, in the cluster or beyond it.
     - to:
         - namespaceSelector: {}
         # Everywhere but the clouds' metadata addresses.

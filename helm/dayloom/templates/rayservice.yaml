@@ -1,30 +1,10 @@
+{{- if include "dayloom.onRay" . }}
 {{- $groups := .Values.groups }}
-{{- $secrets := dict "keys" (include "dayloom.keysSecret" .) }}
-{{- if not .Values.tls.endsAtProxy }}{{ $_ := set $secrets "tls" (include "dayloom.tlsSecret" .) }}{{ end }}
-{{- with .Values.tls.clientCaSecretName }}{{ $_ := set $secrets "client-ca" . }}{{ end }}
-{{- define "dayloom.gatewayContainer" -}}
-ports:
-  - {name: grpc, containerPort: 50051}
-  - {name: health, containerPort: 50052}
-  - {name: gateway-metrics, containerPort: 9090}
-readinessProbe:
-  grpc: {port: 50052}
-  periodSeconds: 2
-  failureThreshold: 2
-lifecycle:
-  # Time for the Service to stop sending it connections.
-  preStop: {exec: {command: [sleep, "10"]}}
-{{- end }}
-{{- define "dayloom.spread" -}}
-topologySpreadConstraints:
-  - maxSkew: 1
-    topologyKey: kubernetes.io/hostname
-    whenUnsatisfiable: ScheduleAnyway
-    labelSelector:
-      matchLabels:
-        {{- include "dayloom.selector" . | nindent 8 }}
-        app.kubernetes.io/component: gateway
-{{- end }}
+{{- $secrets := include "dayloom.gatewaySecrets" . | fromYaml }}
+{{- /* The head and the plugins must outlast the gateways' last calls. */}}
+{{- $linger := include "dayloom.linger" . | fromYaml }}
+{{- /* KubeRay ignores a change to replica counts or tolerations, but not one to an annotation. */}}
+{{- $annotations := dict "checksum/groups" (omit $groups "server" | toJson | sha256sum) }}
 apiVersion: ray.io/v1
 kind: RayService
 metadata:
@@ -37,17 +17,21 @@ spec:
   rayClusterConfig:
     enableInTreeAutoscaling: true
     autoscalerOptions:
+      # Ray runs this version anyway. KubeRay must know, to choose the pods' restart policy.
+      version: v2
       securityContext: {{- include "dayloom.containerSecurity" . | nindent 8 }}
       env:
         - {name: HOME, value: /tmp/ray}
         - {name: RAY_USAGE_STATS_ENABLED, value: "0"}
-    {{- include "dayloom.head" (dict "root" . "component" "head") | nindent 4 }}
+    {{- include "dayloom.head" (dict "root" . "component" "head" "container" $linger "annotations" $annotations) | nindent 4 }}
     workerGroupSpecs:
       {{- include "dayloom.workers" (dict "root" . "component" "gateway" "group" $groups.gateway "min" $groups.gateway.replicas "max" $groups.gateway.replicas "secrets" $secrets "container" (include "dayloom.gatewayContainer" . | fromYaml) "spec" (include "dayloom.spread" . | fromYaml) "start" (dict "num-cpus" "0" "resources" `"{\"gateway\": 1}"`)) | nindent 6 }}
-      {{- include "dayloom.workers" (dict "root" . "component" "plugins" "group" $groups.plugins "min" $groups.plugins.minReplicas "max" $groups.plugins.maxReplicas) | nindent 6 }}
+      {{- include "dayloom.workers" (dict "root" . "component" "plugins" "group" $groups.plugins "min" $groups.plugins.minReplicas "max" $groups.plugins.maxReplicas "container" $linger) | nindent 6 }}
       {{- if $groups.gpu.enabled }}
-      {{- include "dayloom.workers" (dict "root" . "component" "gpu" "gpu" true "group" $groups.gpu "min" $groups.gpu.minReplicas "max" $groups.gpu.maxReplicas) | nindent 6 }}
+      {{- include "dayloom.workers" (dict "root" . "component" "gpu" "gpu" true "group" $groups.gpu "min" $groups.gpu.minReplicas "max" $groups.gpu.maxReplicas "container" $linger) | nindent 6 }}
       {{- end }}
+{{- end }}
+{{- if or (include "dayloom.onRay" .) .Values.tuning.enabled }}
 ---
 apiVersion: v1
 kind: ConfigMap
@@ -56,3 +40,4 @@ metadata:
   labels: {{- include "dayloom.labels" . | nindent 4 }}
 data:
   config: "{}"
+{{- end }}

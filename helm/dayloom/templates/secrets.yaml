@@ -1,13 +1,21 @@
-{{/* Made once, and kept across upgrades. */}}
+{{/*
+Each Secret is made once, by a hook. That keeps it out of the release, so that a rollback cannot
+bring back a revoked key. One that an earlier chart put in the release is made again with the same
+content, and marked so that Helm does not delete it on finding it gone from the manifests.
+*/}}
 {{- $name := include "dayloom.name" . }}
 {{- define "dayloom.secret" }}
 {{- $stored := lookup "v1" "Secret" .root.Release.Namespace .name }}
+{{- if not (dig "metadata" "annotations" "helm.sh/resource-policy" "" $stored) }}
 ---
 apiVersion: v1
 kind: Secret
 metadata:
   name: {{ .name }}
   labels: {{- include "dayloom.labels" .root | nindent 4 }}
+  annotations:
+    helm.sh/hook: pre-install,pre-upgrade
+    helm.sh/resource-policy: keep
 type: {{ .type | default "Opaque" }}
 data:
   {{- if $stored }}
@@ -17,6 +25,7 @@ data:
   {{ $key }}: {{ b64enc $value }}
   {{- end }}
   {{- end }}
+{{- end }}
 {{- end }}
 
 {{- if not .Values.keys.secretName }}
@@ -29,7 +38,7 @@ data:
 
 {{- if not (or .Values.tls.secretName .Values.tls.endsAtProxy) }}
 {{- $authority := genCA "dayloom" 825 }}
-{{- $hosts := list "localhost" $name (printf "%s.%s" $name .Release.Namespace) (printf "%s.%s.svc" $name .Release.Namespace) }}
+{{- $hosts := list "localhost" $name (printf "%s.%s" $name .Release.Namespace) (printf "%s.%s.svc" $name .Release.Namespace) (printf "%s.%s.svc.cluster.local" $name .Release.Namespace) }}
 {{- $signed := genSignedCert $name nil $hosts 825 $authority }}
 {{- include "dayloom.secret" (dict "root" . "name" (printf "%s-tls" $name) "type" "kubernetes.io/tls" "data" (dict "tls.crt" $signed.Cert "tls.key" $signed.Key "ca.crt" $authority.Cert)) }}
 {{- end }}

@@ -1,9 +1,11 @@
 {{- if .Values.tuning.enabled }}
 {{- $tuning := .Values.tuning }}
-{{- $words := concat (list "dayloom" "tune" $tuning.plugin) $tuning.data (list "--trials" $tuning.trials "--gpus-per-trial" $tuning.gpusPerTrial "--ray-address" "auto" "--storage" "/data/tuning" "--export" .Values.models.location) }}
+{{- $gpus := $tuning.gpusPerTrial }}
+{{- if eq (toString $gpus) "auto" }}{{ $gpus = ternary 1 0 (has $tuning.plugin (list "time-killing" "demographics")) }}{{ end }}
+{{- $words := concat (list "dayloom" "tune" $tuning.plugin) $tuning.data (list "--trials" $tuning.trials "--gpus-per-trial" $gpus "--ray-address" "auto" "--storage" "/data/tuning" "--export" .Values.models.location) }}
 {{- $quoted := list }}
 {{- range $words }}{{ $quoted = append $quoted (toString . | replace "'" `'"'"'` | squote) }}{{ end }}
-{{- $gpu := gt (float64 $tuning.gpusPerTrial) 0.0 }}
+{{- $gpu := gt (float64 $gpus) 0.0 }}
 apiVersion: ray.io/v1
 kind: RayJob
 metadata:

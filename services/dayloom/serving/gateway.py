@@ -20,6 +20,7 @@ from dayloom.serving.security.tls import server_credentials
 from dayloom.serving.settings import Settings
 from dayloom.serving.standard_services import MAX_KEYLESS_BYTES, health_handler, reflection_handlers
 from dayloom.serving.statuses import MAX_REQUEST_BYTES
+from dayloom.serving.telemetry import KEYS_READABLE
 
 log = logging.getLogger(__name__)
 
@@ -112,6 +113,7 @@ class Gateway:
 
     async def _refresh(self) -> None:
         has_keys = self._dispatcher.keyring.is_confirmed()
+        KEYS_READABLE.set(has_keys)
         await self._set_health(health.OVERALL_HEALTH, serving=has_keys)
         for lane in self._dispatcher.lanes.values():
             await self._set_health(lane.plugin.service, serving=has_keys and lane.healthy)

@@ -10,11 +10,15 @@ from dayloom.serving.gateway import Gateway
 from dayloom.serving.settings import Settings
 from dayloom.serving.telemetry import log_as_json
 
-_WITHDRAW_SECONDS = 3.0  # For the load balancer to notice that a gateway is stopping.
+# A gateway that is stopping serves on while its probe fails (4 s), the Service drops it, and its
+# connections reach the age at which the chart has clients make new ones (15 s and a tenth).
+_WITHDRAW_SECONDS = 24.0
 
 
 class GatewayReplica:
-    async def __init__(self, settings: Settings, handles: dict[str, Any]) -> None:  # type: ignore[misc]
+    async def __init__(self, arguments: dict[str, Any], handles: dict[str, Any]) -> None:  # type: ignore[misc]
+        # Loaded here, since only a gateway's pod has the journal's secrets.
+        settings = Settings.load(**arguments)
         log_as_json(settings.log_file)
         backends = {name: OnRay(handle) for name, handle in handles.items()}
         # An empty batch waits for a replica, and tells whether it has a model.
@@ -41,7 +45,7 @@ def build(arguments: dict[str, Any]) -> Any:
         name="gateway",
         max_replicas_per_node=1,  # Each binds the same port.
         graceful_shutdown_wait_loop_s=0.1,
-        graceful_shutdown_timeout_s=settings.drain_seconds + 2 * _WITHDRAW_SECONDS,
+        graceful_shutdown_timeout_s=settings.drain_seconds + _WITHDRAW_SECONDS + 3,
         logging_config={"enable_access_log": False},
     )
-    return gateway.bind(settings, plugins)
+    return gateway.bind(arguments, plugins)

@@ -22,6 +22,12 @@ _STAGES = Histogram(
 )
 WAITING = Gauge("dayloom_waiting_calls", "Calls queued in the gateway.", ["plugin"])
 HEALTHY = Gauge("dayloom_plugin_healthy", "1 while a plugin can answer.", ["plugin"])
+MODEL_LOAD_FAILED = Gauge(
+    "dayloom_model_load_failed",
+    "1 while an earlier model stands in for the one chosen.",
+    ["plugin"],
+)
+KEYS_READABLE = Gauge("dayloom_keys_readable", "0 while the API keys cannot be read.")
 BATCH_SIZE = Histogram(
     "dayloom_batch_calls", "Calls in each batch.", ["plugin"], buckets=(1, 2, 4, 8, 16, 32, 64)
 )

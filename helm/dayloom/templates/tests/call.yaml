@@ -9,7 +9,8 @@
 {{- $script := printf "dayloom simulate -o /tmp/log.csv && dayloom usage /tmp/log.csv --by day --server %s:%v %s" $name .Values.service.port $tls }}
 {{- $container = dict "command" (list "sh" "-c" $script) "env" (list (dict "name" "DAYLOOM_KEY" "valueFrom" (dict "secretKeyRef" (dict "name" $key "key" "key")))) }}
 {{- end }}
-{{- $pod := include "dayloom.pod" (dict "root" . "component" "test" "group" .Values.drift "spec" (dict "restartPolicy" "Never") "container" $container "secrets" $secrets) | fromYaml }}
+{{- $onRay := eq (include "dayloom.onRay" .) "true" }}
+{{- $pod := include "dayloom.pod" (dict "root" . "component" "test" "small" (not $onRay) "group" (ternary .Values.drift .Values.groups.server $onRay) "spec" (dict "restartPolicy" "Never") "container" $container "secrets" $secrets) | fromYaml }}
 apiVersion: v1
 kind: Pod
 metadata:

@@ -1,0 +1,36 @@
+{{/* KubeRay's own probes call wget, which the image lacks, and expect Serve's proxy. */}}
+{{- define "dayloom.rayProbes" -}}
+livenessProbe:
+  httpGet: {path: /api/healthz, port: 52365}
+  initialDelaySeconds: 30
+  timeoutSeconds: 5
+  failureThreshold: 12
+readinessProbe:
+  httpGet: {path: /api/healthz, port: 52365}
+  timeoutSeconds: 5
+{{- end }}
+
+{{- define "dayloom.head" -}}
+{{- $container := merge (include "dayloom.rayProbes" .root | fromYaml) (.container | default dict) }}
+{{- /* KubeRay needs a port named "serve". Nothing listens on it. */}}
+{{- $_ := set $container "ports" (list (dict "name" "gcs-server" "containerPort" 6379) (dict "name" "dashboard" "containerPort" 8265) (dict "name" "serve" "containerPort" 8000)) -}}
+rayVersion: {{ .root.Values.rayVersion | quote }}
+authOptions: {mode: token}
+headGroupSpec:
+  rayStartParams: {num-cpus: "0", dashboard-host: 0.0.0.0, disable-usage-stats: "true"}
+  template:
+    {{- include "dayloom.pod" (dict "root" .root "component" .component "group" .root.Values.groups.head "container" $container "annotations" .annotations) | nindent 4 }}
+{{- end }}
+
+{{/* A worker group. Takes what a pod does, and min, max and optionally start (rayStartParams). */}}
+{{- define "dayloom.workers" -}}
+{{- $container := include "dayloom.rayProbes" .root | fromYaml }}
+{{- range $field, $value := .container }}{{ $_ := set $container $field $value }}{{ end -}}
+- groupName: {{ .component }}
+  replicas: {{ .min }}
+  minReplicas: {{ .min }}
+  maxReplicas: {{ .max }}
+  rayStartParams: {{ .start | default dict | toJson }}
+  template:
+    {{- include "dayloom.pod" (set . "container" $container) | nindent 4 }}
+{{- end }}
