@@ -10,7 +10,7 @@ export DAYLOOM_TEST_DATA ?= $(wildcard ../shared/data)
 # Whatever starts Ray runs with loopback as its only network.
 ISOLATE ?= $(if $(shell ../shared/bin/loopback-only true 2>/dev/null && echo works),../shared/bin/loopback-only,scripts/isolate)
 
-.PHONY: demo install test lint generate test-install test-llm fuzz tools bench bento backbone
+.PHONY: demo install test lint generate test-cluster test-install test-llm fuzz tools bench bento backbone
 
 demo: .venv/installed
 	dayloom demo $(if $(LOG),"$$LOG")
@@ -27,7 +27,13 @@ install: .venv/installed
 	touch $@
 
 test: .venv/developing
-	$(ISOLATE) pytest --numprocesses 2 --dist loadfile $(ARGS)
+	$(ISOLATE) pytest --numprocesses 2 --dist loadfile --ignore tests/cluster $(ARGS)
+
+# On the one-node cluster that KUBECONFIG names, which must hold IMAGE and IMAGE-small.
+IMAGE ?= dayloom:0.1.0
+test-cluster: .venv/developing $(TOOLS)
+	@test -n "$$KUBECONFIG" || { echo "set KUBECONFIG to name a cluster for tests" >&2; exit 2; }
+	DAYLOOM_TEST_IMAGE=$(IMAGE) pytest --verbose --capture no tests/cluster $(ARGS)
 
 lint: .venv/developing $(TOOLS)
 	ruff check .

@@ -1,0 +1,21 @@
+# Small enough for two Ray clusters at once on a node with two cores.
+data: {claimName: data}
+models: {location: /data/models}
+pluginDefaults: {cpus: 0.25}
+plugins:
+  routines: {enabled: false}
+  labeler: {enabled: false}
+  next-task: {enabled: false}
+  next-app: {enabled: false}
+groups:
+  server:
+    resources: {requests: {cpu: 100m}}
+  head:
+    resources: {requests: {cpu: 50m, memory: 1Gi}}
+  gateway:
+    resources: {requests: {cpu: 30m, memory: 512Mi}}
+  plugins:
+    minReplicas: 1
+    resources: {requests: {cpu: 50m, memory: 1Gi}}
+drift:
+  resources: {requests: {cpu: 50m, memory: 512Mi}}
