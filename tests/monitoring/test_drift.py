@@ -135,7 +135,10 @@ def test_sampled_traffic_becomes_a_report_with_metrics_and_a_status(tmp_path, br
     )
     browser_page.goto((reports / "segmentation.html").as_uri())
     assert browser_page.locator("h1").first.inner_text() == "segmentation: drift"
-    browser_page.get_by_text("Data Drift Summary").wait_for()
+    drifted = sum(each["drifted"] for each in summary["features"])
+    verdict = browser_page.locator(".verdict").inner_text()
+    assert f"{drifted} of {len(summary['features'])} features drifted" in verdict
+    browser_page.get_by_text("Dayloom's test").first.wait_for()  # In Evidently's plots.
 
     earlier = (datetime.now(UTC) - timedelta(days=3)).strftime("%Y-%m-%d")
     thin = run(

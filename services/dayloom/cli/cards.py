@@ -11,6 +11,7 @@ import polars as pl
 from dayloom.cli.output import Output, note
 from dayloom.cli.terminal import printable, render
 from dayloom.files import replacing
+from dayloom.report.conclusion import conclusion
 from dayloom.training.evaluation import metric_rows
 
 _FACTS = (
@@ -35,6 +36,8 @@ def show_card(card: Mapping[str, Any], output: Output) -> None:
     else:
         _print_facts(card)
         _print_tables(card)
+        if card.get("metrics"):
+            print("", *map(printable, conclusion(card)), sep="\n")
     for line in card.get("notes", ()):
         note(f"note: {line}")
 

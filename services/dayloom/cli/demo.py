@@ -14,6 +14,7 @@ import polars as pl
 import typer
 
 from dayloom.cli import options
+from dayloom.cli.glance import at_a_glance
 from dayloom.cli.options import with_groups
 from dayloom.cli.output import Output, left_out, note, notes, progress
 from dayloom.cli.terminal import printable
@@ -22,11 +23,13 @@ from dayloom.errors import DayloomError, NotReadyError
 from dayloom.events.data import Data, ReadOptions
 from dayloom.models import remote
 from dayloom.plugin import Answer, Demo, Plugin
+from dayloom.report.report import Report, build_report
 from dayloom.runtime import registry
 from dayloom.simulation.people import simulate
 from dayloom.training import demos
 
 _ROWS = 10
+_IN_THE_REPORT = ("tasks", "routines", "habits")
 
 
 class _Exhibit(NamedTuple):
@@ -98,8 +101,6 @@ def _prepare_all(folder: Path) -> list[_Exhibit]:
 
 
 def _serve_arguments(exhibits: Sequence[_Exhibit]) -> list[str]:
-    if not exhibits:
-        return ["--plugin", "segmentation,routines,labeler"]
     arguments = []
     for exhibit in exhibits:
         if exhibit.files:
@@ -109,16 +110,20 @@ def _serve_arguments(exhibits: Sequence[_Exhibit]) -> list[str]:
     return arguments
 
 
-def _show_tasks_and_routines(client: Client, data: Data, source: str) -> None:
-    tasks = client.tasks(data, by="task")
-    _show(f"The latest tasks of {source}", tasks, tasks.table.drop("task", "ongoing").tail(_ROWS))
-    routines = client.routines(data)
-    _show(f"Routines of {source}", routines, routines.table.head(_ROWS))
+def _show_report(client: Client, data: Data) -> Report:
+    with progress("analysing") as show:
+        # The time-killing model of `--all` knows only its own simulated people.
+        report = build_report(client, data, time_killing=False, progress=show)
+    print("", *map(printable, at_a_glance(report.people[0])), sep="\n", flush=True)
+    if len(report.people) > 1:
+        note(f"that is the first of {len(report.people):,} people; the report has everyone")
+    notes(report.notes + left_out(report.failures))
+    return report
 
 
 def _show_exhibit(client: Client, exhibit: _Exhibit, data: Data, source: str) -> None:
     """Run the plugin's first command that has not been shown yet."""
-    commands = [name for name in exhibit.plugin.commands if name not in ("tasks", "routines")]
+    commands = [name for name in exhibit.plugin.commands if name not in _IN_THE_REPORT]
     if not commands:
         return
     command = commands[0]
@@ -139,15 +144,17 @@ def demo(
         bool,
         typer.Option("--all", help="Train small models on simulated people and show every plugin."),
     ] = False,
+    output: Annotated[Path, typer.Option("--output", "-o")] = Path("demo-report.html"),
 ) -> None:
-    """Start a server, send it a log through gRPC, and show the tasks and routines."""
-    data = Data(log or simulate(days=21), **reading)
+    """Start a server, send it a log through gRPC, show the main results and write the report."""
+    data = Data(log or simulate(days=35), **reading)
     source = ", ".join(path.name for path in log) if log else "a simulated person"
     note(f"read {sum(map(len, data.log)):,} events of {source}")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         exhibits = _prepare_all(folder) if everything else []
         with _server(folder, _serve_arguments(exhibits)) as client:
-            _show_tasks_and_routines(client, data, source)
+            _show_report(client, data).save(output)
             for exhibit in exhibits:
                 _show_exhibit(client, exhibit, data, source)
+    note(f"wrote {output}: open it in a browser")

@@ -27,6 +27,7 @@ _EARLIER = timedelta(days=14)
 class _Window(NamedTuple):
     rows: pl.DataFrame
     title: str
+    dates: str | None = None  # Where the title does not give them.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,8 +43,10 @@ class _Comparison:
 
     def after(self, plugin: Plugin, model: Model) -> _Window:
         if self.log:
-            rows = windows.of_log(plugin, model, Data(self.log, **self.reading))
-            return _Window(rows, title=", ".join(path.name for path in self.log))
+            data = Data(self.log, **self.reading)
+            rows = windows.of_log(plugin, model, data)
+            title = ", ".join(path.name for path in self.log)
+            return _Window(rows, title=title, dates=reports.dates_of(data.log))
         rows = windows.of_traffic(self.samples, plugin.name, self.start, self.end)
         return _Window(rows, title=f"{self.start:%Y-%m-%d %H:%M} to {self.end:%Y-%m-%d %H:%M} UTC")
 
@@ -109,7 +112,13 @@ def drift(
         result = compare(each.name, before.rows, after.rows)
         found.append(result)
         page = reports.as_page(
-            result, before.rows, after.rows, window=after.title, reference=before.title
+            result,
+            before.rows,
+            after.rows,
+            window=after.title,
+            reference=before.title,
+            model=served_model.version,
+            dates=after.dates,
         )
         summary = reports.as_json(result, window=after.title, reference=before.title)
         write_whole(output, f"{each.name}.json", summary.encode())

@@ -1,24 +1,34 @@
 """Renders the pages. Their data is JSON, and their scripts put it on the page only as text."""
 
 from collections.abc import Mapping, Sequence
-from importlib.resources import files
 from typing import Any
 
 from jinja2 import Environment, PackageLoader
 
+from dayloom.report.conclusion import conclusion
 
-def _render(script: str, title: str, **data: Any) -> str:
+_SHARED_SCRIPTS = ("elements.js", "tooltip.js", "charts.js")
+_REPORT_SCRIPTS = ("address.js", "calendars.js", "day_chart.js", "person.js", "group.js")
+
+
+def _render(
+    title: str, scripts: Sequence[str], data: Mapping[str, Any], people: Sequence[Any] = ()
+) -> str:
     templates = Environment(loader=PackageLoader(__package__), autoescape=True)
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    # Plotly goes into the page itself, so that it opens offline.
-    plotly = files("plotly").joinpath("package_data", "plotly.min.js").read_text("utf-8")
     page = templates.get_template("page.html")
-    return page.render(script=script, title=title, data=data, plotly=plotly)
+    return page.render(title=title, scripts=[*_SHARED_SCRIPTS, *scripts], data=data, people=people)
 
 
-def report_page(people: Sequence[Mapping[str, Any]], notes: Sequence[str]) -> str:
-    return _render("report.js", "Dayloom report", people=people, notes=notes)
+def report_page(
+    people: Sequence[Mapping[str, Any]], *, group: Mapping[str, Any] | None, notes: Sequence[str]
+) -> str:
+    first = group or people[0]
+    data = {"names": [person["name"] for person in people], "group": group, "notes": notes}
+    title = f"{first['title']}, {first['period']}"
+    return _render(title, [*_REPORT_SCRIPTS, "report.js"], data, people)
 
 
 def evaluation_page(card: Mapping[str, Any]) -> str:
-    return _render("evaluation.js", f"Evaluation of {card['plugin']}", card=card)
+    data = {"card": card, "conclusion": conclusion(card)}
+    return _render(f"Evaluation of {card['plugin']}", ["evaluation.js"], data)

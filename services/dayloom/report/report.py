@@ -1,15 +1,19 @@
 """A log's report, as a page that can be saved or shown in a notebook."""
 
 import html
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from dayloom.events.data import Data
 from dayloom.files import replacing
-from dayloom.report.content import Analyser, gather
+from dayloom.plugin import Params
+from dayloom.report import wording
+from dayloom.report.analyser import Analyser, Content
+from dayloom.report.content import gather
 from dayloom.report.pages import report_page
+from dayloom.report.sections.group import group
 
 
 @dataclass(frozen=True)
@@ -19,6 +23,7 @@ class Report:
     html: str = field(repr=False)
     notes: list[str]
     failures: dict[str, str]  # Why people are missing from it.
+    people: list[Content] = field(default_factory=list, repr=False)  # What each one's page says.
 
     def save(self, path: str | Path) -> None:
         with replacing(Path(path)) as scratch:
@@ -35,9 +40,31 @@ def build_report(
     data: Data,
     *,
     reports: Any = None,
+    scale: Params | None = None,
+    time_killing: bool = True,
     progress: Callable[[str], None] = lambda status: None,
 ) -> Report:
-    found = gather(client, data, reports=reports, progress=progress)
-    left_out = [f"left out {person}: {cause}" for person, cause in found.failures.items()]
-    page = report_page(found.people, notes=[*found.notes, *left_out])
-    return Report(html=page, notes=found.notes, failures=found.failures)
+    """`scale` holds the options of `stress` that say how `reports` are to be read."""
+    stress_options = None if reports is None else {"reports": reports, **(scale or {})}
+    found = gather(
+        client, data, stress_options=stress_options, time_killing=time_killing, progress=progress
+    )
+    paths = [*data.paths, reports] if isinstance(reports, str | Path) else data.paths
+
+    def shareable(note: str) -> str:
+        return wording.sentence(_without_folders(note, paths))
+
+    everyone = None
+    if len(found.people) + len(found.failures) > 1:
+        failures = {name: shareable(cause) for name, cause in found.failures.items()}
+        everyone = group(found.people, failures)
+    page = report_page(found.people, group=everyone, notes=list(map(shareable, found.notes)))
+    return Report(html=page, notes=found.notes, failures=found.failures, people=found.people)
+
+
+def _without_folders(note: str, paths: Iterable[str | Path]) -> str:
+    """A page is passed on, so it must not say where on this machine its files lie."""
+    for path in map(Path, paths):
+        if path.name:
+            note = note.replace(f"{path}: ", "").replace(str(path), path.name)
+    return note

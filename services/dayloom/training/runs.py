@@ -15,7 +15,7 @@ import polars as pl
 from dayloom.errors import DayloomError, InputError
 from dayloom.events.data import Data
 from dayloom.files import home
-from dayloom.learning.metrics import MODEL, Evaluation
+from dayloom.learning.metrics import MODEL, Evaluation, difference_from_best
 from dayloom.models import store
 from dayloom.models.model_files import digest
 from dayloom.models.promotion import IN_USE, incumbent
@@ -158,6 +158,11 @@ class Run:
         return replace(model, files=files, card=self.card(evaluation) | card)
 
     def card(self, evaluation: Evaluation) -> dict[str, Any]:
+        difference = difference_from_best(
+            evaluation.metrics,
+            lower_is_better=self.trainer.lower_is_better,
+            not_baselines=[*self.trainer.variants, IN_USE],
+        )
         card = {
             "plugin": self.plugin.name,
             "data": f"{self.source} ({'simulated' if self.simulated else 'real'})",
@@ -166,6 +171,7 @@ class Run:
             "variants": self.trainer.variants,
             "split": self.trainer.describe_split(self.people),
             "params": self.trainer.params,
+            "difference": asdict(difference) if difference else None,
             **asdict(evaluation),
         }
         # JSON has no NaN, so a score that could not be computed becomes null.

@@ -1,0 +1,115 @@
+"""The day chart's bars, and the kinds of task that they add up to."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from dayloom.report import wording
+from dayloom.report.analyser import Content
+
+_DAY_SECONDS = 86_400
+_PALETTE_SIZE = 10  # The page makes more colours when more tasks than this overlap.
+_TYPES_SHOWN = 8
+_APPS_OF_A_TYPE = 3
+_TASKS_LISTED = 5
+
+
+def day_charts(uses: pl.DataFrame | None, sessions: pl.DataFrame | None) -> Content | None:
+    """Each day's app uses or, where there are none to show, its sessions."""
+    if uses is not None:
+        titles = {app: wording.title(app) for app in uses["app"].unique()}
+        bars = uses.with_columns(name=pl.col("app").cast(pl.String).replace_strict(titles))
+    elif sessions is not None:
+        bars = sessions.with_columns(name=pl.lit("Phone in use"), task=0)
+    else:
+        return None
+    by_date = _cut_at_days(bars).partition_by("date", as_dict=True)
+    return {
+        "has_tasks": uses is not None,
+        "days": {str(when): _day(rows) for (when,), rows in by_date.items()},
+    }
+
+
+def _cut_at_days(bars: pl.DataFrame) -> pl.DataFrame:
+    """A bar that runs past the end of its day goes on in the next."""
+    end = pl.col("second") + pl.col("seconds").fill_null(0)
+    days_touched = (end / _DAY_SECONDS).ceil().clip(lower_bound=1).cast(pl.Int64)
+    pieces = bars.with_columns(later=pl.int_ranges(days_touched)).explode("later")
+    shift = pl.col("later") * _DAY_SECONDS
+    return pieces.select(
+        "name",
+        "task",
+        date=pl.col("date") + pl.duration(days=pl.col("later")),
+        start=(pl.col("second") - shift).clip(lower_bound=0),
+        end=(end - shift).clip(upper_bound=_DAY_SECONDS),
+        timed=pl.col("seconds").is_not_null(),
+    ).sort("date", "start", maintain_order=True)
+
+
+def _day(bars: pl.DataFrame) -> Content:
+    """Times are seconds since the day began. Apps come most used first."""
+    length = pl.col("end") - pl.col("start")
+    apps = bars.group_by("name").agg(seconds=length.sum(), uses=pl.len())
+    names = apps.sort("seconds", "uses", "name", descending=[True, True, False])["name"].to_list()
+    tasks = bars.group_by("task", maintain_order=True).agg(pl.col("start").min(), pl.max("end"))
+    row_of = {name: row for row, name in enumerate(names)}
+    number_of = {task: number for number, task in enumerate(tasks["task"])}
+    return {
+        "names": names,
+        "colours": colours(list(zip(tasks["start"], tasks["end"], strict=True))),
+        "row": [row_of[name] for name in bars["name"]],
+        "task": [number_of[task] for task in bars["task"]],
+        "start": bars["start"].to_list(),
+        "seconds": bars.select(pl.when("timed").then(length.round().cast(pl.Int64)))
+        .to_series()
+        .to_list(),
+    }
+
+
+def colours(spans: Sequence[tuple[float, float]]) -> list[int]:
+    """A colour for each span, in order of start: the one that has been free for longest."""
+    busy_until = [-1.0] * _PALETTE_SIZE
+    chosen = []
+    for start, end in spans:
+        colour = busy_until.index(min(busy_until))
+        if busy_until[colour] >= start:
+            colour = len(busy_until)
+            busy_until.append(end)
+        busy_until[colour] = end
+        chosen.append(colour)
+    return chosen
+
+
+def latest_tasks(uses: pl.DataFrame | None) -> list[Content]:
+    """The last few that took two or more apps."""
+    if uses is None:
+        return []
+    tasks = uses.group_by("task", maintain_order=True).agg(
+        pl.col("time", "date").first(),
+        pl.col("app").unique(maintain_order=True),
+        pl.col("seconds").sum(),
+    )
+    latest = tasks.filter(pl.col("app").list.len() > 1).tail(_TASKS_LISTED)
+    return [
+        {
+            "date": row["date"].isoformat(),
+            "day": f"{wording.day(row['time'])}, {row['time']:%H:%M}",
+            "text": wording.listed(wording.titles(row["app"]))
+            + (f", {wording.duration(row['seconds'])}" if row["seconds"] else ""),
+        }
+        for row in latest.iter_rows(named=True)
+    ]
+
+
+def task_types(types: pl.DataFrame | None) -> list[Content]:
+    if types is None:
+        return []
+    commonest = types.filter(pl.col("count") > 0).sort("count", descending=True)
+    return [
+        {
+            "name": wording.everyday(row["task_type"]),
+            "count": row["count"],
+            "apps": ", ".join(wording.titles(row["apps"])[:_APPS_OF_A_TYPE]),
+        }
+        for row in commonest.head(_TYPES_SHOWN).iter_rows(named=True)
+    ]
