@@ -63,7 +63,7 @@ tools: $(TOOLS)
 
 $(TOOLS):
 	micromamba create --quiet --yes --prefix $(CURDIR)/$@ --channel conda-forge \
-		buf grpcurl etcd kubernetes-client kubernetes-server kubernetes-helm
+		buf grpcurl geckodriver etcd kubernetes-client kubernetes-server kubernetes-helm
 
 BENCHMARKS ?= serving mining habits features core next_app next_task stress time_killing wide report drift batch overload soak
 bench: .venv/developing

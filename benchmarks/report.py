@@ -22,10 +22,10 @@ if __name__ == "__main__":
             with browser.new_context(offline=True) as context:
                 tab = context.new_page()
                 tab.goto(page.as_uri())
-                tab.locator(".chart .bars path").first.wait_for(state="attached")
+                tab.locator(".day-chart .use").first.wait_for(state="attached")
 
         report(
-            f"Opening it ({page.stat().st_size / 1e6:.1f} MB), to the first chart",
+            f"Opening it ({page.stat().st_size / 1e6:.1f} MB), with every chart drawn",
             timed(open_page),
             "s",
             most=2,

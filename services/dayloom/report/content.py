@@ -1,5 +1,6 @@
 """What a report shows, gathered through the same commands that anyone can run."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -19,6 +20,8 @@ from dayloom.report.sections import amounts, changes, habits, states, tasks
 from dayloom.report.sections.forecast import likely_next
 from dayloom.report.sections.quality import quality
 from dayloom.report.sections.sessions import long_sessions
+
+_LEFT_OUT = re.compile(r"[\d,]+ reports ")
 
 
 @dataclass(frozen=True)
@@ -65,7 +68,7 @@ def gather(
     everyone = each_person(data.log, content_row)
     return Findings(
         people=everyone.table["content"].to_list(),
-        notes=[*everyone.notes, *_about_reports(stress, data)],
+        notes=[*everyone.notes, *_about_reports(stress)],
         failures=everyone.failures,
     )
 
@@ -124,16 +127,8 @@ def _time_killing(client: Analyser, data: Data) -> Answer | None:
         return None
 
 
-def _about_reports(stress: Answer | None, data: Data) -> list[str]:
+def _about_reports(stress: Answer | None) -> list[str]:
     """Notes of self-reports that were left out before they reached any person's days."""
     if stress is None:
         return []
-    of_people = tuple(f"{name}: " for name in data.log.people)
-    return [
-        note
-        for note in stress.notes
-        if "report" in note
-        and ("left out" in note or "passed over" in note)
-        and "match no day" not in note
-        and not note.startswith(of_people)
-    ]
+    return [note for note in stress.notes if _LEFT_OUT.match(note)]

@@ -58,7 +58,11 @@ def most_used(days: Days, by_app: pl.DataFrame | None) -> Content | None:
             for label, total in top.iter_rows()
         ]
 
-    caption = f"{NAMES[measure]} on an average day." if days.averaged else f"Total {NAMES[measure].lower()}."
+    caption = (
+        f"{NAMES[measure]} on an average day."
+        if days.averaged
+        else f"Total {NAMES[measure].lower()}."
+    )
     if "device" in by_app:
         caption += " The devices are added up here, so time on two at once counts twice."
     return {
