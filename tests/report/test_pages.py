@@ -9,10 +9,9 @@ from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
 
 import dayloom
+from dayloom.models import remote
 from dayloom.report.pages import evaluation_page
-from dayloom.runtime import registry
 from dayloom.simulation.people import simulate
-from dayloom.training import demos
 from support import run, tool, wait_for
 
 HOSTILE = '</script><img src=x onerror="throw 1"><b>bold</b>&day=#'
@@ -55,10 +54,9 @@ def pages(tmp_path_factory, simulated_log):
 
 
 @pytest.fixture(scope="module")
-def time_killing_page(tmp_path_factory):
-    pytest.importorskip("torch")
-    folder, plugin = tmp_path_factory.mktemp("killing"), registry.plugin("time-killing")
-    model = demos.small_model(plugin, demos.write_files(plugin, folder))
+def time_killing_page(tmp_path_factory, small_models):
+    folder, version = tmp_path_factory.mktemp("killing"), small_models.versions["time-killing"]
+    model = remote.fetch(str(small_models.folder), "time-killing", version)
     dayloom.Local({"time-killing": model}).report(simulate(days=1)).save(folder / "page.html")
     return (folder / "page.html").as_uri()
 
