@@ -4,7 +4,8 @@ name: dayloom
 include: [constraints.txt]
 python:
   wheels: [dist/dayloom-0.1.0-py3-none-any.whl]
-  packages: ["openai>=3", "pyarrow>=20"]  # For the labeler's LLM, and for object stores.
+  packages: # The extras llm, storage and journal.
+    [openai, pyarrow, alembic, "psycopg[binary]", sqlalchemy, zstandard]
   lock_packages: false
 envs:
   - {name: BENTOML_DO_NOT_TRACK, value: "True"}

@@ -1,6 +1,6 @@
 """Task types, and which comes next (Tian 2021, chapters 6 and 8)."""
 
-from dayloom.plugin import Command, Plugin
+from dayloom.plugin import Command, Plugin, always, in_a_replay
 
 PLUGIN = Plugin(
     name="next-task",
@@ -11,7 +11,10 @@ PLUGIN = Plugin(
     trainer="dayloom_next_task.training:NextTaskTrainer",
     commands={
         "next-task": Command(
-            "dayloom_next_task.commands:next_task", "Find task types, and predict the next."
+            "dayloom_next_task.commands:next_task",
+            "Find task types, and predict the next.",
+            has_dated_rows=lambda options: in_a_replay(options) or options.get("by") == "task",
+            only_sends_events=always,
         )
     },
     upstream=("segmentation",),

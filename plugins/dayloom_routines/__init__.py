@@ -1,6 +1,6 @@
 """Runs of screens that recur on many days (Lee et al. 2025, section 3.1), and habits."""
 
-from dayloom.plugin import Command, Plugin
+from dayloom.plugin import Command, Plugin, always
 
 PLUGIN = Plugin(
     name="routines",
@@ -11,7 +11,11 @@ PLUGIN = Plugin(
     trainer="dayloom_routines.habits.evaluation:HabitsTrainer",
     commands={
         "routines": Command("dayloom_routines.commands:routines", "Find daily routines."),
-        "habits": Command("dayloom_routines.habits.command:habits", "Find habits by time of day."),
+        "habits": Command(
+            "dayloom_routines.habits.command:habits",
+            "Find habits by time of day.",
+            only_sends_events=always,
+        ),
         "routine-counts": Command(
             "dayloom_routines.study:routine_counts", "Count everyone's routines for each person."
         ),

@@ -10,8 +10,13 @@ PLUGIN = Plugin(
     servicer="dayloom_stress.service:Stress",
     trainer="dayloom_stress.training.trainer:StressTrainer",
     commands={
-        "stress": Command("dayloom_stress.commands:stress", "Predict each day's reported stress.")
+        "stress": Command(
+            "dayloom_stress.commands:stress",
+            "Predict each day's reported stress.",
+            has_dated_rows=lambda options: options.get("table") != "dictionary",
+        )
     },
     demo="dayloom_stress.demo:demo",
     sensitive=True,
+    reads_self_reports=True,
 )

@@ -11,6 +11,7 @@ from dayloom.events.timeline import Timeline
 from dayloom.events.wire import decode, encode, encode_cursor, encode_repairs
 from dayloom.learning.trees import Forest
 from dayloom.plugin import Model, Servicer
+from dayloom.tables import plain_name
 from dayloom.v1 import stress_pb2 as v1
 from dayloom_stress.features.days import decode_day, decode_days, decode_own_measures, encode_day
 from dayloom_stress.features.occurrences import RoutineSet
@@ -100,7 +101,7 @@ class Stress(Servicer):
         timeline = Timeline(events)
         response = predict_today(
             timeline,
-            stressed=stressed_days(request.reports, scale),
+            stressed=stressed_days(request.reports or _stored_reports(request, scale), scale),
             own_measures=decode_own_measures(request.own_measures),
             settings=settings,
             shared=self._shared_for(settings, scale),
@@ -150,6 +151,15 @@ class Stress(Servicer):
         settings = self._settings_for(sent)
         shared = self._shared_for(settings, Scale.of(sent.scale))
         return WalkForward(history, settings=settings, shared=shared)
+
+
+def _stored_reports(request: v1.PredictTodayRequest, scale: Scale) -> list[v1.StressReport]:
+    """The self-reports of this outcome that came with the events, as from a journal."""
+    return [
+        v1.StressReport(date=report.date, stress=report.value if report.HasField("value") else None)
+        for report in request.events.self_reports
+        if plain_name(report.outcome) == scale.outcome.name
+    ]
 
 
 def _decode_history(sent: v1.StressHistory) -> History:

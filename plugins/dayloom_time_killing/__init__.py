@@ -1,6 +1,6 @@
 """Time-killing moments from phone sensors and screenshots ("Are You Killing Time?", CHI 2023)."""
 
-from dayloom.plugin import Command, Plugin
+from dayloom.plugin import Command, Plugin, always
 
 PLUGIN = Plugin(
     name="time-killing",
@@ -11,7 +11,9 @@ PLUGIN = Plugin(
     trainer="dayloom_time_killing.training.trainer:TimeKillingTrainer",
     commands={
         "time-killing": Command(
-            "dayloom_time_killing.commands:time_killing", "Score each moment for killing time."
+            "dayloom_time_killing.commands:time_killing",
+            "Score each moment for killing time.",
+            has_dated_rows=always,
         )
     },
     demo="dayloom_time_killing.simulated:demo",

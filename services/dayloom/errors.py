@@ -15,6 +15,10 @@ class InputError(DayloomError):
     """A file, option or request is wrong."""
 
 
+class UnknownPersonError(InputError):
+    """The server's journal has no such person, for this partner."""
+
+
 class LimitError(DayloomError):
     """The input is past a stated limit."""
 

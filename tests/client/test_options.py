@@ -58,4 +58,4 @@ def test_a_typed_method_names_only_options_of_its_command(command):
     method = getattr(Analyses, command.replace("-", "_"))
     [typed] = typing.get_args(typing.get_type_hints(method)["options"])
     own = inspect.signature(registry.load(registry.commands()[command].run)).parameters
-    assert typed.__annotations__.keys() <= {*own, *ReadOptions.__annotations__}
+    assert typed.__annotations__.keys() <= {"person", *own, *ReadOptions.__annotations__}

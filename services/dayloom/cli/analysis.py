@@ -7,8 +7,7 @@ from typing import Annotated, Any, get_args, get_origin
 import typer
 
 from dayloom.cli import options
-from dayloom.cli.options import Paths, with_groups
-from dayloom.events.data import Data
+from dayloom.cli.options import PathsOrPerson, Person, with_groups
 from dayloom.runtime import registry
 
 
@@ -35,11 +34,20 @@ def analysis_command(name: str) -> Callable[..., None]:
     command = registry.commands()[name]
     function = registry.load(command.run)
 
-    def run(paths: Paths, *, reading: Any, output: Any, client: Any, **own: Any) -> None:
-        output.answer(client.run(name, Data(paths, **reading), **own))
+    def run(
+        paths: PathsOrPerson = None,
+        *,
+        person: Person = None,
+        reading: Any,
+        output: Any,
+        client: Any,
+        **own: Any,
+    ) -> None:
+        output.answer(client.run(name, paths or None, person=person, **reading, **own))
 
     # Typer reads the signature, so the command's own options take the place of `**own` in it.
-    paths = inspect.signature(run).parameters["paths"]
-    run.__signature__ = inspect.Signature([paths, *own_options(function)])  # type: ignore[attr-defined]
+    declared = inspect.signature(run).parameters
+    parameters = [declared["paths"], declared["person"], *own_options(function)]
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     run.__doc__ = function.__doc__ or command.summary
     return with_groups(options.reading, options.output, options.client)(run)

@@ -9,6 +9,7 @@ import typer
 from dayloom.cli import options
 from dayloom.cli.options import split_commas, with_groups
 from dayloom.cli.output import Output, note
+from dayloom.journal.manifest import JOURNAL
 from dayloom.runtime import registry
 from dayloom.serving.security.keys import create_key, read_keys, revoke_key
 from dayloom.serving.settings import Settings, served_by_default
@@ -27,15 +28,24 @@ def create(
     name: Annotated[str, typer.Argument(help="The partner's name, as metrics will show it.")],
     scope: Annotated[
         list[str] | None,
-        typer.Option(help="A plugin that it may call. Default: all but the sensitive ones."),
+        typer.Option(
+            help="A plugin that it may call, or journal. Default: all plugins but the sensitive."
+        ),
     ] = None,
     rate: Annotated[float, typer.Option(help="Calls a second, on each gateway.")] = 200,
+    partner: Annotated[
+        str, typer.Option(help="Share the journal's people with this other key name.")
+    ] = "",
     keys_file: KeysFile = None,
 ) -> None:
     """Create a key and print it. Only its hash is stored."""
-    scopes = [registry.plugin(each).name for each in split_commas(scope)] or served_by_default()
+    asked = split_commas(scope)
+    scopes = [registry.plugin(each).name for each in asked if each != JOURNAL.name]
+    scopes = scopes or served_by_default()
+    if JOURNAL.name in asked:
+        scopes.append(JOURNAL.name)
     path = Settings.load(keys_file=keys_file).keys_path
-    print(create_key(path, name, scopes=scopes, calls_per_second=rate))
+    print(create_key(path, name, scopes=scopes, calls_per_second=rate, partner=partner))
     note(f"added {name} to {path}; the key is shown only this once")
 
 
@@ -44,7 +54,13 @@ def create(
 def list_keys(output: Output, keys_file: KeysFile = None) -> None:
     """List the keys."""
     keys = read_keys(Settings.load(keys_file=keys_file).keys_path)
-    schema = {"name": str, "scopes": list[str], "calls_per_second": float, "created": str}
+    schema = {
+        "name": str,
+        "scopes": list[str],
+        "calls_per_second": float,
+        "created": str,
+        "partner": str,
+    }
     output.write(pl.DataFrame([vars(key) for key in keys], schema=schema))
 
 

@@ -29,6 +29,11 @@ _BUILT_IN = {
         "simulate": Command("dayloom.cli.logs:simulate", "Write a log of simulated people."),
         "batch": Command("dayloom.cli.batch:batch", "Run a plugin over many people on Ray Data."),
     },
+    "Journal": {
+        "upload": Command("dayloom.cli.journal:upload", "Add logs to a server's journal."),
+        "export": Command("dayloom.cli.journal:export", "Write what it holds about a person."),
+        "erase": Command("dayloom.cli.journal:erase", "Delete what it holds about a person."),
+    },
     "Models": {
         "train": Command("dayloom.cli.learn:train", "Fit a plugin's model and store it."),
         "evaluate": Command("dayloom.cli.learn:evaluate", "Score a plugin beside its baselines."),

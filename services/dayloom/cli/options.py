@@ -17,6 +17,13 @@ if TYPE_CHECKING:
     from dayloom.client import Client, Local
 
 Paths = Annotated[list[Path], typer.Argument(help="Files or folders.", show_default=False)]
+PathsOrPerson = Annotated[
+    list[Path] | None,
+    typer.Argument(help="Files or folders; or pass --person.", show_default=False),
+]
+Person = Annotated[
+    str | None, typer.Option(help="In place of files: someone in the journal of --server.")
+]
 PluginName = Annotated[str, typer.Argument(help="See `dayloom plugins`.", show_default=False)]
 RayAddress = Annotated[
     str | None, typer.Option(help="An existing Ray cluster. Without it, a local one is started.")

@@ -7,6 +7,7 @@ import uvloop
 from typer import Option
 
 from dayloom.errors import InputError
+from dayloom.extras import require
 from dayloom.serving.backends.in_process import in_process
 from dayloom.serving.dispatcher import open_keyring
 from dayloom.serving.gateway import serve_until_signalled
@@ -45,6 +46,12 @@ def serve(
     ] = None,
     health_port: Annotated[int | None, Option(help="A plaintext port for health checks.")] = None,
     metrics_port: Annotated[int | None, Option(help="A port for Prometheus.")] = None,
+    journal: Annotated[
+        str | None,
+        Option(
+            help="Keep people's events in sqlite:///FILE or postgresql://..., to ask by person."
+        ),
+    ] = None,
     drift_location: Annotated[
         str | None, Option(help="A folder or object store for drift samples.")
     ] = None,
@@ -63,6 +70,7 @@ def serve(
         tls_ends_at_proxy=tls_ends_at_proxy,
         health_port=health_port,
         metrics_port=metrics_port,
+        journal=journal,
         drift_location=drift_location,
     )
     if settings.workers > 1 and (ray or ray_address):
@@ -70,6 +78,8 @@ def serve(
     # Refuse an unsafe set-up before the slow part.
     open_keyring(settings)
     server_credentials(settings)
+    if settings.journal:
+        require("sqlalchemy")
     log_as_json(settings.log_file)
     if ray or ray_address:
         from dayloom.serving.backends.ray_deployment import deployed

@@ -3,13 +3,14 @@
 import inspect
 import random
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cache
 from typing import Any
 
 from google.protobuf.message import Message
 
+from dayloom.client.journal import export, stored_events
 from dayloom.errors import BusyError, InputError
 from dayloom.events.data import Data, ReadOptions
 from dayloom.events.data.date_range import DateRange
@@ -19,19 +20,50 @@ from dayloom.runtime import registry
 
 _PATIENCE_SECONDS = 60.0  # How long one call may pause, in all, for a busy server.
 _SHORTEST_PAUSE_SECONDS = 0.02
+_OPTIONS_THAT_READ_EVENTS = ("catalogue", "exclude", "first_day", "last_day")
 
 
-def run_command(call: Caller, command: str, data: Any, **options: Any) -> Answer:
+def run_command(
+    call: Caller, command: str, data: Any = None, *, person: str | None = None, **options: Any
+) -> Answer:
     function = _function_of(command)
     check_options(options, {**_own_options(function), **ReadOptions.__annotations__})
     reading: Any = {
         name: options.pop(name) for name in ReadOptions.__annotations__ if name in options
     }
+    patiently = patient(call)
+    if (data is None) == (person is None):
+        raise InputError("give either a log, or --person with --server")
+    if person is not None:
+        needs_events = any(reading.get(name) for name in _OPTIONS_THAT_READ_EVENTS)
+        by_name = registry.commands()[command].only_sends_events(options) and not needs_events
+        data = stored_events(patiently, person, clock_only=by_name)
+        if _wants_stored_reports(command, options):
+            stored = export(patiently, person, reports=True).table
+            options["reports"] = stored if stored.height else None
     if reading or not isinstance(data, Data):
         data = Data(data, **reading)
 
+    days = DateRange.of(data.options)
+    if days is None or not registry.commands()[command].has_dated_rows(options):
+        return function(patiently, data, **options)
+    # Earlier days stay as history, and what crosses midnight counts as it does in the whole log.
+    answer = function(patiently, data.over_all_days(), **options)
+    day_start_hour = data.options.get("day_start_hour") or 0
+    return replace(answer, table=days.rows_within(answer.table, day_start_hour=day_start_hour))
+
+
+def _wants_stored_reports(command: str, options: Mapping[str, Any]) -> bool:
+    """A plugin that reads self-reports takes them as its command's option `reports`."""
+    plugin = next(each for each in registry.plugins().values() if command in each.commands)
+    takes_reports = "reports" in _own_options(_function_of(command))
+    return plugin.reads_self_reports and takes_reports and options.get("reports") is None
+
+
+def patient(call: Caller) -> Caller:
+    """A caller that waits for a busy server. A file of many people would fail at a key's rate."""
+
     def patiently(request: Message, response: type[Response], /) -> Response:
-        # A file of many people would otherwise fail at its key's rate limit.
         give_up_at = time.monotonic() + _PATIENCE_SECONDS
         while True:
             try:
@@ -42,13 +74,7 @@ def run_command(call: Caller, command: str, data: Any, **options: Any) -> Answer
                     raise
             time.sleep(pause * random.uniform(1, 1.2))  # So that callers do not return together.
 
-    days = DateRange.of(data.options)
-    if days is None or not registry.commands()[command].has_dated_rows(options):
-        return function(patiently, data, **options)
-    # Earlier days stay as history, and what crosses midnight counts as it does in the whole log.
-    answer = function(patiently, data.over_all_days(), **options)
-    day_start_hour = data.options.get("day_start_hour") or 0
-    return replace(answer, table=days.rows_within(answer.table, day_start_hour=day_start_hour))
+    return patiently
 
 
 def _function_of(command: str) -> Callable[..., Answer]:

@@ -9,6 +9,7 @@ from dayloom.client.analyses import Analyses
 from dayloom.client.commands import run_command
 from dayloom.errors import InputError
 from dayloom.events.data import Data, ReadOptions
+from dayloom.journal.manifest import JOURNAL
 from dayloom.models import store
 from dayloom.plugin import Answer, Model, Params, Response
 from dayloom.runtime import registry
@@ -28,6 +29,8 @@ class Local(Analyses[Answer]):
     def host(self, service: str) -> Host:
         if service not in self._hosts:
             plugin = next((p for p in registry.plugins().values() if p.service == service), None)
+            if service == JOURNAL.service:
+                raise InputError("a journal is kept by a server; pass --server, or use `Client`")
             if plugin is None:
                 raise InputError(f"no installed plugin serves {service}")
             self._hosts[service] = Host(plugin, store.choose(plugin, self._models))
@@ -37,7 +40,7 @@ class Local(Analyses[Answer]):
         """One RPC, with the messages of `dayloom.v1`."""
         return self.host(method_for(request).containing_service.full_name).call(request)
 
-    def run(self, command: str, data: Any, **options: Any) -> Answer:
+    def run(self, command: str, data: Any = None, **options: Any) -> Answer:
         """Any plugin's command, with any of its options."""
         return run_command(self.call, command, data, **options)
 

@@ -80,6 +80,7 @@ class Events:
     device: Ints | None = None  # int32, into `devices`. None where no row names its device.
     devices: tuple[str, ...] = ("",)
     source: Ints | None = None  # int32. Tells apart loggers of one device that record differently.
+    journal_id: str = ""  # If set, there are no rows: a request names this person in their place.
     # These two stay with the reader: a request carries neither.
     user: str = ""
     task: Ints | None = None  # Training labels; 0 where a row has none.

@@ -11,7 +11,7 @@ from google.protobuf.timestamp_pb2 import Timestamp
 from numpy.typing import ArrayLike
 
 from dayloom.arrays import Ints
-from dayloom.errors import InputError
+from dayloom.errors import InputError, NotReadyError
 from dayloom.events.clock import find_zone
 from dayloom.events.events import (
     DAY,
@@ -154,6 +154,10 @@ def encode(events: Events) -> events_pb2.Events:
         as_of=None if events.as_of is None else timestamp(events.as_of),
         cursor=None if events.cursor is None else encode_cursor(events.cursor),
     )
+    if events.journal_id:
+        message.person.id = events.journal_id
+        message.ClearField("apps")
+        return message
     return pack(
         message,
         times_unix_ms=events.time,
@@ -168,6 +172,8 @@ def encode(events: Events) -> events_pb2.Events:
 
 def decode(message: events_pb2.Events) -> Events:
     """A request's events, checked so that kernels may index with them."""
+    if message.HasField("person"):  # A journal would have filled in the events.
+        raise NotReadyError("events.person needs a server that was started with `--journal URL`")
     time = np.array(message.times_unix_ms)
     rows = len(time)
     if rows and not message.app_indexes:

@@ -8,7 +8,7 @@ from dayloom.learning.fitting import Fitting
 from dayloom.learning.parameters import Bounds, Params, Range
 from dayloom.plugin.call import CallContext, current_call
 from dayloom.plugin.command import Answer, Caller, Response, each_person
-from dayloom.plugin.manifest import Command, Demo, Plugin
+from dayloom.plugin.manifest import Command, Demo, Plugin, always, in_a_replay
 from dayloom.plugin.model import Model, TrainedOn
 from dayloom.plugin.servicer import Servicer
 from dayloom.plugin.trainer import Loaded, Trainer
@@ -30,6 +30,8 @@ __all__ = [
     "Servicer",
     "TrainedOn",
     "Trainer",
+    "always",
     "current_call",
     "each_person",
+    "in_a_replay",
 ]

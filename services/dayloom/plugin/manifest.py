@@ -7,6 +7,18 @@ from pathlib import Path
 from dayloom.learning.parameters import Params
 
 
+def always(options: Params) -> bool:
+    return True
+
+
+def never(options: Params) -> bool:
+    return False
+
+
+def in_a_replay(options: Params) -> bool:
+    return bool(options.get("replay"))
+
+
 @dataclass(frozen=True)
 class Command:
     """A `dayloom` command, which is also a call of the Python client.
@@ -19,7 +31,10 @@ class Command:
     summary: str
     # Whether, with these options, each row is about its `date` or `time`. A date range then picks
     # rows from the whole log's answer. Otherwise the command is given only those days' events.
-    has_dated_rows: Callable[[Params], bool] = lambda options: False
+    has_dated_rows: Callable[[Params], bool] = never
+    # Whether it only encodes the events, and reads no more of them than their clock. For someone
+    # in a journal it then sends their name; any other command first fetches their events.
+    only_sends_events: Callable[[Params], bool] = never
 
 
 @dataclass(frozen=True)
@@ -38,6 +53,10 @@ class Plugin:
     upstream: tuple[str, ...] = ()  # Plugins whose models it builds on.
     sensitive: bool = False  # If so, it is served only where the operator enables it.
     concurrency: int = 2  # How many threads may be in the servicer at once.
+    # For a request that names a person in the journal: how many days each method needs, counted
+    # back from the last event. A method that is not listed gets all that is stored.
+    history_days: Mapping[str, int] = field(default_factory=dict)
+    reads_self_reports: bool = False  # If so, the journal fills in `events.self_reports` too.
     untrained_advice: str = ""  # A sentence added to its refusal while it has no model.
 
 

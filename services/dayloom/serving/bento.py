@@ -16,6 +16,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 
 from dayloom.errors import DayloomError, InputError, NotReadyError, UnavailableError
+from dayloom.journal.manifest import JOURNAL
 from dayloom.limits import check_limit
 from dayloom.runtime import registry
 from dayloom.runtime.hosting import Call, drop_frames, service_of
@@ -120,7 +121,7 @@ async def _answer(plugin: str, method: Any, request: Request) -> Response:
 
 def _application() -> Starlette:
     application = Starlette()
-    for plugin in registry.plugins().values():
+    for plugin in (*registry.plugins().values(), JOURNAL):
         for method in service_of(plugin).methods:
             endpoint = partial(_answer, plugin.name, method)
             application.add_route(f"/{plugin.service}/{method.name}", endpoint, methods=["POST"])

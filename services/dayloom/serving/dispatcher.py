@@ -9,6 +9,8 @@ import time
 from collections.abc import Mapping
 
 from dayloom.errors import DayloomError, InputError, NotReadyError
+from dayloom.extras import require
+from dayloom.journal.manifest import JOURNAL
 from dayloom.runtime import registry
 from dayloom.runtime.hosting import Call, crash_error
 from dayloom.serving import telemetry
@@ -62,6 +64,15 @@ class Dispatcher:
             name: Lane(registry.plugin(name), backend, settings=settings, flood=self._flood)
             for name, backend in backends.items()
         }
+        self._journal = None
+        if settings.journal:
+            require("sqlalchemy", "alembic", "zstandard")
+            from dayloom.serving.backends.journal import JournalBackend
+
+            self._journal = JournalBackend(settings, partner_of=self.keyring.partner_of)
+            self.lanes[JOURNAL.name] = Lane(
+                JOURNAL, self._journal, settings=settings, flood=self._flood
+            )
         self._id_prefix = secrets.token_hex(4)
         self._ids = itertools.count(1)
 
@@ -77,7 +88,8 @@ class Dispatcher:
             if caller:
                 self.keyring.authorize(caller, plugin)
             if plugin not in self.lanes:
-                raise NotReadyError(f"{plugin} is off; the operator can pass `--enable {plugin}`")
+                option = "--journal URL" if plugin == JOURNAL.name else f"--enable {plugin}"
+                raise NotReadyError(f"{plugin} is off; the operator can pass `{option}`")
             self.lanes[plugin].expect(key)
         except DayloomError as error:
             self._flood.note_refusal()
@@ -94,6 +106,8 @@ class Dispatcher:
         try:
             if may_be_compressed(call.payload):
                 call = call._replace(payload=await self.intake.inflate(key, call.payload))
+            if self._journal:
+                call = await self._journal.filled(self.lanes[plugin].plugin, call)
             self.intake.hold(key, len(call.payload))
             try:
                 reply, sent_at = await self.lanes[plugin].answer(call)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import grpc
 
 from dayloom.errors import DayloomError
+from dayloom.journal.manifest import JOURNAL
 from dayloom.runtime import registry
 from dayloom.runtime.hosting import Call, drop_frames, service_of
 from dayloom.serving.dispatcher import Dispatcher
@@ -28,9 +29,9 @@ class Router(grpc.GenericRpcHandler):
         self._dispatcher = dispatcher
         self._routes = {
             f"/{plugin.service}/{method.name}": _Route(plugin.name, method.name)
-            for plugin in registry.plugins().values()
-            # A sensitive plugin has routes even while it is off, to say how it is enabled.
-            if plugin.name in dispatcher.lanes or plugin.sensitive
+            for plugin in (*registry.plugins().values(), JOURNAL)
+            # These have routes even while they are off, to say how they are switched on.
+            if plugin.name in dispatcher.lanes or plugin.sensitive or plugin is JOURNAL
             for method in service_of(plugin).methods
         }
 

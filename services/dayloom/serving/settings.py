@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt, ValidationError
+from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from dayloom.errors import InputError
@@ -62,6 +62,12 @@ class Settings(BaseSettings):
 
     min_replicas: PositiveInt = 1
     max_replicas: PositiveInt = 4
+
+    journal: SecretStr | None = None  # Its URL may hold a password.
+    journal_secret: SecretStr | None = None
+    journal_retention_days: PositiveFloat = 180.0
+    journal_max_people: PositiveInt = 1_000_000
+    journal_max_events: PositiveInt = 2_000_000
 
     drift_location: str | None = None
     drift_rows_per_hour: PositiveInt = 600

@@ -12,6 +12,7 @@ from dayloom.errors import (
     LimitError,
     NotReadyError,
     UnavailableError,
+    UnknownPersonError,
 )
 from dayloom.limits import MEGABYTE, check_limit
 
@@ -34,6 +35,7 @@ HTTP_STATUSES = {
     "INVALID_ARGUMENT": 400,
     "UNAUTHENTICATED": 401,
     "PERMISSION_DENIED": 403,
+    "NOT_FOUND": 404,
     "FAILED_PRECONDITION": 412,
     "RESOURCE_EXHAUSTED": 429,
     "INTERNAL": 500,
@@ -41,6 +43,7 @@ HTTP_STATUSES = {
 }
 # The first match wins, so each error comes before its base class.
 _STATUSES: dict[type[DayloomError], StatusCode] = {
+    UnknownPersonError: StatusCode.NOT_FOUND,
     InputError: StatusCode.INVALID_ARGUMENT,
     BusyError: StatusCode.RESOURCE_EXHAUSTED,
     LimitError: StatusCode.RESOURCE_EXHAUSTED,

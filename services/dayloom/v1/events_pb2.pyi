@@ -84,8 +84,30 @@ class Cursor(_message.Message):
     track_signals: _containers.ScalarMap[int, int]
     def __init__(self, resend_from: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., answer_from: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., signals: _Optional[int] = ..., method: _Optional[str] = ..., day_offset_ms: _Optional[int] = ..., checksums: _Optional[_Iterable[int]] = ..., track_signals: _Optional[_Mapping[int, int]] = ...) -> None: ...
 
+class Person(_message.Message):
+    __slots__ = ("id", "since", "until")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    SINCE_FIELD_NUMBER: _ClassVar[int]
+    UNTIL_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    since: _timestamp_pb2.Timestamp
+    until: _timestamp_pb2.Timestamp
+    def __init__(self, id: _Optional[str] = ..., since: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., until: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+
+class SelfReport(_message.Message):
+    __slots__ = ("date", "outcome", "value", "time")
+    DATE_FIELD_NUMBER: _ClassVar[int]
+    OUTCOME_FIELD_NUMBER: _ClassVar[int]
+    VALUE_FIELD_NUMBER: _ClassVar[int]
+    TIME_FIELD_NUMBER: _ClassVar[int]
+    date: str
+    outcome: str
+    value: float
+    time: _timestamp_pb2.Timestamp
+    def __init__(self, date: _Optional[str] = ..., outcome: _Optional[str] = ..., value: _Optional[float] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+
 class Events(_message.Message):
-    __slots__ = ("times_unix_ms", "kinds", "app_indexes", "screen_indexes", "durations_ms", "apps", "screens", "categories", "time_zone", "utc_offsets", "day_start_hour", "as_of", "cursor", "device_indexes", "devices", "sources")
+    __slots__ = ("times_unix_ms", "kinds", "app_indexes", "screen_indexes", "durations_ms", "apps", "screens", "categories", "time_zone", "utc_offsets", "day_start_hour", "as_of", "cursor", "device_indexes", "devices", "sources", "person", "self_reports")
     TIMES_UNIX_MS_FIELD_NUMBER: _ClassVar[int]
     KINDS_FIELD_NUMBER: _ClassVar[int]
     APP_INDEXES_FIELD_NUMBER: _ClassVar[int]
@@ -102,6 +124,8 @@ class Events(_message.Message):
     DEVICE_INDEXES_FIELD_NUMBER: _ClassVar[int]
     DEVICES_FIELD_NUMBER: _ClassVar[int]
     SOURCES_FIELD_NUMBER: _ClassVar[int]
+    PERSON_FIELD_NUMBER: _ClassVar[int]
+    SELF_REPORTS_FIELD_NUMBER: _ClassVar[int]
     times_unix_ms: _containers.RepeatedScalarFieldContainer[int]
     kinds: _containers.RepeatedScalarFieldContainer[EventKind]
     app_indexes: _containers.RepeatedScalarFieldContainer[int]
@@ -118,4 +142,6 @@ class Events(_message.Message):
     device_indexes: _containers.RepeatedScalarFieldContainer[int]
     devices: _containers.RepeatedScalarFieldContainer[str]
     sources: _containers.RepeatedScalarFieldContainer[int]
-    def __init__(self, times_unix_ms: _Optional[_Iterable[int]] = ..., kinds: _Optional[_Iterable[_Union[EventKind, str]]] = ..., app_indexes: _Optional[_Iterable[int]] = ..., screen_indexes: _Optional[_Iterable[int]] = ..., durations_ms: _Optional[_Iterable[int]] = ..., apps: _Optional[_Iterable[str]] = ..., screens: _Optional[_Iterable[str]] = ..., categories: _Optional[_Iterable[str]] = ..., time_zone: _Optional[str] = ..., utc_offsets: _Optional[_Iterable[_Union[UtcOffset, _Mapping]]] = ..., day_start_hour: _Optional[int] = ..., as_of: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., cursor: _Optional[_Union[Cursor, _Mapping]] = ..., device_indexes: _Optional[_Iterable[int]] = ..., devices: _Optional[_Iterable[str]] = ..., sources: _Optional[_Iterable[int]] = ...) -> None: ...
+    person: Person
+    self_reports: _containers.RepeatedCompositeFieldContainer[SelfReport]
+    def __init__(self, times_unix_ms: _Optional[_Iterable[int]] = ..., kinds: _Optional[_Iterable[_Union[EventKind, str]]] = ..., app_indexes: _Optional[_Iterable[int]] = ..., screen_indexes: _Optional[_Iterable[int]] = ..., durations_ms: _Optional[_Iterable[int]] = ..., apps: _Optional[_Iterable[str]] = ..., screens: _Optional[_Iterable[str]] = ..., categories: _Optional[_Iterable[str]] = ..., time_zone: _Optional[str] = ..., utc_offsets: _Optional[_Iterable[_Union[UtcOffset, _Mapping]]] = ..., day_start_hour: _Optional[int] = ..., as_of: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., cursor: _Optional[_Union[Cursor, _Mapping]] = ..., device_indexes: _Optional[_Iterable[int]] = ..., devices: _Optional[_Iterable[str]] = ..., sources: _Optional[_Iterable[int]] = ..., person: _Optional[_Union[Person, _Mapping]] = ..., self_reports: _Optional[_Iterable[_Union[SelfReport, _Mapping]]] = ...) -> None: ...

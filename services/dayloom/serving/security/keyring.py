@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dayloom.errors import AccessError, BusyError, InputError, UnavailableError
+from dayloom.journal.manifest import JOURNAL
 from dayloom.serving.security.keys import Key, hash_token, leave_marker, read_keys, was_in_use
 from dayloom.serving.statuses import ScopeError
 
@@ -31,6 +32,7 @@ class Keyring:
         self._path = path
         self.required = required
         self.keys: dict[str, Key] = {}
+        self._by_name: dict[str, Key] = {}
         self._allowances: dict[str, _Allowance] = {}
         self._last_fault = ""
         self._is_shut = False
@@ -42,6 +44,7 @@ class Keyring:
         if keys and not self.keys:
             leave_marker(self._path)  # The file may have been copied here without it.
         self.keys = {key.sha256: key for key in keys}
+        self._by_name = {key.name: key for key in keys}
         self.required = self.required or bool(keys) or was_in_use(self._path)
 
     def is_confirmed(self) -> bool:
@@ -94,6 +97,15 @@ class Keyring:
         if plugin not in key.scopes:
             raise ScopeError(f"this key has no scope for {plugin}; ask the operator for one")
         self._spend_call(key)
+
+    def partner_of(self, key_name: str) -> str:
+        """Whose people this key may use in the journal."""
+        if not self.required:
+            return ANONYMOUS
+        key = self._by_name.get(key_name)
+        if key is None or JOURNAL.name not in key.scopes:
+            raise ScopeError("this key has no scope for the journal; ask the operator for one")
+        return key.partner or key.name
 
     def _spend_call(self, key: Key) -> None:
         """A key earns calls at its rate, and can save up one second's worth, or one call."""

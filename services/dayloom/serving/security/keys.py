@@ -25,6 +25,7 @@ class Key:
     scopes: Sequence[str]
     calls_per_second: float
     created: str
+    partner: str = ""  # Whose people it sees in the journal, if not those of its own name.
 
 
 def hash_token(token: str) -> str:
@@ -81,11 +82,16 @@ def _editing(path: Path) -> Iterator[list[Key]]:
             fcntl.flock(file, fcntl.LOCK_EX)  # A concurrent edit could undo a revocation.
             keys = _parse(file.read(), path)
             yield keys
-            stored = {"format": FORMAT, "keys": [asdict(key) for key in keys]}
+            stored = {"format": FORMAT, "keys": [_fields_of(key) for key in keys]}
             _overwrite(file, (json.dumps(stored, indent=1) + "\n").encode())
     except OSError as error:
         raise InputError(f"{path} cannot be written: {error.strerror}") from error
     leave_marker(path)
+
+
+def _fields_of(key: Key) -> dict[str, object]:
+    """Without an unused `partner`, so that a server which is not yet upgraded reads the file."""
+    return {name: value for name, value in asdict(key).items() if value != ""}
 
 
 def _overwrite(file: BinaryIO, content: bytes) -> None:
@@ -102,10 +108,13 @@ def _overwrite(file: BinaryIO, content: bytes) -> None:
     os.fsync(file.fileno())
 
 
-def create_key(path: Path, name: str, scopes: Sequence[str], calls_per_second: float) -> str:
+def create_key(
+    path: Path, name: str, scopes: Sequence[str], calls_per_second: float, *, partner: str = ""
+) -> str:
     """Add a key and return its token, which is not stored."""
-    if not re.fullmatch(r"[A-Za-z0-9][\w.-]{0,62}", name, re.ASCII):
-        raise InputError("a key's name is up to 63 letters, digits, dots, dashes and underscores")
+    for each in (name, partner or name):
+        if not re.fullmatch(r"[A-Za-z0-9][\w.-]{0,62}", each, re.ASCII):
+            raise InputError("a name is up to 63 letters, digits, dots, dashes and underscores")
     if not 0 < calls_per_second < float("inf"):
         raise InputError("the rate must be above 0 calls a second")
     token = f"dl_{secrets.token_urlsafe(32)}"
@@ -118,6 +127,7 @@ def create_key(path: Path, name: str, scopes: Sequence[str], calls_per_second: f
             scopes=list(scopes),
             calls_per_second=calls_per_second,
             created=datetime.now(UTC).isoformat(timespec="seconds"),
+            partner=partner,
         )
         keys.append(new_key)
     return token

@@ -1,0 +1,1 @@
+"""Alembic's migrations. A server runs those that its database lacks."""
