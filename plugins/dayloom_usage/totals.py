@@ -7,6 +7,7 @@ import numpy as np
 from dayloom.arrays import Bools, Floats, Ints
 from dayloom.events.events import SECOND, Kind
 from dayloom.events.timeline import Periods, Signal, Timeline
+from dayloom.kernels import kernel
 
 
 class DayTotals(NamedTuple):
@@ -64,7 +65,8 @@ class _Calendar:
 
     def count(self, times: Ints) -> Ints:
         """How many of these sorted times fall on each day."""
-        return self._sum_slots(np.diff(times.searchsorted(self._cuts))).astype(np.int64)
+        before = times.searchsorted(self._cuts)
+        return self._sum_slots(before[1:] - before[:-1]).astype(np.int64)
 
     def seconds(self, pieces: _Pieces) -> Floats:
         return (
@@ -72,26 +74,45 @@ class _Calendar:
         )
 
     def split(self, periods: Periods) -> _Pieces:
-        cuts = self._cuts
-        first_slot = cuts.searchsorted(periods.start, "right") - 1
-        last_slot = np.maximum(cuts.searchsorted(periods.end, "left") - 1, first_slot)
-        piece_counts = last_slot - first_slot + 1
-        period = np.repeat(np.arange(len(piece_counts)), piece_counts)
-        first_piece = np.cumsum(piece_counts) - piece_counts
-        place_in_period = np.arange(len(period)) - first_piece[period]
-        slot = first_slot[period] + place_in_period
-        start = np.maximum(periods.start[period], cuts[slot])
-        end = np.minimum(periods.end[period], cuts[slot + 1])
-        return _Pieces(
-            period=period,
-            day=self._day_of_slot[slot],
-            milliseconds=end - start,
-            is_first=place_in_period == 0,
-        )
+        return _split(periods.start, periods.end, cuts=self._cuts, day_of_slot=self._day_of_slot)
 
     def _sum_slots(self, values: Ints) -> Floats:
         sums = np.bincount(self._day_of_slot, weights=values, minlength=len(self.days))
         return sums.astype(np.float64)
+
+
+@kernel
+def _split(start: Ints, end: Ints, cuts: Ints, day_of_slot: Ints) -> _Pieces:
+    """The periods are in the order of their starts. Those of several devices may overlap."""
+    first_slot = np.empty(len(start), np.int64)
+    stop_slot = np.empty(len(start), np.int64)
+    last_slot = len(day_of_slot) - 1
+    room = slot = 0
+    for own in range(len(start)):
+        while slot < last_slot and cuts[slot + 1] <= start[own]:
+            slot += 1
+        stop = slot + 1
+        while stop <= last_slot and cuts[stop] < end[own]:
+            stop += 1
+        first_slot[own] = slot
+        stop_slot[own] = stop
+        room += stop - slot
+
+    pieces = _Pieces(
+        period=np.empty(room, np.int64),
+        day=np.empty(room, np.int64),
+        milliseconds=np.empty(room, np.int64),
+        is_first=np.empty(room, np.bool_),
+    )
+    piece = 0
+    for own in range(len(start)):
+        for slot in range(first_slot[own], stop_slot[own]):
+            pieces.period[piece] = own
+            pieces.day[piece] = day_of_slot[slot]
+            pieces.milliseconds[piece] = min(end[own], cuts[slot + 1]) - max(start[own], cuts[slot])
+            pieces.is_first[piece] = slot == first_slot[own]
+            piece += 1
+    return pieces
 
 
 def daily_totals(timeline: Timeline, *, since: int = 0) -> tuple[DayTotals, AppTotals]:
@@ -201,6 +222,8 @@ def _by_app(view: _DailyView) -> AppTotals:
 
 
 def _rows(totals: _Totals, wanted: Bools) -> _Totals:
+    if wanted.all():
+        return totals
     return type(totals)._make(None if column is None else column[wanted] for column in totals)
 
 

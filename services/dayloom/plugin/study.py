@@ -6,6 +6,7 @@ It needs Polars, so `dayloom.plugin` does not load it: import it from here.
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -44,12 +45,17 @@ def record_of(
     """`models` gives the version of each plugin that answered."""
     return {
         "command": command,
-        "version": version("dayloom"),
+        "version": _version(),
         "models": dict(models),
         "logs": [str(path) for path in data.paths],
         "settings": _plain(settings),
         "reading": _plain({name: value for name, value in data.options_as_given.items() if value}),
     }
+
+
+@cache
+def _version() -> str:
+    return version("dayloom")  # It parses the package's metadata, which takes milliseconds.
 
 
 def _plain(values: Mapping[str, Any]) -> dict[str, Any]:

@@ -26,6 +26,7 @@ _GROUPED = re.compile(
 _GROUPED_WITH_COMMA = re.compile(r"[-+]?[1-9]\d{0,2}([. ']\d{3})+,\d+", re.ASCII)
 # 1,234 and 1.234 do not.
 _ONE_MARK = re.compile(r"[-+]?[1-9]\d{0,2}(?P<mark>[.,])\d{3}", re.ASCII)
+_CLOCK = re.compile(r"(\d{1,9}):([0-5]\d):([0-5]\d(?:\.\d+)?)")
 
 
 def tidy(name: str) -> str:
@@ -95,7 +96,7 @@ def read_seconds(cells: pl.Series) -> Numbers:
 
 
 def _read_duration(cell: str, *, decimal_commas: bool) -> float | None:
-    if clock := re.fullmatch(r"(\d{1,9}):([0-5]\d):([0-5]\d(?:\.\d+)?)", tidy(cell)):
+    if clock := _CLOCK.fullmatch(cell) or _CLOCK.fullmatch(tidy(cell)):
         return int(clock[1]) * 3600 + int(clock[2]) * 60 + float(clock[3])
     return read_number(cell, decimal_commas=decimal_commas)
 

@@ -15,7 +15,8 @@ _UNITS = np.array([1e3, 1, 1e-3, 1e-6])
 def from_digits(column: pl.Series) -> Times:
     """Numbers written as text, which a spreadsheet may have grouped in thousands."""
     numbers = column.cast(pl.Int64, strict=False).cast(pl.Float64)
-    if numbers.null_count():
+    # A column of clock times holds no number, and is spared the slow search for one.
+    if numbers.null_count() and not column.str.contains(":", literal=True).all():
         text = column.str.strip_chars()
         grouped = text.str.contains(r"^\d{1,3}([,. '\x{a0}\x{202f}]\d{3}){3,}$")
         digits = text.str.replace_all(r"\D", "").zip_with(grouped, text.str.replace(",", "."))

@@ -18,8 +18,9 @@ _ROWS_TO_NAME = 3
 
 def check_plausible(track: Track, *, clock: Clock, given: Events) -> None:
     """The error may be logged, so it names rows by their place in `given`. See `frames.explain`."""
-    has_runs = len(track.layout.screen_off_runs.use) > 0
-    if not has_runs and track.findings.time_in_apps < _DAYS_IN_A_ROW * _FULL_DAY:
+    runs = track.layout.screen_off_runs
+    in_the_dark = (runs.end - runs.start).sum() if len(runs.use) else 0
+    if track.findings.time_in_apps + in_the_dark < _DAYS_IN_A_ROW * _FULL_DAY:
         return
     row, spans = _time_in_apps(track)
     if (spans.end - spans.start).sum() < _DAYS_IN_A_ROW * _FULL_DAY:

@@ -49,10 +49,12 @@ def _with_times_and_seconds(rows: pl.DataFrame) -> pl.DataFrame:
         duration = duration.str.replace(r"^(\d\d:\d\d)$", "0:$1")
     # A spreadsheet may have given the date a midnight.
     date = pl.col("date").str.replace(r"[T ]0?0:00(:00)?(\.0+)?$", "")
+    values, unreadable = read_seconds(duration)
+    seconds = pl.Series(values, nan_to_null=True)
     return rows.with_columns(
         time=pl.concat_str(date, "time", separator=" "),
-        duration=duration,
-        seconds=pl.Series(read_seconds(duration).values, nan_to_null=True),
+        duration=duration if unreadable.any() else seconds,  # The text is needed only for an error.
+        seconds=seconds,
     )
 
 
