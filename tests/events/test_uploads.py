@@ -46,10 +46,10 @@ def uploaded(command, events, times, cursor=None, **options):
     return held, largest
 
 
-CASES = [("usage", {"by": "app"}), ("usage", {"by": "day"}), ("tasks", {}), ("sessions", {})]
+CASES = [("usage", {"by": "app"}), ("usage", {"by": "day"}), ("tasks", {})]
 
 
-@pytest.mark.parametrize(("command", "options"), CASES)
+@pytest.mark.parametrize(("command", "options"), [*CASES, ("sessions", {})])
 def test_regular_uploads_equal_one_call_and_stay_small(command, options):
     [events] = simulate(days=5, seed=3)
     step = 15 * MINUTE if command == "usage" else HOUR
@@ -171,3 +171,26 @@ def test_a_quiet_device_adds_the_same_coverage_in_uploads():
     times = [int(events.time[0]) + hour * HOUR for hour in (21, 25, 31)]
     held, _ = uploaded("usage", events, times, by="day")
     assert held.equals(LOCAL.usage(replace(events, as_of=times[-1]), by="day").table)
+
+
+@pytest.mark.parametrize("command", ["tasks", "sessions"])
+def test_a_device_that_was_dark_before_an_upload_stays_dark(command):
+    start = datetime(2024, 5, 6, tzinfo=UTC)
+    lines = [(0, "tablet", "screen_on", ""), (1, "tablet", "screen_off", "")]
+    for hour in (25, 28, 31):
+        lines += [
+            (60 * hour, "phone", "screen_on", ""),
+            (60 * hour, "phone", "app_open", "Maps"),
+            (60 * hour + 1, "phone", "screen_off", ""),
+        ]
+    lines += [(1_865, "tablet", "app_open", "Clock"), (1_870, "tablet", "app_close", "Clock")]
+    [events] = dayloom.read(
+        [
+            {"time": start + timedelta(minutes=at), "device": device, "event": event, "app": app}
+            for at, device, event, app in lines
+        ]
+    )
+    times = [int(events.time[0]) + minutes * MINUTE for minutes in (1_862, 1_880)]
+    held, largest = uploaded(command, events, times)
+    assert held.equals(LOCAL.run(command, replace(events, as_of=times[-1])).table)
+    assert largest < len(events)
