@@ -22,6 +22,20 @@ from dayloom.simulation.people import simulate
 from dayloom.training import demos
 
 SPANS = {"day": 1, "month": 36, "year": 360}
+NEED_ONLY_A_LOG = (
+    "usage",
+    "sessions",
+    "measures",
+    "usual",
+    "tasks",
+    "routines",
+    "routine-counts",
+    "habits",
+    "next-app",
+    "long-session",
+    "next-task",
+    "demographics",
+)
 
 
 @contextmanager
@@ -39,7 +53,7 @@ def served(*flags: str) -> Iterator[dayloom.Client]:
 
 
 def inputs(folder: Path) -> Iterator[tuple[str, str, Path, dict]]:
-    """Each command with its file and options, for each span."""
+    """Each case's name, span, file and options. A name's first word is the command."""
     for span, days in SPANS.items():
         [person] = simulate(days=days, seed=123)
         log, reports, patterns = (
@@ -51,8 +65,9 @@ def inputs(folder: Path) -> Iterator[tuple[str, str, Path, dict]]:
             {"user": person.user, "date": dates(observed), "stress": observed * 7 % 5 + 1}
         ).write_csv(reports)
         dayloom.Local().routines(person, min_days=1).table.select("pattern").write_csv(patterns)
-        for name in ("usage", "tasks", "routines", "next-app", "next-task", "demographics"):
+        for name in NEED_ONLY_A_LOG:
             yield name, span, log, {}
+        yield "next-app at unlock", span, log, {"at": "unlock"}
         yield "label", span, patterns, {}
         yield "stress", span, log, {"reports": reports}
         yield "time-killing", span, log, {}
@@ -71,7 +86,7 @@ def main(folder: Path) -> None:
     def through(client: dayloom.Client | dayloom.Local) -> None:
         for name, span, path, options in cases:
             data = path if name in ("label", "time-killing") else dayloom.read(path)
-            run = partial(client.run, name, data, **options)
+            run = partial(client.run, name.split()[0], data, **options)
             try:
                 seconds[name, span].append(
                     timed(run, 1 if name in ("stress", "time-killing") else 5)
@@ -91,9 +106,8 @@ def main(folder: Path) -> None:
             through(client)
     for name, span, path, options in cases:
         flags = [word for option, value in options.items() for word in (f"--{option}", value)]
-        run = partial(
-            subprocess.run, [DAYLOOM, name, path, *flags, "--format", "csv"], capture_output=True
-        )
+        words = [DAYLOOM, name.split()[0], path, *flags, "--format", "csv"]
+        run = partial(subprocess.run, words, capture_output=True)
         seconds[name, span].append(timed(run, 1))
 
     print(

@@ -8,6 +8,9 @@ from support import ROOT
 
 PLATFORM = ROOT / "services/dayloom"
 MAY_NAME_A_PLUGIN = ("report/", "cli/", "client/analyses.py", "v1/")
+# Other programs' files have a column called "usage", which is no mention of the plugin.
+FORMATS = PLATFORM / "events/data/formats"
+COLUMN_NAMES = {"usage"}
 
 
 def test_only_the_report_the_command_line_and_the_typed_methods_name_a_plugin():
@@ -17,8 +20,9 @@ def test_only_the_report_the_command_line_and_the_typed_methods_name_a_plugin():
     for file in PLATFORM.rglob("*.py"):
         if file.relative_to(PLATFORM).as_posix().startswith(MAY_NAME_A_PLUGIN):
             continue
+        forbidden = names - COLUMN_NAMES if file.is_relative_to(FORMATS) else names
         for node in ast.walk(ast.parse(file.read_text())):
-            is_name = isinstance(node, ast.Constant) and node.value in names
+            is_name = isinstance(node, ast.Constant) and node.value in forbidden
             is_import = isinstance(node, ast.ImportFrom) and node.module in protocols
             if is_name or is_import:
                 found.append(f"{file}:{node.lineno}")

@@ -22,7 +22,24 @@ from support import health, misbehave, rows, serving, tool, wait_for
 SEGMENT = "/dayloom.v1.SegmentationService/Segment"
 NOW = 1_714_996_800_000
 [PERSON] = simulate(days=4)
-COMMANDS = ("usage", "tasks", "routines", "next-app", "next-task")
+[SETTLED] = simulate(days=28, seed=7)  # Habits and usual ranges need weeks.
+COMMANDS = [
+    ("usage", PERSON, {}),
+    ("sessions", PERSON, {}),
+    ("measures", PERSON, {}),
+    ("usual", SETTLED, {}),
+    ("usual", SETTLED, {"replay": True}),
+    ("tasks", PERSON, {}),
+    ("routines", PERSON, {}),
+    ("routine-counts", PERSON, {}),
+    ("habits", SETTLED, {}),
+    ("next-app", PERSON, {}),
+    ("next-app", PERSON, {"at": "unlock"}),
+    ("next-app", PERSON, {"at": "unlock", "replay": True}),
+    ("long-session", PERSON, {}),
+    ("long-session", PERSON, {"replay": True}),
+    ("next-task", PERSON, {}),
+]
 
 
 @pytest.fixture(scope="module", params=["in process", pytest.param("ray", marks=pytest.mark.ray)])
@@ -51,9 +68,17 @@ def request_with(**changes):
     return SegmentRequest(events=events_pb2.Events(**fields))
 
 
-@pytest.mark.parametrize("command", COMMANDS)
-def test_a_server_answers_as_the_library_does(client, command):
-    assert client.run(command, PERSON).table.equals(dayloom.Local().run(command, PERSON).table)
+@pytest.mark.parametrize(
+    ("command", "person", "options"),
+    COMMANDS,
+    ids=[" ".join([command, *options]) for command, _, options in COMMANDS],
+)
+def test_a_server_answers_as_the_library_does(client, command, person, options):
+    here = dayloom.Local().run(command, person, **options)
+    there = client.run(command, person, **options)
+    assert here.table.height
+    assert there.table.equals(here.table)
+    assert there.notes == here.notes
 
 
 @pytest.mark.parametrize("export", ["app-usage-120-days.csv.gz", "dumpsys-usagestats.txt.gz"])
