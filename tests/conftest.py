@@ -12,7 +12,7 @@ from hypothesis import settings
 from dayloom.models import remote
 from dayloom.runtime import registry
 from dayloom.training import demos
-from support import ROOT, run, tool
+from support import ROOT, invoke, tool
 
 # The kernel puts its tunnel devices, switched off, in every network namespace.
 _IDLE_LINKS = {
@@ -84,7 +84,7 @@ def outside_plugins(tmp_path_factory):
 def simulated_log(tmp_path_factory):
     """A CSV of six simulated people over four days."""
     path = tmp_path_factory.mktemp("log") / "people.csv"
-    run("simulate", "--people", 6, "--days", 4, "--output", path)
+    invoke("simulate", "--people", 6, "--days", 4, "--output", path)
     return path
 
 

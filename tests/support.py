@@ -21,8 +21,10 @@ import polars as pl
 import pytest
 import yaml
 from grpc_health.v1 import health_pb2, health_pb2_grpc
+from typer.testing import CliRunner
 
 import dayloom
+from dayloom.cli.main import app
 
 ROOT = Path(__file__).parent.parent
 CHART = ROOT / "helm/dayloom"
@@ -41,10 +43,18 @@ def run(*arguments, status=0, env=None, **options):
     return done
 
 
-def rows(*arguments, **options):
-    """The table that a command prints."""
-    printed = json.loads(run(*arguments, "--format", "json", **options).stdout)
-    return pl.DataFrame(printed, infer_schema_length=None)
+def invoke(*arguments, status=0):
+    """Run a command in this process, which saves a second or more. An error is raised as it is."""
+    done = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+    assert done.exit_code == status, done.output
+    return done
+
+
+def rows(*arguments, env=None):
+    """The table that a command prints. With `env`, the command gets a process of its own."""
+    arguments = (*arguments, "--format", "json")
+    done = run(*arguments, env=env) if env else invoke(*arguments)
+    return pl.DataFrame(json.loads(done.stdout), infer_schema_length=None)
 
 
 def events(*lines, start=NOON, **options):

@@ -5,19 +5,16 @@ from datetime import datetime, timedelta
 
 import polars as pl
 import pytest
-from typer.testing import CliRunner
 
-from dayloom.cli.main import app
 from dayloom.events.frames import own_table
 from dayloom.simulation.people import simulate
+from support import invoke
 
 START = datetime(2024, 5, 6)
 
 
 def check(*arguments, status=0):
-    result = CliRunner().invoke(app, ["check", *map(str, arguments)], catch_exceptions=False)
-    assert result.exit_code == status, result.output
-    return result.stdout
+    return invoke("check", *arguments, status=status).stdout
 
 
 def rows(*arguments, status=0):

@@ -15,7 +15,7 @@ from dayloom.plugin import Model
 from dayloom.runtime import registry
 from dayloom.simulation.people import simulate
 from dayloom.training.runs import Run
-from support import ROOT, rows, run
+from support import ROOT, invoke, rows
 
 SEGMENTATION = registry.plugin("segmentation")
 IDS = ["patient-4711", "patient-4712", "patient-4713"]
@@ -66,7 +66,7 @@ def test_an_import_does_not_displace_the_model_in_use(home, tmp_path):
     stranger = replace(store.bundled(SEGMENTATION), version="29990101-newer")
     card = {name: value for name, value in stranger.card.items() if name != "compared_with"}
     (tmp_path / "model.zip").write_bytes(model_files.to_archive(replace(stranger, card=card)))
-    assert "was not compared" in run("models", "import", tmp_path / "model.zip").stderr
+    assert "was not compared" in invoke("models", "import", tmp_path / "model.zip").stderr
     assert store.default_version(SEGMENTATION) == "bundled"
 
 

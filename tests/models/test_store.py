@@ -12,7 +12,7 @@ from dayloom.errors import ModelError
 from dayloom.models import model_files, store
 from dayloom.plugin import Model
 from dayloom.runtime import registry
-from support import rows, run
+from support import invoke, rows, run
 
 PLUGIN = registry.plugin("segmentation")
 
@@ -31,7 +31,7 @@ def test_training_stores_a_card_that_bentoml_lists(home, simulated_log):
     assert card["calibration"]
     assert all(each["low"] <= each["value"] <= each["high"] for each in card["metrics"])
     assert "45 s time-out" in done.stdout
-    assert "by person" in run("models", "show", f"segmentation:{version}").stdout
+    assert "by person" in invoke("models", "show", f"segmentation:{version}").stdout
 
     env = os.environ | {"BENTOML_HOME": str(home), "BENTOML_DO_NOT_TRACK": "True"}
     command = [Path(sys.executable).with_name("bentoml"), "models", "list", "-o", "json"]
@@ -52,7 +52,7 @@ def test_which_model_serves(home):
     assert store.default_version(PLUGIN) == "bundled"
     stored("2-real"), stored("3-real")
     assert store.resolve(PLUGIN).version == "3-real"
-    run("models", "pin", "segmentation:2-real")
+    invoke("models", "pin", "segmentation:2-real")
     assert store.resolve(PLUGIN).version == "2-real"
     assert rows("models", "list", "segmentation")["state"].to_list() == [
         "bundled",
@@ -61,15 +61,15 @@ def test_which_model_serves(home):
         "",
     ]
     assert "pinned" in run("models", "delete", "segmentation:2-real", status=2).stderr
-    run("models", "unpin", "segmentation")
-    run("models", "delete", "segmentation:3-real")
+    invoke("models", "unpin", "segmentation")
+    invoke("models", "delete", "segmentation:3-real")
     assert store.resolve(PLUGIN).version == "2-real"
 
 
 def test_an_export_carries_its_upstream_models_to_another_store(home, tmp_path):
     upstream = {"segmentation": replace(store.bundled(PLUGIN), version="older")}
     store.save(Model("next-task", "v1", "real", {"types.json": b"{}"}, upstream, {"data": "some"}))
-    run("models", "export", "next-task:v1", tmp_path / "model.zip")
+    invoke("models", "export", "next-task:v1", tmp_path / "model.zip")
     run("models", "import", tmp_path / "model.zip", env={"DAYLOOM_HOME": str(tmp_path / "other")})
     model = model_files.read_folder(tmp_path / "other/models/dayloom-next-task/v1", "it")
     assert model.upstream["segmentation"].version == "older"

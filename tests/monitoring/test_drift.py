@@ -19,7 +19,7 @@ from dayloom.runtime import registry
 from dayloom.runtime.hosting import Call, Host
 from dayloom.simulation.people import live, random_person, simulate
 from dayloom.v1.segmentation_pb2 import SegmentRequest, SegmentResponse
-from support import run, serving
+from support import invoke, run, serving
 
 PLUGIN = registry.plugin("segmentation")
 
@@ -125,7 +125,7 @@ def test_sampled_traffic_becomes_a_report_with_metrics_and_a_status(tmp_path, br
     assert not expired.exists()
 
     # The bundled model's reference is of real phones in 2014, so simulated people differ from it.
-    run("drift", "segmentation", "--location", samples, "--output", reports, status=3)
+    invoke("drift", "segmentation", "--location", samples, "--output", reports, status=3)
     summary = json.loads((reports / "segmentation.json").read_text())
     assert {"ks", "psi", "js"} <= summary["features"][0].keys()
     assert summary["unknown_app_share"]["current"] < summary["unknown_app_share"]["reference"]

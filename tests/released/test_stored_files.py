@@ -19,7 +19,7 @@ from dayloom.v1 import (
     time_killing_pb2,
     usage_pb2,
 )
-from support import rows, run, serving
+from support import invoke, rows, serving
 
 STORED = Path(__file__).parent / "format-1"
 
@@ -89,7 +89,7 @@ def test_every_stored_model_is_listed_and_in_use(released_home):
 
 
 def test_an_exported_model_imports_and_answers(home):
-    run("models", "import", STORED / "typed-tasks.zip")
+    invoke("models", "import", STORED / "typed-tasks.zip")
     [version] = rows("models", "list", "next-task")["version"]
     request = next_task_pb2.PredictNextTaskRequest(task_types=["shop", "pay", "chat", "shop"])
     local = dayloom.Local({"next-task": version})
@@ -113,5 +113,5 @@ def test_a_stored_key_opens_its_scopes_and_no_others(released_home):
 def test_stored_samples_are_compared_with_a_stored_reference(released_home, tmp_path):
     samples = shutil.copytree(STORED / "samples", tmp_path / "samples")
     window = ("--until", "2027-01-05", "--hours", 24)
-    run("drift", "segmentation", "--location", samples, *window, "--output", tmp_path)
+    invoke("drift", "segmentation", "--location", samples, *window, "--output", tmp_path)
     assert json.loads((tmp_path / "segmentation.json").read_text())["current_rows"] == 60

@@ -17,7 +17,7 @@ from dayloom.events.frames import own_table
 from dayloom.tables import source
 from dayloom.tables.iso import parse_iso
 from dayloom.tables.written_times import UNREADABLE
-from support import run
+from support import invoke, run
 
 TIMES = [
     datetime(2024, 3, 4, 9, 5, 7),
@@ -80,7 +80,7 @@ def test_any_way_of_saving_gives_the_clean_result(
 def test_what_convert_writes_reads_back(tmp_path, name):
     clean = pl.DataFrame(CLEAN, ["time", "app", "duration"], orient="row")
     clean.write_csv(tmp_path / "in.csv")
-    run("convert", tmp_path / "in.csv", "--output", tmp_path / name)
+    invoke("convert", tmp_path / "in.csv", "--output", tmp_path / name)
     assert contents(tmp_path / name) == CLEAN
     if name == "log.csv":
         assert ",'=1+1," in (tmp_path / name).read_text()

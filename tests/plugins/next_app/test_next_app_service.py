@@ -14,7 +14,7 @@ from dayloom.v1 import next_app_pb2 as pb
 from dayloom_next_app import PLUGIN
 from dayloom_next_app.model.predictor import ARRAYS_FILE
 from dayloom_next_app.service import NextApp
-from support import events, rows, run, serving
+from support import events, invoke, rows, serving
 
 local = dayloom.Local()
 (WEEK,) = simulate(days=7)
@@ -160,8 +160,8 @@ def test_as_of_leaves_out_what_came_later():
 
 def test_the_command_on_a_log_with_no_switch(tmp_path):
     (log := tmp_path / "log.csv").write_text("time,app\n2024-05-06T12:00:00,Gmail\n")
-    assert "the population's answer is" in run("next-app", log).stderr
-    replayed = run("next-app", log, "--replay", "--format", "json")
+    assert "the population's answer is" in invoke("next-app", log).stderr
+    replayed = invoke("next-app", log, "--replay", "--format", "json")
     assert replayed.stdout.strip() == "[]"
     assert "no switch" in replayed.stderr
 

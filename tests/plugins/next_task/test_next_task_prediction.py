@@ -22,7 +22,7 @@ from dayloom.simulation.people import simulate
 from dayloom.training.runs import Run
 from dayloom.v1 import next_task_pb2 as pb
 from dayloom_next_task.forecaster import Forecaster
-from support import events, rows, run, serving
+from support import events, invoke, rows, serving
 
 UNTRAINED = dayloom.Local({"next-task": "rules"})
 CYCLE = ["plan", "shop", "pay", "track", "review", "rest"]
@@ -267,7 +267,7 @@ def test_a_table_keeps_people_apart_under_any_name_for_the_user(column):
 def test_the_command_trains_and_then_uses_the_model(home, tmp_path):
     file = tmp_path / "typed.csv"
     typed_table(**{f"u{n}": CYCLE * 3 for n in range(20)}).write_csv(file)
-    assert "most frequent" in run("train", "next-task", file).stdout
+    assert "most frequent" in invoke("train", "next-task", file).stdout
     replay = rows("next-task", file, "--replay")
     assert replay.columns[:4] == ["user", "position", "task_type", "predicted"]
     assert (replay["predicted"].list.first() == replay["task_type"]).all()

@@ -16,7 +16,7 @@ from dayloom.training.runs import Run
 from dayloom.v1 import stress_pb2 as v1
 from dayloom_stress.demo import demo, simulate_stress
 from dayloom_stress.model.files import read_model
-from support import events, rows, run
+from support import events, invoke, rows
 
 local = Local()
 DAY = 86_400
@@ -218,7 +218,9 @@ def test_a_shared_model_that_did_not_beat_the_base_rate_is_not_used(prepared):
 def test_studentlife(public_data):
     folder = public_data / "studentlife"
     log, zone = folder / "app_usage", ("--time-zone", "America/New_York")
-    done = run("evaluate", "stress", log, "--reports", folder / "Stress", *zone, "--format", "json")
+    done = invoke(
+        "evaluate", "stress", log, "--reports", folder / "Stress", *zone, "--format", "json"
+    )
     ratios = {
         m["system"]: m["value"] for m in json.loads(done.stdout) if m["name"] == "Brier ratio"
     }
