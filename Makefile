@@ -27,7 +27,7 @@ install: .venv/installed
 	touch $@
 
 test: .venv/developing
-	$(ISOLATE) pytest --numprocesses 2 --dist loadfile --ignore tests/cluster $(ARGS)
+	$(ISOLATE) pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder --ignore tests/cluster $(ARGS)
 
 # On the one-node cluster that KUBECONFIG names, which must hold IMAGE and IMAGE-small.
 IMAGE ?= dayloom:0.1.0

@@ -28,10 +28,26 @@ _IDLE_LINKS = {
     "ip6gre0",
 }
 
+# These start first, so that neither worker is left with a slow file at the end.
+_SLOW_FILES = {
+    "test_docs.py",
+    "test_contract.py",
+    "test_examples.py",
+    "test_tuning.py",
+    "test_batch.py",
+    "test_bento.py",
+    "test_trainer_contract.py",
+    "test_segmentation.py",
+}
+
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=150, database=None
 )
 settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: item.path.name not in _SLOW_FILES)
 
 
 def pytest_runtest_setup(item):

@@ -65,8 +65,10 @@ def test_reports_as_people_save_them(tmp_path):
     )
     answer = local.stress(THREE_DAYS, reports=path)
     assert answer.table["stressed"].to_list() == [True, None, False]
-    assert "2 reports have no stress value" in answer.notes[0]
-    assert "1 report(s) match no day" in answer.notes[1]
+    blank, gaps, unmatched = answer.notes[:3]
+    assert "2 reports have no stress value" in blank
+    assert gaps == "gaps in the log, counted as neither use nor coverage: 2"
+    assert "1 report(s) match no day" in unmatched
 
 
 @pytest.mark.parametrize("blank", ["#N/A", "n/a", "NA"])
