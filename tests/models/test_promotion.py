@@ -13,6 +13,7 @@ from dayloom.models import model_files, store
 from dayloom.models.promotion import IN_USE, objection, store_new_model
 from dayloom.plugin import Model
 from dayloom.runtime import registry
+from dayloom.runtime.trainers import trainer_class
 from dayloom.simulation.people import simulate
 from dayloom.training.runs import Run
 from support import ROOT, invoke, rows
@@ -31,6 +32,8 @@ def study(tmp_path_factory):
 
 
 def trained(files, plugin=SEGMENTATION, **params):
+    if plugin is SEGMENTATION:  # With every setting given, no time goes on choosing them.
+        params = trainer_class(plugin).defaults | params
     return Run.prepare(plugin, Data(files), params).train()
 
 
@@ -51,7 +54,7 @@ def test_a_better_model_takes_over_and_a_worse_one_does_not(home, study):
 
 
 def test_a_bundled_card_names_no_model_in_use(home, study, tmp_path):
-    run("train", "next-task", *study, "--bundle", tmp_path / "bundle")
+    invoke("train", "next-task", *study, "--bundle", tmp_path / "bundle")
     for card in (tmp_path / "bundle/card.json", *ROOT.glob("plugins/**/card.json")):
         assert IN_USE not in card.read_text()
         assert "compared_with" not in card.read_text()

@@ -15,6 +15,8 @@ from dayloom.runtime import registry
 from support import invoke, rows, run
 
 PLUGIN = registry.plugin("segmentation")
+# Training still chooses how to link, but fits one classifier in each inner fold, not six.
+ONE_CLASSIFIER = ("--set=inverse_penalty=0.1", "--set=nearness=0.5")
 
 
 def stored(version, **changes):
@@ -24,7 +26,7 @@ def stored(version, **changes):
 
 
 def test_training_stores_a_card_that_bentoml_lists(home, simulated_log):
-    done = run("train", "segmentation", simulated_log, "--set", "link_threshold=0.5")
+    done = run("train", "segmentation", simulated_log, *ONE_CLASSIFIER, "--set=link_threshold=0.5")
     [version] = store.versions("segmentation")
     card = store.card("segmentation", version)
     assert (card["trained_on"], card["params"]["link_threshold"]) == ("simulated", 0.5)
@@ -128,7 +130,8 @@ def test_training_and_the_help_load_nothing_heavy_that_they_do_not_need(home, si
         return {line.rpartition("|")[2].strip() for line in lines}
 
     assert not {"numpy", "polars", "grpc"} & imported("--help")
-    assert not {"ray", "torch", "evidently"} & imported("evaluate", "segmentation", simulated_log)
+    evaluating = imported("evaluate", "segmentation", simulated_log, *ONE_CLASSIFIER)
+    assert not {"ray", "torch", "evidently"} & evaluating
     assert not {"sklearn", "xgboost", "bentoml", "torch", "ray", "pandas"} & imported(
         "next-app", simulated_log
     )
