@@ -1,6 +1,7 @@
 """The Ray Serve back end: one autoscaled deployment for each plugin."""
 
 import asyncio
+import logging
 import secrets
 import time
 from collections.abc import Sequence
@@ -12,17 +13,21 @@ from ray import serve
 from ray.exceptions import RayError, RayTaskError
 from ray.serve.exceptions import RayServeException
 
+from dayloom.errors import DayloomError
 from dayloom.models import remote
 from dayloom.plugin import Model, Plugin
 from dayloom.runtime import registry
-from dayloom.runtime.hosting import Call, Reply
+from dayloom.runtime.hosting import Call, Reply, log_crash
 from dayloom.serving.backends.base import WorkerLostError
 from dayloom.serving.backends.in_process import InProcess
 from dayloom.serving.settings import Settings
-from dayloom.serving.telemetry import log_as_json
+from dayloom.serving.telemetry import MODEL_LOAD_FAILED, log_as_json
+
+log = logging.getLogger(__name__)
 
 BACKLOG_BATCHES = 4
 _FORGET_REPLICA_SECONDS = 5.0  # A replica that has not answered for this long is taken to be gone.
+_LOAD_AGAIN_SECONDS = 30.0
 _CANCEL_SECONDS = 0.25  # Replicas are told of cancelled calls this often, while any still run.
 
 
@@ -35,9 +40,39 @@ class PluginReplica:
         self._id = secrets.token_hex(4)
         self._backend: InProcess | None = None
         self._running: dict[object, float] = {}  # When each batch under way started.
+        self._retry: asyncio.Task[None] | None = None  # Set while a chosen model will not load.
 
     async def reconfigure(self, config: dict[str, Any]) -> None:
         """Change the model's version. The old one answers until the new one is warm."""
+        if self._retry:
+            self._retry.cancel()
+            self._retry = None
+        if self._backend is None:
+            await self._load(config)
+        elif not await self._try_to_load(config):
+            # Serve would stop this replica if the error reached it.
+            self._retry = asyncio.create_task(self._keep_trying(config))
+
+    async def _keep_trying(self, config: dict[str, Any]) -> None:
+        """The store may come back, or the model be exported later."""
+        while True:
+            await asyncio.sleep(_LOAD_AGAIN_SECONDS)
+            if await self._try_to_load(config):
+                self._retry = None
+                return
+
+    async def _try_to_load(self, config: dict[str, Any]) -> bool:
+        try:
+            await self._load(config)
+        except DayloomError as error:
+            log.error("%s keeps its earlier model, as %s", self._plugin.name, error)
+            return False
+        except Exception as error:
+            log_crash(error, plugin=self._plugin.name)
+            return False
+        return True
+
+    async def _load(self, config: dict[str, Any]) -> None:
         model = await asyncio.to_thread(
             self._model, config.get("version"), config.get("others", {})
         )
@@ -56,8 +91,12 @@ class PluginReplica:
             versions[self._plugin.name] = version
         return remote.choose(self._plugin, versions, self._settings.model_source)
 
-    async def __call__(self, calls: list[tuple[Any, ...]]) -> tuple[str, bool, list[Any]]:
-        """Answer a batch. Returns this replica's id, whether it has a model, and the replies."""
+    async def __call__(self, calls: list[tuple[Any, ...]]) -> tuple[str, bool, bool, list[Any]]:
+        """Answer a batch.
+
+        Returns this replica's id, whether it has a model, whether the one chosen failed to load,
+        and the replies.
+        """
         assert self._backend is not None
         batch = object()
         self._running[batch] = time.monotonic()
@@ -65,8 +104,9 @@ class PluginReplica:
             replies = await self._backend.answer([Call._make(call) for call in calls])
         finally:
             del self._running[batch]
+        load_failed = self._retry is not None
         # Plain tuples pickle several times faster than named ones.
-        return self._id, self._backend.ready, [tuple(reply) for reply in replies]
+        return self._id, self._backend.ready, load_failed, [tuple(reply) for reply in replies]
 
     async def cancel(self, request_ids: list[str]) -> None:
         assert self._backend is not None
@@ -116,6 +156,7 @@ class OnRay:
 
     def __init__(self, handle: Any) -> None:
         self._given = handle
+        self._load_failed = MODEL_LOAD_FAILED.labels(handle.deployment_name)
         self._heard_from: dict[str, float] = {}  # When each replica last answered.
         self._under_way: dict[object, Sequence[Call]] = {}
         self._cancelled: set[str] = set()
@@ -136,14 +177,15 @@ class OnRay:
         batch = object()
         self._under_way[batch] = calls
         try:
-            replica, ready, replies = await self._handle.remote([tuple(call) for call in calls])
+            answer = await self._handle.remote([tuple(call) for call in calls])
         except RayTaskError:
             raise  # The replica's own code raised this, so the replica is still there.
         except (RayError, RayServeException, OSError) as error:
             raise WorkerLostError("the plugin's worker was lost; retry") from error
         finally:
             del self._under_way[batch]
-        self.ready = ready
+        replica, self.ready, load_failed, replies = answer
+        self._load_failed.set(load_failed)
         self._note_answer_from(replica)
         return [Reply._make(reply) for reply in replies]
 
