@@ -55,7 +55,7 @@ env:
 
 {{/*
 A deleted pod serves on until the Service has dropped it, and its connections have reached the age
-in files/environment.yaml. By then every client has moved, and no call meets a closing socket.
+in files/environment.yaml. By then every client has moved to another pod.
 */}}
 {{- define "dayloom.linger" -}}
 lifecycle:
