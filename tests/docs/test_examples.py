@@ -15,8 +15,10 @@ def test_the_example_plugin_trains_and_is_monitored(home, simulated_log, outside
     assert "output.probability" in {feature["name"] for feature in features}
 
 
-def test_the_demo_shows_every_plugin_and_leaves_the_store_alone(home):
-    shown = run("demo", "--all").stdout
+def test_the_demo_shows_every_plugin_and_leaves_the_store_alone(home, tmp_path):
+    shown = run("demo", "--all", cwd=tmp_path).stdout
+    assert "Most used apps" in shown
+    assert (tmp_path / "demo-report.html").exists()
     for title in ("latest tasks", "Routines", "usage", "label", "next-app", "next-task"):
         assert title in shown
     for title in ("stress", "time-killing", "demographics"):

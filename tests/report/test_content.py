@@ -98,7 +98,7 @@ def test_the_figures_are_those_of_the_commands():
 def test_missing_days_bring_a_warning_and_a_stray_date_does_not_fill_the_calendar():
     person = page_of(events(*((day * 24 * HOUR, "app_open", "A") for day in (0, 1, 20))))
     assert "21 days" in person["quality"]["gaps"][0]
-    assert len(calendar([date(2001, 1, 1), date(2024, 5, 6), date(2024, 5, 8)])) == 34
+    assert len(calendar([date(2001, 1, 1), date(2024, 5, 6), date(2024, 5, 8)])) == 10
 
 
 def test_a_server_gives_the_sections_that_it_has_plugins_for():

@@ -93,7 +93,7 @@ def as_page(
             (MEASURES[name][0], value, MEASURES[name][1]) for name, value in overall(drift).items()
         ],
     )
-    head = f"{_HEAD}<title>Drift of {html.escape(drift.plugin)}: {drift.status}</title>"
+    head = f"{_HEAD}<title>Drift report for {html.escape(drift.plugin)}</title>"
     if not plotted:
         return f'<!doctype html><html lang="en">{head}{lead}</html>'
     before, after = with_common_categories(before, after)

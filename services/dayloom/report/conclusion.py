@@ -27,9 +27,12 @@ def conclusion(card: Mapping[str, Any]) -> list[str]:
             f"The difference is {value:+.3f}. It has no paired interval, so it may be chance."
         )
     else:
+        groups = f"{found['groups']:,} people"
+        if not str(card.get("data")).startswith(groups):
+            groups += " or days"
         evidence = (
             f"The difference is {value:+.3f}, with a paired 95% interval of {low:+.3f} to "
-            f"{high:+.3f}, from resampling the same {found['groups']:,} people or days for both."
+            f"{high:+.3f}, from resampling the same {groups} for both."
         )
         if low <= 0 <= high:
             verdict = "The model is not clearly better or worse than the best baseline."

@@ -77,7 +77,7 @@ def _person(inquiry: Inquiry) -> Content:
     person = inquiry.person
     timeline = Timeline(person)
     days = Days.of(inquiry)
-    content = _usage(inquiry, days) if days else {"headline": None}
+    content: Content = _usage(inquiry, days) if days else {"headline": None}
     sessions = inquiry.timed_table("sessions")
     uses = None
     if len(timeline.uses.app):

@@ -20,7 +20,8 @@ NAMES = {
 }
 _MEASURES = (*NAMES, "unlocks", "night_seconds", "logged_hours")
 _KNOWN_SHARE = 0.5  # Of the days, for a measure to lead.
-_LONGEST_GAP_DRAWN = 31  # Days.
+_LONGEST_GAP_DRAWN = 366  # Days.
+_SHORTENED_GAP = 7
 
 
 @dataclass(frozen=True)
@@ -72,10 +73,12 @@ class Days:
 
 
 def calendar(dates: Iterable[date]) -> list[str]:
-    """These dates and those between. A long gap is cut short, or one stray date would fill it."""
+    """These dates and those between. A gap of years is cut short, or a stray date fills it."""
     known = sorted(set(dates))
     every = []
     for earlier, later in pairwise(known):
-        length = min((later - earlier).days, _LONGEST_GAP_DRAWN)
+        length = (later - earlier).days
+        if length > _LONGEST_GAP_DRAWN:
+            length = _SHORTENED_GAP
         every += [earlier + timedelta(days=offset) for offset in range(length)]
     return [each.isoformat() for each in [*every, *known[-1:]]]

@@ -38,6 +38,8 @@ def duration(seconds: float) -> str:
 
 def counted(count: float, noun: str) -> str:
     """Such as "1 day" or "1,200 days"."""
+    if 0 < count < 0.05:
+        return f"under 0.1 {noun}s"
     number = f"{count:.1f}" if 0 < count < 0.95 else f"{count:,.0f}"
     return f"{number} {noun}" if number == "1" else f"{number} {noun}s"
 

@@ -29,7 +29,7 @@ def trend(days: Days, usual: pl.DataFrame | None) -> Content:
         return {"verdict": "Too early to say", "text": "A trend takes about two weeks of data."}
     row = rows[0]
     recent, earlier = (wording.amount(days.measure, row[key]) for key in ("recent", "earlier"))
-    text = f"{recent} a day since {wording.day(row['since'])}, against {earlier} before."
+    text = f"{recent} a day since {wording.day(row['since'])}, against {earlier} before then."
     if row["trend"] == "steady":
         text += " Days vary enough for that to be chance."
     return {"verdict": _VERDICTS[row["trend"]], "text": text}

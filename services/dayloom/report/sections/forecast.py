@@ -32,8 +32,8 @@ def likely_next(
     if habits:
         lines += [f"Due soon: {each['sentence']}" for each in habits["items"] if each["due"]]
     return {
-        "summary": "The app that is likely to be opened first at the next unlock, as of "
-        f"{wording.day(time)} at {time:%H:%M}.",
+        "summary": "The likeliest first app, if the phone is unlocked just after "
+        f"{time:%H:%M} on {wording.day(time)}, where the log ends.",
         "basis": _BASES.get(row["basis"], ""),
         "apps": [
             {"name": wording.title(app), "value": chance, "text": wording.percent(chance)}

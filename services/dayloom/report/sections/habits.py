@@ -12,6 +12,7 @@ from dayloom.report.analyser import Content, Inquiry, with_days
 from dayloom.v1 import routines_pb2 as v1
 
 _ROUTINES_SHOWN = 24
+_DAYS_THAT_SHOW_HABITS = 28
 _STATUSES = {v1.HABIT_STATUS_NEW: "New", v1.HABIT_STATUS_LAPSED: "Stopped"}
 
 
@@ -22,7 +23,9 @@ def habits(inquiry: Inquiry) -> Content | None:
     found = [_habit(habit) for habit in answer.response.habits]
     summary = "What recurs at the same time of day, more often than chance would explain."
     if not found:
-        summary = "No app keeps a clear time of day yet. Habits take two to four weeks to show."
+        summary = "No app keeps a clear time of day."
+        if answer.response.observed_days < _DAYS_THAT_SHOW_HABITS:
+            summary = "None so far. Habits take two to four weeks of data to show."
     return {"summary": summary, "items": found}
 
 
@@ -45,25 +48,27 @@ def routines(inquiry: Inquiry) -> list[Content] | None:
         events=encode(inquiry.person), with_occurrences=True, fold=True
     )
     mined = inquiry.client.call(request, v1.MineRoutinesResponse).routines
-    starts = {" > ".join(each.screens): each for each in mined}
-    shown: dict[tuple[str, str], Content] = {}
+    by_pattern = {" > ".join(each.screens): each for each in mined}
+    # Runs of different screens in the same apps would read alike, so the commonest stands for all.
+    distinct: dict[tuple[tuple[str, ...], str | None], Content] = {}
     for row in labelled.iter_rows(named=True):
-        routine = starts[row["pattern"]]
-        apps = (wording.title(screen.partition("/")[0]) for screen in routine.screens)
-        steps = " → ".join(app for app, _ in groupby(apps))
-        label = "" if row["label"] in (None, "Unknown task") else wording.everyday(row["label"])
-        # Runs of different screens in the same apps would read alike.
-        if (steps, label) not in shown:
-            hours = row["usual_hours"].replace("-", " and ")
-            shown[steps, label] = {
-                "steps": steps,
-                "label": label,
-                "detail": f"On {wording.counted(row['days'], 'day')}, most often between {hours}.",
-                "dates": _dates(inquiry.person, routine.starts_unix_ms[:]),
-            }
-        if len(shown) == _ROUTINES_SHOWN:
-            break
-    return list(shown.values())
+        screens = by_pattern[row["pattern"]].screens
+        titles = (wording.title(screen.partition("/")[0]) for screen in screens)
+        apps = tuple(app for app, _ in groupby(titles))
+        distinct.setdefault((apps, row["label"]), row | {"apps": apps})
+    # People know their moves between apps better than those within one.
+    rows = sorted(distinct.values(), key=lambda row: len(row["apps"]) == 1)[:_ROUTINES_SHOWN]
+    return [_routine(inquiry.person, row, by_pattern[row["pattern"]]) for row in rows]
+
+
+def _routine(person: Events, row: Content, routine: v1.Routine) -> Content:
+    hours = row["usual_hours"].replace("-", " and ")
+    return {
+        "steps": " → ".join(row["apps"]) if len(row["apps"]) > 1 else f"Within {row['apps'][0]}",
+        "label": "" if row["label"] in (None, "Unknown task") else wording.everyday(row["label"]),
+        "detail": f"On {wording.counted(row['days'], 'day')}, most often between {hours}.",
+        "dates": _dates(person, routine.starts_unix_ms[:]),
+    }
 
 
 def _dates(person: Events, times_unix_ms: list[int]) -> list[str]:

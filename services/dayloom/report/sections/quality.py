@@ -56,7 +56,7 @@ def quality(timeline: Timeline, days: Days | None, refused: Iterable[str]) -> Co
 
 
 def _coverage(span: int, *, logged: int, valid: int) -> str:
-    parts = [f"{valid:,} with enough data"]
+    parts = [f"{valid:,} with enough data"] if valid else []
     if logged > valid:
         parts.append(f"{logged - valid:,} logged only in part")
     if span > logged:

@@ -55,6 +55,8 @@ def _starters(sessions: pl.DataFrame) -> list[Content]:
 def _main_app(session: Content, uses: pl.DataFrame | None) -> str:
     if uses is None:
         return ""
+    if session["uses"] == 0:
+        return ", with the screen on but no app open"
     end = session["time"] + timedelta(seconds=session["seconds"])
     within = uses.filter(pl.col("time").is_between(session["time"], end), pl.col("seconds") > 0)
     if within.is_empty():

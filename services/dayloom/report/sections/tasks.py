@@ -104,7 +104,7 @@ def latest_tasks(uses: pl.DataFrame | None) -> list[Content]:
 def task_types(types: pl.DataFrame | None) -> list[Content]:
     if types is None:
         return []
-    commonest = types.filter(pl.col("count") > 0).sort("count", descending=True)
+    commonest = types.filter(pl.col("count") > 1).sort("count", descending=True)
     return [
         {
             "name": wording.everyday(row["task_type"]),

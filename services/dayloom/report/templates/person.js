@@ -69,14 +69,17 @@ function habitsSection(person) {
 
 function routinesSection(person) {
   if (!person.routines) return null;
-  const items = person.routines.map(({ steps, label, detail, dates }) => make("div.item", [
+  const item = ({ steps, label, detail, dates }) => make("div.item", [
     make("b", steps),
     make("div.faint", [label && `${label}. `, detail]),
     occurrences(person, dates),
-  ]));
-  const rest = items.slice(ROUTINES_AT_FIRST);
+  ]);
+  // A year of strips is slow to draw, so the rest wait until they are asked for.
+  const rest = person.routines.slice(ROUTINES_AT_FIRST);
+  const more = folded(`${rest.length} more`, []);
+  more.addEventListener("toggle", () => more.append(...rest.map(item)), { once: true });
   return section("Routines", faint("Steps that follow each other on many days. Those days are blue."),
-    items.slice(0, ROUTINES_AT_FIRST), rest.length > 0 && folded(`${rest.length} more`, rest));
+    person.routines.slice(0, ROUTINES_AT_FIRST).map(item), rest.length > 0 && more);
 }
 
 function longSessionsSection(person) {
