@@ -2,23 +2,31 @@
 
 const DATE_LABELS = 8;
 
-function spellDate(date, parts) {
-  const options = { timeZone: "UTC", day: "numeric", month: "short", ...parts };
+function dateSpeller(parts) {
+  const format = new Intl.DateTimeFormat("en-GB", { timeZone: "UTC", day: "numeric", month: "short", ...parts });
   // Of all the months, British English gives only this one four letters.
-  return new Date(date).toLocaleDateString("en-GB", options).replace(/Sept\b/, "Sep");
+  return (date) => format.format(new Date(date)).replace(/Sept\b/, "Sep");
 }
 
-const longDate = (date) => spellDate(date, { weekday: "short", year: "numeric" });
+const shortDate = dateSpeller({});
+const longDate = dateSpeller({ weekday: "short", year: "numeric" });
+const fullDate = dateSpeller({ weekday: "long", month: "long", year: "numeric" });
+
+// Under the middle of its slot, unless that would run off the chart.
+function labelPlace(slot, slots) {
+  const centre = (slot + 0.5) / slots;
+  if (centre < 0.04) return { x: across(slot / slots), "text-anchor": "start" };
+  if (centre > 0.96) return { x: across((slot + 1) / slots), "text-anchor": "end" };
+  return { x: across(centre), "text-anchor": "middle" };
+}
 
 function dateLabels(calendar, y) {
   const step = Math.ceil(calendar.length / DATE_LABELS);
   return calendar.map((date, slot) => {
     if (slot % step) return null;
-    const centre = (slot + 0.5) / calendar.length;
-    const anchor = centre < 0.04 ? "start" : centre > 0.96 ? "end" : "middle";
     const everySecond = (slot / step) % 2 === 1 && calendar.length > 4;
-    const place = { x: across(centre), y, "text-anchor": anchor };
-    return shape(everySecond ? "text.wide-only" : "text", place, spellDate(date));
+    const place = { ...labelPlace(slot, calendar.length), y };
+    return shape(everySecond ? "text.wide-only" : "text", place, shortDate(date));
   });
 }
 

@@ -73,7 +73,7 @@ class DayChart {
     this.day = this.charts.days[date];
     this.chosenBar = -1;
     this.picker.value = date;
-    this.heading.textContent = spellDate(date, { weekday: "long", month: "long", year: "numeric" });
+    this.heading.textContent = fullDate(date);
     this.names.replaceChildren(...this.day.names.map((name) => make("div.name", name, { title: name })));
     this.draw();
     this.zoomTo(1);
