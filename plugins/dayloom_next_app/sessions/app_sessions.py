@@ -83,7 +83,7 @@ class AppSessions:
         self.now = timeline.now
         self.rows = _find_sessions(
             _UseColumns(row=uses.row, app=uses.app, start=uses.start, end=uses.end),
-            use_session=uses.session,
+            use_session=_session_of_each_use(timeline),
             now=self.now,
         )
         if lengths_from is not None:
@@ -120,6 +120,17 @@ class AppSessions:
             return False
         last_use_end = timeline.uses.end[-1]
         return bool(screen_on.start[-1] <= last_use_end and screen_on.end[-1] >= timeline.now)
+
+
+def _session_of_each_use(timeline: Timeline) -> Ints:
+    """With no screen events, a covered use holds its session together for its stated duration."""
+    uses = timeline.uses
+    if timeline.has_screen_events:
+        return uses.session
+    reach = np.maximum.accumulate(uses.start + timeline.events.duration[uses.row])
+    is_first = timeline.starts_session.copy()
+    is_first[1:] &= uses.start[1:] > reach[:-1] + SESSION_GAP
+    return (np.cumsum(is_first) - 1).astype(np.int32)
 
 
 def ends_at_unlock(timeline: Timeline) -> bool:

@@ -34,6 +34,7 @@ def outcomes(predictor: Predictor, placement: Placement, *, first_use: int) -> p
 def _first_apps(predictor: Predictor, placement: Placement, sessions: AppSessions) -> pl.DataFrame:
     """Each system's column holds the place, from 0, at which it ranked the true app."""
     timeline, past = sessions.timeline, sessions.rows[:-1]
+    is_first = np.isin(np.arange(len(timeline.uses.app)), past["use"])
     candidates = predictor.candidates(placement.person)
     ranking = predictor.rank_first_apps(
         placement, candidates, sessions, asked=slice(-1), limit=max(_TOPS)
@@ -45,7 +46,7 @@ def _first_apps(predictor: Predictor, placement: Placement, sessions: AppSession
             "on_lock_screen": past["on_lock_screen"].copy(),
             "probability": ranking.probability[:, 0],
             MODEL: baselines.place_of(past["app"], ranked=ranking.app),
-            **baselines.first_app_places(timeline.uses.app, is_first=timeline.starts_session),
+            **baselines.first_app_places(timeline.uses.app, is_first=is_first),
         }
     )
 

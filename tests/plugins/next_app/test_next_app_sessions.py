@@ -69,7 +69,7 @@ def assert_served_alike(log, every=1):
     assert len(timeline.events) == len(timeline.logged_events)  # Only what a phone could send.
     first_apps = local.next_app(log, replay=True, at="unlock").table
     lengths = local.long_session(log, replay=True).table
-    first_rows = timeline.uses.row[timeline.starts_session]
+    first_rows = timeline.uses.row[AppSessions(timeline).rows["use"][:-1]]
     assert len(first_rows) == len(first_apps) == len(lengths)
     for session in range(0, len(first_rows), every):
         row = first_rows[session]
@@ -104,6 +104,14 @@ def test_a_replay_says_what_serving_would_have_despite_faults(fault, seed):
 def test_a_replay_says_what_serving_would_have_on_real_phones(phone, public_data):
     (log,) = dayloom.read(public_data / f"phones/{phone}.csv.gz")
     assert_served_alike(Timeline(log).logged_events.take(slice(3_000)), every=7)
+
+
+def test_a_stated_duration_holds_a_session_together_without_screen_events():
+    opens = [(0, "YouTube", 900), (10, "WhatsApp", 5), (600, "Gmail", 5), (2_000, "Maps", 5)]
+    log = events(*((at, "app_open", app, "", seconds) for at, app, seconds in opens))
+    table = local.long_session(log, replay=True).table
+    assert table["app", "seconds"].rows() == [("YouTube", 900), ("Maps", 5)]
+    assert_served_alike(log)
 
 
 def test_a_resumed_use_adds_to_a_length_and_tells_nothing_else():
