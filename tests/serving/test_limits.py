@@ -15,7 +15,7 @@ from grpc_reflection.v1alpha.reflection_pb2 import ServerReflectionRequest, Serv
 
 from dayloom.limits import MEGABYTE
 from dayloom.serving.security.keys import create_key
-from support import health, misbehave, serving
+from support import health, misbehave, serving, wait_for
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the cap on memory needs Linux")
 
@@ -66,15 +66,19 @@ def unknown_field(megabytes):
     return (b"\xfa\x7f\x80\x80\x40" + bytes(MEGABYTE)) * megabytes
 
 
-def test_many_compressed_calls_are_shed_and_leave_room_for_another_key(channel, callers):
+def test_many_compressed_calls_are_shed_and_leave_room_for_another_key(channel, callers, tmp_path):
     # The server tells a compressed request by its bytes, so it is compressed here only once.
     bomb = gzip.compress(unknown_field(60), compresslevel=1)
-    slow = misbehave(channel, "sleep 2", **callers["busy"])
+    # This holds the plugin's thread until the queue is full, however slow the machine is.
+    slow = misbehave(channel, f"spin {tmp_path / 'started'}", **callers["busy"])
+    wait_for((tmp_path / "started").exists)
     calls = [channel.unary_unary(OBEY).future(bomb, **callers["busy"]) for _ in range(90)]
     large = channel.unary_unary(OBEY).future(
         unknown_field(20), compression=GZIP, **callers["quiet"]
     )
-    assert slow.code() == large.code() == StatusCode.OK
+    wait_for(lambda: any(call.done() for call in calls))
+    assert slow.cancel(), "the running call was shed"
+    assert large.code() == StatusCode.OK
     assert {call.code() for call in calls} == {StatusCode.OK, StatusCode.RESOURCE_EXHAUSTED}
 
 

@@ -70,7 +70,8 @@ class JournalBackend:
     async def filled(self, plugin: Plugin, call: Call) -> Call:
         """The call with its person's events, if it names one."""
         request_class = self._request_class(plugin, call.method)
-        if plugin is JOURNAL or not names_a_person(request_class.DESCRIPTOR, call.payload):
+        descriptor: Any = request_class.DESCRIPTOR
+        if plugin is JOURNAL or not names_a_person(descriptor, call.payload):
             return call
         key = call.key_name
         partner = self._partner_of(key)
