@@ -32,6 +32,7 @@ _IDLE_LINKS = {
 _SLOW_FILES = {
     "test_docs.py",
     "test_contract.py",
+    "test_demographics.py",
     "test_examples.py",
     "test_tuning.py",
     "test_batch.py",
