@@ -21,6 +21,7 @@ BENTOML = Path(sys.executable).with_name("bentoml")
 
 def test_the_bento_builds_and_serves_json_under_the_same_keys(home, tmp_path):
     env = os.environ | {"BENTOML_HOME": str(tmp_path / "bentoml"), "BENTOML_DO_NOT_TRACK": "True"}
+    env["DAYLOOM_JOURNAL"] = str(tmp_path / "journal.db")
     project = tmp_path / "project"
     subprocess.run(
         [sys.executable, "-m", "build", "-w", "-n", "-o", project / "dist", ROOT], check=True
@@ -29,7 +30,8 @@ def test_the_bento_builds_and_serves_json_under_the_same_keys(home, tmp_path):
         shutil.copy(ROOT / name, project)
     subprocess.run([BENTOML, "build"], cwd=project, env=env, check=True)
 
-    key, port = create_key(home / "keys.json", "acme", ["segmentation"], 100), free_port()
+    key = create_key(home / "keys.json", "acme", ["segmentation", "journal"], 100)
+    port = free_port()
     slow = create_key(home / "keys.json", "slow", ["segmentation"], 0.001)
 
     def post(path, body, key=key):
@@ -59,6 +61,9 @@ def test_the_bento_builds_and_serves_json_under_the_same_keys(home, tmp_path):
                 list(map(int, answer["uses"]["taskIds"]))
                 == dayloom.Local().tasks(person).table["task"].to_list()
             )
+            appended = post("dayloom.v1.JournalService/AppendEvents", body | {"personId": "ann"})
+            assert appended[0] == 200
+            assert post(segment, {"events": {"person": {"id": "ann"}}})[1]["uses"] == answer["uses"]
             assert post(segment, body, key="wrong")[0] == 401
             assert post("dayloom.v1.UsageService/CountUsage", body)[0] == 403
             assert [post(segment, body, key=slow)[0] for _ in range(2)] == [200, 429]

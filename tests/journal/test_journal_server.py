@@ -90,6 +90,8 @@ def test_the_commands_upload_ask_export_and_erase(site, tmp_path, outside_plugin
     assert rows("night-owl", "--person", "bob", env=env).equals(rows("night-owl", log, env=env))
     run("export", "--person", "bob", "-o", tmp_path / "back.csv", env=env)
     assert local.tasks(tmp_path / "back.csv").table.equals(local.tasks(log).table)
+    run("report", "--person", "bob", "-o", tmp_path / "by-person.html", env=env)
+    assert "Phone use of bob" in (tmp_path / "by-person.html").read_text()
     run("erase", "--person", "bob", env=env)
     assert "no such person" in run("usage", "--person", "bob", env=env, status=2).stderr
 

@@ -43,8 +43,8 @@ COMMANDS = [
 
 
 @pytest.fixture(scope="module", params=["in process", pytest.param("ray", marks=pytest.mark.ray)])
-def server(request, outside_plugins):
-    flags = ["--enable", "faulty"]
+def server(request, outside_plugins, tmp_path_factory):
+    flags = ["--enable", "faulty", "--journal", tmp_path_factory.mktemp("journal") / "journal.db"]
     if request.param == "ray":
         flags.append("--ray")
     with serving(*flags, env=outside_plugins | {"DAYLOOM_MAX_REPLICAS": "1"}) as server:
@@ -100,6 +100,12 @@ def test_the_clients_take_frames_and_records(server, client):
             return await asyncio.gather(*map(client.tasks, forms))
 
     assert all(answer.table.equals(expected) for answer in asyncio.run(call_at_once()))
+
+
+def test_a_person_in_the_journal_gets_their_logs_answer(client):
+    client.upload(PERSON, person=PERSON.user)
+    assert client.usage(person=PERSON.user).table.equals(client.usage(PERSON).table)
+    assert client.next_app(person=PERSON.user).table.equals(client.next_app(PERSON).table)
 
 
 def test_an_answer_names_its_model(client):

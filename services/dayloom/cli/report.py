@@ -6,18 +6,21 @@ from typing import Annotated
 import typer
 
 from dayloom.cli import options
-from dayloom.cli.options import Paths, with_groups
+from dayloom.cli.options import PathsOrPerson, Person, with_groups
 from dayloom.cli.output import exit_on_failures, note, notes, progress
 from dayloom.client import Client, Local
+from dayloom.client.commands import require_log_or_person
+from dayloom.client.journal import stored_events
 from dayloom.events.data import Data, ReadOptions
 from dayloom.report.report import build_report
 
 
 @with_groups(options.reading, options.client)
 def report(
-    paths: Paths,
     reading: ReadOptions,
     client: Client | Local,
+    paths: PathsOrPerson = None,
+    person: Person = None,
     output: Annotated[Path, typer.Option("--output", "-o")] = Path("report.html"),
     reports: Annotated[Path | None, typer.Option(help="Self-reports, to show stress too.")] = None,
     scale_low: Annotated[float, typer.Option(help="The lowest answer in the reports.")] = 1,
@@ -28,8 +31,9 @@ def report(
 ) -> None:
     """Write one page that opens offline. It holds the log's app uses, so share it with care."""
     scale = {"scale_low": scale_low, "scale_high": scale_high, "threshold": threshold}
+    require_log_or_person(paths or None, person)
     with progress("report") as show:
-        data = Data(paths, **reading)
+        data = Data(paths if person is None else stored_events(client.call, person), **reading)
         found = build_report(client, data, reports=reports, scale=scale, progress=show)
     found.save(output)
     notes(found.notes)

@@ -32,8 +32,7 @@ def run_command(
         name: options.pop(name) for name in ReadOptions.__annotations__ if name in options
     }
     patiently = patient(call)
-    if (data is None) == (person is None):
-        raise InputError("give either a log, or --person with --server")
+    require_log_or_person(data, person)
     if person is not None:
         needs_events = any(reading.get(name) for name in _OPTIONS_THAT_READ_EVENTS)
         by_name = registry.commands()[command].only_sends_events(options) and not needs_events
@@ -51,6 +50,11 @@ def run_command(
     answer = function(patiently, data.over_all_days(), **options)
     day_start_hour = data.options.get("day_start_hour") or 0
     return replace(answer, table=days.rows_within(answer.table, day_start_hour=day_start_hour))
+
+
+def require_log_or_person(data: Any, person: str | None) -> None:
+    if (data is None) == (person is None):
+        raise InputError("give either a log, or --person with --server")
 
 
 def _wants_stored_reports(command: str, options: Mapping[str, Any]) -> bool:
