@@ -15,7 +15,7 @@ from dayloom.v1.journal_pb2 import StoredEvents
 FORMAT = 1
 
 _STEP = "step"
-_NUMBERS_BY_WIDTH = {1: np.dtype("<u1"), 2: np.dtype("<u2"), 4: np.dtype("<u4")}
+_NUMBERS_BY_WIDTH: dict[int, np.dtype] = {width: np.dtype(f"<u{width}") for width in (1, 2, 4)}
 
 
 class _Zstandard(threading.local):
