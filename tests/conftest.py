@@ -33,6 +33,7 @@ _SLOW_FILES = {
     "test_docs.py",
     "test_contract.py",
     "test_demographics.py",
+    "test_time_killing_learning.py",
     "test_examples.py",
     "test_tuning.py",
     "test_batch.py",
