@@ -1,4 +1,5 @@
-# Small enough for two Ray clusters at once on a node with two cores.
+# Small requests, so that two Ray clusters fit one node. KubeRay's own containers add to them:
+# 500m for a head, and 200m for a worker.
 data: {claimName: data}
 models: {location: /data/models}
 pluginDefaults: {cpus: 0.25}
