@@ -80,7 +80,7 @@ def test_a_log_of_opens_counts_opens_and_the_page_names_no_folder_or_option(tmp_
 
 
 def test_the_figures_are_those_of_the_commands():
-    local, log = dayloom.Local(), simulate(days=15)
+    local, log = dayloom.Local(), simulate(days=28)
     person = page_of(log)
     days = local.measures(log).table
     headline = person["headline"]["figures"][0]
@@ -89,6 +89,9 @@ def test_the_figures_are_those_of_the_commands():
     assert person["quality"]["days"] == summary["days"]
     assert person["quality"]["valid_days"] == summary["valid_days"]
     assert person["long_sessions"]["summary"].startswith(f"{days['long_sessions'].sum()} of ")
+    assert person["habits"]["items"]
+    for habit in person["habits"]["items"]:
+        assert habit["detail"].startswith(f"Seen on {len(habit['dates'])} days")
     for routine in person["routines"]:
         assert routine["detail"].startswith(f"On {len(routine['dates'])} days")
         assert "SNS" not in routine["label"]

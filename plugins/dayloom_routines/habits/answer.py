@@ -65,6 +65,7 @@ def _encode(habit: Habit, names: tuple[str, ...], day_start: int) -> v1.Habit:
         status=f"HABIT_STATUS_{habit.status.upper()}",
         first_date=habit.since,
         last_date=habit.last,
+        dates=habit.dates,
     )
 
 

@@ -44,6 +44,7 @@ class Habit(NamedTuple):
     status: Status
     since: int  # The first and last dates on which it occurred, while it held.
     last: int
+    dates: tuple[int, ...]  # All of those dates.
     last_opened: int  # When these apps were last opened at any time, by the phone's clock.
 
     @property
@@ -155,5 +156,6 @@ def _habit(candidate: _Candidate, visits: Visits, days: Days, day_start: int) ->
         status=status,
         since=since,
         last=max(time_by_date),
+        dates=tuple(sorted(time_by_date)),
         last_opened=int(visits.start[finding.latest_visit]),
     )

@@ -124,7 +124,7 @@ class FindHabitsRequest(_message.Message):
     def __init__(self, events: _Optional[_Union[_events_pb2.Events, _Mapping]] = ..., min_share: _Optional[float] = ..., due_within_minutes: _Optional[int] = ...) -> None: ...
 
 class Habit(_message.Message):
-    __slots__ = ("apps", "sentence", "anchor", "within_minutes", "start_minute", "end_minute", "usual_minute", "weekdays", "days", "possible_days", "share", "chance", "status", "first_date", "last_date", "due_in_minutes", "due_soon")
+    __slots__ = ("apps", "sentence", "anchor", "within_minutes", "start_minute", "end_minute", "usual_minute", "weekdays", "days", "possible_days", "share", "chance", "status", "first_date", "last_date", "due_in_minutes", "due_soon", "dates")
     APPS_FIELD_NUMBER: _ClassVar[int]
     SENTENCE_FIELD_NUMBER: _ClassVar[int]
     ANCHOR_FIELD_NUMBER: _ClassVar[int]
@@ -142,6 +142,7 @@ class Habit(_message.Message):
     LAST_DATE_FIELD_NUMBER: _ClassVar[int]
     DUE_IN_MINUTES_FIELD_NUMBER: _ClassVar[int]
     DUE_SOON_FIELD_NUMBER: _ClassVar[int]
+    DATES_FIELD_NUMBER: _ClassVar[int]
     apps: _containers.RepeatedScalarFieldContainer[str]
     sentence: str
     anchor: HabitAnchor
@@ -159,7 +160,8 @@ class Habit(_message.Message):
     last_date: int
     due_in_minutes: int
     due_soon: bool
-    def __init__(self, apps: _Optional[_Iterable[str]] = ..., sentence: _Optional[str] = ..., anchor: _Optional[_Union[HabitAnchor, str]] = ..., within_minutes: _Optional[int] = ..., start_minute: _Optional[int] = ..., end_minute: _Optional[int] = ..., usual_minute: _Optional[int] = ..., weekdays: _Optional[_Iterable[int]] = ..., days: _Optional[int] = ..., possible_days: _Optional[int] = ..., share: _Optional[float] = ..., chance: _Optional[float] = ..., status: _Optional[_Union[HabitStatus, str]] = ..., first_date: _Optional[int] = ..., last_date: _Optional[int] = ..., due_in_minutes: _Optional[int] = ..., due_soon: _Optional[bool] = ...) -> None: ...
+    dates: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, apps: _Optional[_Iterable[str]] = ..., sentence: _Optional[str] = ..., anchor: _Optional[_Union[HabitAnchor, str]] = ..., within_minutes: _Optional[int] = ..., start_minute: _Optional[int] = ..., end_minute: _Optional[int] = ..., usual_minute: _Optional[int] = ..., weekdays: _Optional[_Iterable[int]] = ..., days: _Optional[int] = ..., possible_days: _Optional[int] = ..., share: _Optional[float] = ..., chance: _Optional[float] = ..., status: _Optional[_Union[HabitStatus, str]] = ..., first_date: _Optional[int] = ..., last_date: _Optional[int] = ..., due_in_minutes: _Optional[int] = ..., due_soon: _Optional[bool] = ..., dates: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class FindHabitsResponse(_message.Message):
     __slots__ = ("habits", "observed_days", "day_start_hour", "explanation", "repairs", "model")

@@ -21,7 +21,7 @@ def habits(inquiry: Inquiry) -> Content | None:
     if answer is None:
         return None
     found = [_habit(habit) for habit in answer.response.habits]
-    summary = "What recurs at the same time of day, more often than chance would explain."
+    summary = "What recurs at the same time of day, more often than by chance. Its days are blue."
     if not found:
         summary = "No app keeps a clear time of day."
         if answer.response.observed_days < _DAYS_THAT_SHOW_HABITS:
@@ -35,6 +35,7 @@ def _habit(habit: v1.Habit) -> Content:
         "sentence": f"{habit.sentence}.",
         "status": _STATUSES.get(habit.status),
         "detail": f"Seen on {wording.counted(habit.days, 'day')}, {wording.period(first, last)}.",
+        "dates": dates(habit.dates[:]).cast(str).to_list(),
         "due": habit.due_soon,
     }
 

@@ -64,6 +64,7 @@ function habitsSection(person) {
     habit.sentence,
     habit.status && make("span.badge", habit.status),
     make("div.faint", habit.detail),
+    occurrences(person, habit.dates),
   ])));
 }
 
