@@ -43,7 +43,8 @@ class _Worker(NamedTuple):
 
 def serve_in_workers(settings: Settings) -> None:
     """Serve until a signal, or until one worker ends. Restarting is left to a supervisor."""
-    models = settings.loaded()  # Once, so that every worker has the same versions.
+    # Once, so that every worker has the same versions. Plugins may hold lambdas, so are not sent.
+    models = [model for _, model in settings.loaded()]
     workers: list[_Worker] = []
     try:
         with _holding_ports(settings) as shared:
@@ -117,7 +118,7 @@ def _work(settings: Settings, parent: Connection, gc_threshold: tuple[int, int, 
     log_as_json(settings.log_file)
     try:
         models = _receive(parent)
-        backends = in_process(settings, models)
+        backends = in_process(settings, list(zip(settings.served(), models, strict=True)))
         _send(parent, None)  # Warm, with no error.
         _receive(parent)  # The word to listen.
         uvloop.run(serve_until_signalled(settings, backends, or_readable=parent.fileno()))
