@@ -73,6 +73,20 @@ def test_the_database_is_read_and_left_as_it_was(stream, tmp_path):
     assert seconds(tmp_path / "copy.db.gz") == EXPECTED
 
 
+def test_a_macs_use_is_left_out_unless_there_is_no_other(tmp_path):
+    path = tmp_path / "knowledgeC.db"
+    with closing(knowledge(path)) as database:
+        database.executescript(f"""
+            INSERT INTO ZOBJECT VALUES
+                (4, '/app/usage', 'com.apple.finder', {APPLE_NINE}, {APPLE_NINE + 9}, 0, NULL),
+                (5, '/app/usage', 'com.example.ide', {APPLE_NINE + 9}, {APPLE_NINE + 99}, 0, NULL)
+        """)
+        assert seconds(path) == EXPECTED
+        assert any("passed over 2 uses on a Mac" in note for note in dayloom.read(path).notes)
+        database.executescript("DELETE FROM ZOBJECT WHERE ZSOURCE = 1")
+        assert seconds(path) == {"com.apple.finder": 9, "com.example.ide": 90}
+
+
 def test_rows_that_are_still_in_the_write_ahead_log_count(tmp_path):
     with closing(knowledge(tmp_path / "knowledgeC.db")):
         assert seconds(tmp_path / "knowledgeC.db") == EXPECTED

@@ -13,6 +13,8 @@ _SHARED = ("app", "start_time", "end_time")
 _OPTIONAL = (USER, ("device", "device_id"), "tz", ("time_zone", "timezone"), "category", "task")
 _APPLE_EPOCH = 978_307_200  # 2001-01-01, in seconds since 1970.
 _OWN_DEVICE = "local"  # The device that holds the database gives itself no id.
+# No column says what kind a device is, but only macOS has these apps.
+_ONLY_ON_MACS = ("com.apple.finder", "com.apple.Safari", "com.apple.Terminal", "com.apple.mail")
 _GROUPED = r"^(-?\d\d?)[.,](\d{3})$"  # An offset is whole seconds, so 3.600 is an hour.
 # A Mac records the first stream. A database taken from an iPhone may have only the second.
 _STREAMS = ("/app/usage", "/app/inFocus")
@@ -43,9 +45,21 @@ def recognises(table: Table) -> bool:
 
 
 def read(table: Table) -> Iterator[pl.DataFrame]:
-    if table.is_database:
-        yield _read_database(table)
-        return
+    uses = _read_database(table) if table.is_database else pl.concat(_read_csv(table))
+    yield _without_macs(table, uses) if "device" in uses else uses
+
+
+def _without_macs(table: Table, uses: pl.DataFrame) -> pl.DataFrame:
+    """A Mac's use is not phone use. A log of Macs alone is kept, since nothing else is meant."""
+    is_on_a_mac = pl.col("app").cast(pl.String).is_in(_ONLY_ON_MACS).any().over("device")
+    others = uses.filter(~is_on_a_mac)
+    if others.height < uses.height:
+        what = f"passed over {uses.height - others.height:,} uses on a Mac"
+        table.note(f"{table}: {what if others.height else 'every use is on a Mac, not a phone'}")
+    return others if others.height else uses
+
+
+def _read_csv(table: Table) -> Iterator[pl.DataFrame]:
     # Only ScreenTime2CSV's `usage` is known to be in seconds.
     duration = "usage" if table.has(*_SHARED, "usage", "tz") else "duration_seconds"
     names = {"start_time": "time", "end_time": "end", "tz": "utc_offset", duration: "duration"}
