@@ -144,7 +144,9 @@ def demo(
         bool,
         typer.Option("--all", help="Train small models on simulated people and show every plugin."),
     ] = False,
-    output: Annotated[Path, typer.Option("--output", "-o")] = Path("demo-report.html"),
+    output: Annotated[Path, typer.Option("--output", "-o", help="The page to write.")] = Path(
+        "demo-report.html"
+    ),
 ) -> None:
     """Start a server, send it a log through gRPC, show the main results and write the report."""
     data = Data(log or simulate(days=35), **reading)

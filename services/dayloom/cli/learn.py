@@ -133,7 +133,7 @@ def tune(
     prepare: Prepare,
     reading: ReadOptions,
     output: Output,
-    trials: Annotated[int, typer.Option(min=1)] = Search.trials,
+    trials: Annotated[int, typer.Option(min=1, help="How many settings to try.")] = Search.trials,
     cpus_per_trial: Annotated[float, typer.Option(min=0.1)] = Search.cpus_per_trial,
     gpus_per_trial: Annotated[float, typer.Option(min=0)] = Search.gpus_per_trial,
     ray_address: RayAddress = None,

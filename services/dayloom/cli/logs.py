@@ -63,8 +63,10 @@ def _write_examples(plugin: str, folder: Path | None) -> None:
 @with_groups(options.output)
 def simulate(
     output: Output,
-    people: Annotated[int, typer.Option(min=1)] = _SIMULATION["people"].default,
-    days: Annotated[int, typer.Option(min=1, max=700)] = _SIMULATION["days"].default,
+    people: Annotated[int, typer.Option(min=1, help="How many.")] = _SIMULATION["people"].default,
+    days: Annotated[int, typer.Option(min=1, max=700, help="For each.")] = _SIMULATION[
+        "days"
+    ].default,
     seed: Annotated[int, typer.Option(help="The same seed gives the same people.")] = _SIMULATION[
         "seed"
     ].default,

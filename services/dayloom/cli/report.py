@@ -21,7 +21,9 @@ def report(
     client: Client | Local,
     paths: PathsOrPerson = None,
     person: Person = None,
-    output: Annotated[Path, typer.Option("--output", "-o")] = Path("report.html"),
+    output: Annotated[Path, typer.Option("--output", "-o", help="The page to write.")] = Path(
+        "report.html"
+    ),
     reports: Annotated[Path | None, typer.Option(help="Self-reports, to show stress too.")] = None,
     scale_low: Annotated[float, typer.Option(help="The lowest answer in the reports.")] = 1,
     scale_high: Annotated[float, typer.Option(help="The highest answer in the reports.")] = 5,

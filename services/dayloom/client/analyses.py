@@ -91,6 +91,7 @@ class StressOptions(AnalysisOptions, total=False):
     scale_low: float
     scale_high: float
     threshold: float | None
+    learner: str | None
 
 
 class Analyses(ABC, Generic[Result]):
