@@ -8,7 +8,6 @@ import json
 import os
 import re
 import statistics
-import struct
 import subprocess
 import tempfile
 import time
@@ -20,6 +19,7 @@ from pathlib import Path
 
 import numpy as np
 from common import DAYLOOM, report
+from load import framed
 
 import dayloom
 from dayloom.errors import InputError
@@ -136,17 +136,20 @@ def appends(url: str, hour: Events, folder: Path) -> None:
 
     def load(number: int) -> float:
         request = journal_pb2.AppendEventsRequest(person_id=f"p{number}", events=encode(hour))
-        payload = request.SerializeToString()
         body = folder / f"body-{number}"
-        body.write_bytes(struct.pack(">BI", 0, len(payload)) + payload)
+        body.write_bytes(framed(request.SerializeToString()))
         command = ["h2load", "-c1", "-m8", f"-n{calls}", "-d", body, "-H", "te: trailers"]
         command += ["-H", "content-type: application/grpc"]
         command.append(f"http://{address}/dayloom.v1.JournalService/AppendEvents")
-        return int(re.search(r"(\d+) succeeded", subprocess.check_output(command, text=True))[1])
+        # A refusal is HTTP 200 too, but has no body.
+        said = subprocess.check_output(command, text=True)
+        return int(re.search(r"\((\d+)\) data", said)[1]) / len(framed(reply.SerializeToString()))
 
     calls, people = 1_000, 16
     with served(url, "--workers=2") as address, ThreadPoolExecutor(people) as pool:
-        time.sleep(2)  # For the second worker.
+        with dayloom.Client(address) as client:
+            first = journal_pb2.AppendEventsRequest(person_id="p0", events=encode(hour))
+            reply = client.call(first, journal_pb2.AppendEventsResponse)
         started = time.perf_counter()
         answered = sum(pool.map(load, range(people)))
         seconds = time.perf_counter() - started
