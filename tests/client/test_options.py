@@ -11,6 +11,7 @@ from dayloom.client.analyses import Analyses
 from dayloom.errors import InputError
 from dayloom.events.data import Data, ReadOptions
 from dayloom.runtime import registry
+from dayloom.simulation.people import simulate
 
 LATE_EVENING = [{"time": "2025-05-01T23:30:00Z", "app": "com.whatsapp", "duration": 20}]
 NO_OFFSET = [{"time": "2025-05-01 23:30:00", "app": "com.whatsapp", "duration": 20}]
@@ -59,3 +60,18 @@ def test_a_typed_method_names_only_options_of_its_command(command):
     [typed] = typing.get_args(typing.get_type_hints(method)["options"])
     own = inspect.signature(registry.load(registry.commands()[command].run)).parameters
     assert typed.__annotations__.keys() <= {"person", *own, *ReadOptions.__annotations__}
+
+
+@pytest.mark.parametrize("command", ["usage", "sessions", "measures", "routines"])
+def test_a_range_of_days_outside_the_log_is_refused(command):
+    with pytest.raises(InputError, match="no events from first_day"):
+        dayloom.Local().run(command, simulate(days=2), first_day="2030-01-01")
+
+
+@pytest.mark.parametrize("by", ["app", "day", "hour"])
+def test_a_range_of_days_picks_rows_of_the_whole_answer(by):
+    [person] = simulate(days=4)
+    whole = dayloom.Local().usage(person, by=by).table
+    day = whole["date"].unique().sort()[1]
+    picked = dayloom.Local().usage(person, by=by, first_day=str(day), last_day=str(day)).table
+    assert picked.equals(whole.filter(date=day))

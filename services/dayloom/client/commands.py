@@ -13,7 +13,7 @@ from google.protobuf.message import Message
 from dayloom.client.journal import export, stored_events
 from dayloom.errors import BusyError, InputError
 from dayloom.events.data import Data, ReadOptions
-from dayloom.events.data.date_range import DateRange
+from dayloom.events.data.date_range import NO_EVENTS_IN_RANGE, DateRange
 from dayloom.options import check_options
 from dayloom.plugin import Answer, Caller, Response
 from dayloom.runtime import registry
@@ -49,7 +49,10 @@ def run_command(
     # Earlier days stay as history, and what crosses midnight counts as it does in the whole log.
     answer = function(patiently, data.over_all_days(), **options)
     day_start_hour = data.options.get("day_start_hour") or 0
-    return replace(answer, table=days.rows_within(answer.table, day_start_hour=day_start_hour))
+    table = days.rows_within(answer.table, day_start_hour=day_start_hour)
+    if table.is_empty() and not answer.failures and not data.log.people:
+        raise InputError(NO_EVENTS_IN_RANGE)
+    return replace(answer, table=table)
 
 
 def require_log_or_person(data: Any, person: str | None) -> None:

@@ -14,6 +14,7 @@ from dayloom.events.data.options import ReadOptions
 from dayloom.events.events import DAY, HOUR, Events
 from dayloom.tables import DateOrder, Rows, Table
 
+NO_EVENTS_IN_RANGE = "the log has no events from first_day to last_day"
 _EPOCH = date(1970, 1, 1)
 
 
@@ -44,7 +45,7 @@ class DateRange:
         cut = {name: self._events_within(events) for name, events in log.people.items()}
         people = {name: events for name, events in cut.items() if len(events)}
         if not people and not log.elsewhere:
-            raise InputError("the log has no events from first_day to last_day")
+            raise InputError(NO_EVENTS_IN_RANGE)
         notes = log.notes
         if absent := len(cut) - len(people):
             everyone = len(cut) + len(log.elsewhere)
