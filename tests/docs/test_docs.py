@@ -17,7 +17,7 @@ from dayloom.serving.settings import Settings
 from dayloom.simulation.people import simulate
 from support import DAYLOOM, ROOT, released_files, serving, tool
 
-PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), ROOT / "benchmarks/README.md"])
 
 
 def page_name(page):
