@@ -46,6 +46,17 @@ def _under_the_raylet(parent: psutil.Process) -> set[psutil.Process]:
     return set()
 
 
+def _workers() -> set[psutil.Process]:
+    """This cluster's, known by its token. One that is still starting misses the raylet's death."""
+    token = os.environ["RAY_AUTH_TOKEN"]
+    found = set()
+    for process in psutil.process_iter(["environ"]):
+        environment = process.info["environ"] or {}
+        if environment.get("RAY_AUTH_TOKEN") == token and "RAY_RAYLET_PID" in environment:
+            found.add(process)
+    return found
+
+
 def _reap(parent: psutil.Process) -> None:
     found: set[psutil.Process] = set()
     is_starting = True
@@ -53,7 +64,7 @@ def _reap(parent: psutil.Process) -> None:
         is_starting = not select.select([sys.stdin], [], [], _SECONDS_BETWEEN_LOOKS)[0]
         found |= _under_the_raylet(parent)
     sys.stdin.read()
-    for process in found:
+    for process in found | _workers():
         with suppress(psutil.Error):
             process.kill()  # psutil refuses if the id has passed to another process.
 
