@@ -16,12 +16,17 @@ def _count_names(event: str, span_seconds: tuple[int, ...]) -> list[str]:
     return [*recent, f"{event}_in_session", f"{event}_per_minute"]
 
 
-STATE_NUMBERS = (
-    *LEVELS,
-    *(f"{level}_{statistic}" for level in LEVELS for statistic in LEVEL_STATISTICS),
-    *(f"{choice}_{value}_seconds" for choice, values in CHOICES.items() for value in values),
-    *(f"{choice}_changes" for choice in CHOICES),
-)
+def _state_names() -> tuple[str, ...]:
+    names = list(LEVELS)
+    for level in LEVELS:
+        names += [f"{level}_{statistic}" for statistic in LEVEL_STATISTICS]
+    for choice, values in CHOICES.items():
+        names += [f"{choice}_{value}_seconds" for value in values]
+    names += [f"{choice}_changes" for choice in CHOICES]
+    return tuple(names)
+
+
+STATE_NUMBERS = _state_names()
 INTERACTION_NUMBERS = tuple(
     name for interaction in INTERACTIONS for name in _count_names(interaction, SPAN_SECONDS)
 )
@@ -32,11 +37,13 @@ FIELDS = (*STATE_FIELDS, "category", "weekday", "hour")
 
 def number_names(categories: tuple[str, ...]) -> tuple[str, ...]:
     """The numeric features of a model that knows these categories of app."""
+    screen_seconds = [f"screen_seconds_{statistic}" for statistic in SCREEN_STATISTICS]
+    category_seconds = [f"{category}_seconds" for category in categories]
     return (
         *STATE_NUMBERS,
         *INTERACTION_NUMBERS,
         *_count_names("screen_ons", SCREEN_ON_SPAN_SECONDS),
-        *(f"screen_seconds_{statistic}" for statistic in SCREEN_STATISTICS),
+        *screen_seconds,
         "app_switches",
         "apps_used",
         "app_switches_per_minute",
@@ -45,5 +52,5 @@ def number_names(categories: tuple[str, ...]) -> tuple[str, ...]:
         "hour_of_day",
         "weekend",
         "meal_time",
-        *(f"{category}_seconds" for category in categories),
+        *category_seconds,
     )

@@ -32,10 +32,8 @@ _RESPELLED = {"charger": {"not charging": "none"}, "movement": {"static": "still
 def as_own_table(table: Table) -> Table:
     """Its samples. Its counts of events are left out: features come from events themselves."""
     rows = table.read(COLUMNS, list(_RENAMED)).rename(_RENAMED, strict=False)
-    rows = rows.with_columns(
-        *(pl.col(name).replace(words) for name, words in _RESPELLED.items() if name in rows),
-        event=pl.lit("sample"),
-    )
+    respelled = [pl.col(name).replace(words) for name, words in _RESPELLED.items() if name in rows]
+    rows = rows.with_columns(respelled, event=pl.lit("sample"))
     if table.path and "screenshot" in rows:
         folder = table.path.parent
         images = {file.stem: str(file.relative_to(folder)) for file in folder.rglob("*.jpg")}

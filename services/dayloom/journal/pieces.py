@@ -147,11 +147,8 @@ def _union(pieces: Sequence[Piece]) -> Piece:
     order = np.lexsort((joined.column("begins"), joined.time))
     joined, owner = joined.take(order), owner[order]
 
-    identity = [
-        joined.time,
-        *(joined.columns[name] for name in _IDENTITY if name in joined.columns),
-    ]
-    event = _number_distinct(identity)
+    identity = [joined.columns[name] for name in _IDENTITY if name in joined.columns]
+    event = _number_distinct([joined.time, *identity])
     occurrence = _count_earlier_alike([event, owner])
     is_first = _count_earlier_alike([event, occurrence]) == 0
     return joined.take(np.flatnonzero(is_first))

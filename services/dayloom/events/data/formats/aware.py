@@ -11,17 +11,17 @@ from dayloom.events.data.silent_returns import CHANGES_ONLY
 from dayloom.tables import USER, Table, plain_name, read_number
 
 _SHARED = ("timestamp", "device_id")
-_ADDED = (USER, ("time_zone", "timezone", "local_timezone"))
+_TIME_ZONE = ("time_zone", "timezone", "local_timezone")
+_ADDED = (USER, _TIME_ZONE)
 _SCREEN_EVENTS: dict[float | None, str] = {0: "screen_off", 1: "screen_on", 2: "lock", 3: "unlock"}
 
 _SCREEN = ("screen_status",)
 _KEYBOARD = ("package_name", "before_text", "current_text")
 _FOREGROUND = ("package_name",)
 # Many of AWARE's tables name a package, and only one holds opens.
-_FOREGROUND_MAY_HAVE = {
-    *("", "id", "timestamp", "device_id", "package_name", "application_name", "label"),
-    *(name for names in _ADDED for name in names),
-}
+_FOREGROUND_MAY_HAVE = {"", "id", "application_name", "label"}.union(
+    _SHARED, _FOREGROUND, USER, _TIME_ZONE
+)
 _OTHER_TABLES_HAVE = {"text", "error_short", "process_importance", "installation_status"}
 
 
