@@ -7,7 +7,9 @@ from typing import Annotated, Any, get_args, get_origin
 import typer
 
 from dayloom.cli import options
+from dayloom.cli.compiling import working
 from dayloom.cli.options import PathsOrPerson, Person, with_groups
+from dayloom.client.local import Local
 from dayloom.runtime import registry
 
 
@@ -30,6 +32,15 @@ def _as_option(parameter: inspect.Parameter) -> inspect.Parameter:
     return parameter.replace(annotation=Annotated[value_type, option])
 
 
+def _plugins_run_here(command: str, client: Any) -> list[str]:
+    if not isinstance(client, Local):
+        return []
+    plugin = next(each for each in registry.plugins().values() if command in each.commands)
+    # Loading a neural plugin a second time would cost more than its few kernels do.
+    own = [] if plugin.needs_model and not plugin.bundled else [plugin.name]
+    return [*plugin.upstream, *own]
+
+
 def analysis_command(name: str) -> Callable[..., None]:
     command = registry.commands()[name]
     function = registry.load(command.run)
@@ -43,7 +54,9 @@ def analysis_command(name: str) -> Callable[..., None]:
         client: Any,
         **own: Any,
     ) -> None:
-        output.answer(client.run(name, paths or None, person=person, **reading, **own))
+        with working(name, plugins=_plugins_run_here(name, client)):
+            answer = client.run(name, paths or None, person=person, **reading, **own)
+        output.answer(answer)
 
     # Typer reads the signature, so the command's own options take the place of `**own` in it.
     declared = inspect.signature(run).parameters

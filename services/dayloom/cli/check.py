@@ -11,6 +11,7 @@ import polars as pl
 import typer
 
 from dayloom.cli import options
+from dayloom.cli.compiling import working
 from dayloom.cli.options import Paths, with_groups
 from dayloom.cli.output import Output
 from dayloom.cli.summary import spell_duration
@@ -37,7 +38,8 @@ Line = tuple[str, str]  # A label, and its text.
 @with_groups(options.reading, options.output)
 def check(paths: Paths, reading: ReadOptions, output: Output) -> None:
     """Say what was read from each file, and what looks wrong. The status is 1 if any is refused."""
-    readings = check_log(Data(paths, **reading))
+    with working("check", plugins=()):
+        readings = check_log(Data(paths, **reading))
     if output.path or output.format:
         output.write(_table(readings))
     else:

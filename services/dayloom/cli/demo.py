@@ -6,7 +6,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
@@ -14,6 +14,7 @@ import polars as pl
 import typer
 
 from dayloom.cli import options
+from dayloom.cli.compiling import working
 from dayloom.cli.glance import at_a_glance
 from dayloom.cli.options import with_groups
 from dayloom.cli.output import Output, left_out, note, notes, progress
@@ -21,8 +22,11 @@ from dayloom.cli.terminal import printable
 from dayloom.client import Client
 from dayloom.errors import DayloomError, NotReadyError
 from dayloom.events.data import Data, ReadOptions
+from dayloom.events.example import example_events
+from dayloom.events.timeline import Timeline
 from dayloom.models import remote
 from dayloom.plugin import Answer, Demo, Plugin
+from dayloom.report.content import PLUGINS
 from dayloom.report.report import Report, build_report
 from dayloom.runtime import registry
 from dayloom.simulation.people import simulate
@@ -48,16 +52,19 @@ def _server(folder: Path, arguments: Sequence[str]) -> Iterator[Client]:
     }
     environment |= {"DAYLOOM_HOME": str(folder), "DAYLOOM_MODEL_SOURCE": str(folder)}
     command = [sys.executable, "-m", "dayloom", "serve", "--port", "0", *arguments]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=environment) as server:
-        try:
-            with progress("starting a server") as show:
-                show("the first start compiles some code, which takes up to a minute")
-                address = _wait_for_address(server.stderr or ())
-            note(f"calling {address} over gRPC")
-            with Client(address) as client:
-                yield client
-        finally:
-            server.terminate()
+    in_servers_order = [name for name in registry.plugins() if name in PLUGINS]
+    with ExitStack() as stack:
+        with working("demo", plugins=in_servers_order) as show:
+            show("starting a server")
+            # The report needs a timeline here too. On a first run, this sets other cores compiling.
+            Timeline(example_events())
+            server = stack.enter_context(
+                subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=environment)
+            )
+            stack.callback(server.terminate)
+            address = _wait_for_address(server.stderr or ())
+        note(f"calling {address} over gRPC")
+        yield stack.enter_context(Client(address))
 
 
 def _wait_for_address(server_log: Iterable[str]) -> str:
@@ -111,7 +118,7 @@ def _serve_arguments(exhibits: Sequence[_Exhibit]) -> list[str]:
 
 
 def _show_report(client: Client, data: Data) -> Report:
-    with progress("analysing") as show:
+    with working("analysing", plugins=()) as show:
         # The time-killing model of `--all` knows only its own simulated people.
         report = build_report(client, data, time_killing=False, progress=show)
     print("", *map(printable, at_a_glance(report.people[0])), sep="\n", flush=True)

@@ -6,12 +6,14 @@ from typing import Annotated
 import typer
 
 from dayloom.cli import options
+from dayloom.cli.compiling import working
 from dayloom.cli.options import PathsOrPerson, Person, with_groups
-from dayloom.cli.output import exit_on_failures, note, notes, progress
+from dayloom.cli.output import exit_on_failures, note, notes
 from dayloom.client import Client, Local
 from dayloom.client.commands import require_log_or_person
 from dayloom.client.journal import stored_events
 from dayloom.events.data import Data, ReadOptions
+from dayloom.report.content import PLUGINS
 from dayloom.report.report import build_report
 
 
@@ -34,7 +36,7 @@ def report(
     """Write one page that opens offline. It holds the log's app uses, so share it with care."""
     scale = {"scale_low": scale_low, "scale_high": scale_high, "threshold": threshold}
     require_log_or_person(paths or None, person)
-    with progress("report") as show:
+    with working("report", plugins=PLUGINS if isinstance(client, Local) else ()) as show:
         data = Data(paths if person is None else stored_events(client.call, person), **reading)
         found = build_report(client, data, reports=reports, scale=scale, progress=show)
     found.save(output)

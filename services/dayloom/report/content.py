@@ -21,6 +21,8 @@ from dayloom.report.sections.forecast import likely_next
 from dayloom.report.sections.quality import quality
 from dayloom.report.sections.sessions import long_sessions
 
+# Those that every report runs, in its order.
+PLUGINS = ("usage", "segmentation", "next-task", "routines", "next-app")
 _LEFT_OUT = re.compile(r"[\d,]+ reports ")
 
 
@@ -39,9 +41,7 @@ def gather(
     time_killing: bool,
     progress: Callable[[str], None],
 ) -> Findings:
-    progress(
-        "reading the log; the first run after installing also compiles code, for a minute or two"
-    )
+    progress("reading the log")
     numbers = {person.user: number for number, person in enumerate(data.log, start=1)}
     # These two read more than the log, so they run on all of the data and not person by person.
     stress = None
