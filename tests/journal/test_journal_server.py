@@ -31,7 +31,7 @@ from dayloom.simulation.people import simulate
 from dayloom.v1 import journal_pb2 as v1
 from dayloom.v1 import stress_pb2, usage_pb2
 from dayloom_stress.demo import simulate_stress
-from support import ROOT, free_port, metrics_page, rows, run, serving, tool, wait_for
+from support import ROOT, free_port, invoke, metrics_page, rows, run, serving, tool, wait_for
 
 SECRET_ID = "ann.private@example.org"
 [PERSON] = simulate(days=16, seed=3)
@@ -96,7 +96,7 @@ def test_the_commands_upload_ask_export_and_erase(site, tmp_path, outside_plugin
     assert "no such person" in run("usage", "--person", "bob", env=env, status=2).stderr
 
 
-def test_a_daily_check_in_is_one_call(site):
+def test_a_daily_check_in_is_one_call(site, tmp_path):
     (person,), reports = simulate_stress(people=1, days=24)
     site.acme.upload(person, reports=reports.with_columns(mood=3), person="cat")
     site.acme.upload(person, reports=reports, person="cat")  # Twice is once.
@@ -115,6 +115,14 @@ def test_a_daily_check_in_is_one_call(site):
     assert answer == local.call(stateless, stress_pb2.PredictTodayResponse)
     expected = local.stress(person, reports=reports).table.drop("user")
     assert site.acme.stress(person="cat").table.drop("user").equals(expected)
+
+    page = tmp_path / "report.html"
+    calling = ("--server", site.server.address, "--key", site.keys["acme"])
+    invoke("report", "--person", "cat", "-o", page, *calling)
+    assert f"Self-reports say stressed on {expected['stressed'].sum()} of" in page.read_text()
+    # Answers off the scale cost the page only its stress chart.
+    done = invoke("report", "--person", "cat", "-o", page, "--scale-high", 1.5, *calling)
+    assert "stored self-reports are not shown" in done.stderr
 
 
 def test_a_partner_cannot_read_erase_or_detect_anothers_person(site):

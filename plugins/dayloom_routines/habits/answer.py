@@ -28,7 +28,7 @@ def answer_habits(request: v1.FindHabitsRequest) -> v1.FindHabitsResponse:
 
     timeline = Timeline(decode(request.events), chosen_only=True)
     uses = local_uses(timeline)
-    day_start = day_start_of(uses, timeline.events.day_start_hour)
+    day_start = day_start_of(uses, timeline.events.day_start_hour, is_chosen=request.keep_day_start)
     visits, days = split_days(uses, day_start)
     habits = find_habits(visits, days, day_start=day_start, min_share=min_share)
     response = v1.FindHabitsResponse(

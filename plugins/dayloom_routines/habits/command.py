@@ -49,7 +49,10 @@ def habits(
 
     def find(person: Events) -> Answer:
         request = v1.FindHabitsRequest(
-            events=encode(person), min_share=min_share, due_within_minutes=due_within_minutes
+            events=encode(person),
+            min_share=min_share,
+            due_within_minutes=due_within_minutes,
+            keep_day_start=person.day_start_is_chosen,
         )
         response = call(request, v1.FindHabitsResponse)
         table = pl.DataFrame([_row(habit) for habit in response.habits], schema=_SCHEMA)

@@ -87,16 +87,16 @@ def local_uses(timeline: Timeline) -> LocalUses:
     )
 
 
-def day_start_of(uses: LocalUses, given_hour: int = 0) -> int:
+def day_start_of(uses: LocalUses, hour: int, *, is_chosen: bool) -> int:
     """When this person's days begin, in milliseconds after midnight.
 
-    Midnight would cut many evenings in two. So unless another hour is given, it is their quietest.
+    Midnight would cut many evenings in two. So an hour of 0 that nobody chose means their quietest.
     """
-    if given_hour:
-        return given_hour * HOUR
+    if hour or is_chosen:
+        return hour * HOUR
     busyness = _NEARNESS @ _days_active_by_hour(uses.start)
-    hour = int(np.lexsort((_HOURS_APART[:, _USUAL_DAY_START], busyness))[0])
-    return (hour - 24 if hour >= _EVENING else hour) * HOUR
+    quietest = int(np.lexsort((_HOURS_APART[:, _USUAL_DAY_START], busyness))[0])
+    return (quietest - 24 if quietest >= _EVENING else quietest) * HOUR
 
 
 def split_days(uses: LocalUses, day_start: int) -> tuple[Visits, Days]:

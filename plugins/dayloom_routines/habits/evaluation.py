@@ -83,7 +83,9 @@ class HabitsTrainer(Trainer[Events]):
             for early, later in splits:
                 rows += [{"user": name, **row} for row in self._recurrences(timeline, early, later)]
             if splits:
-                day_start = day_start_of(uses, events.day_start_hour)
+                day_start = day_start_of(
+                    uses, events.day_start_hour, is_chosen=events.day_start_is_chosen
+                )
                 for shuffled in _shuffles(uses, day_start, shuffles, random):
                     for system, claims in self._claims(shuffled, day_start).items():
                         row = {"metric": FALSE_ALARMS, "system": system, "outcome": bool(claims)}
@@ -123,7 +125,8 @@ class HabitsTrainer(Trainer[Events]):
     def _recurrences(
         self, timeline: Timeline, early: LocalUses, later: LocalUses
     ) -> Iterator[dict[str, Any]]:
-        day_start = day_start_of(early, timeline.events.day_start_hour)
+        events = timeline.events
+        day_start = day_start_of(early, events.day_start_hour, is_chosen=events.day_start_is_chosen)
         visits, days = split_days(later, day_start)
         for system, claims in self._claims(early, day_start).items():
             for claim in claims:

@@ -78,7 +78,7 @@ def measures(
         table = WindowTable.read(windows, data.log, before=length, date_order=date_order)
         notes += table.notes
 
-    study = _Study(call=call, wanted=wanted)
+    study = _Study(call=call, data=data, wanted=wanted)
     if summary:
         answer = each_person(data.log, lambda each: study.summary(each, table, surveys_per_day))
     elif table:
@@ -119,6 +119,7 @@ class _Study:
     """Measures each person, and gathers what the dictionary and the record must say."""
 
     call: Caller
+    data: Data
     wanted: v1.MeasureUsageRequest  # With no events or windows.
     models: dict[str, str] = field(default_factory=dict)
     own_columns: set[str] = field(default_factory=set)
@@ -127,12 +128,13 @@ class _Study:
         request = v1.MeasureUsageRequest(events=encode(person), by=f"CALENDAR_UNIT_{by.upper()}")
         answer = self._measure(person, request)
         answer.table = pl.DataFrame(calendar_columns(answer.response, by)).hstack(answer.table)
-        return answer
+        return answer.with_notes(_validity_notes(self.data.on_days_asked(answer.table)))
 
     def in_windows(self, person: Events, table: WindowTable) -> Answer:
         rows = table.of(person)
         answer = self._measure(person, _request(person, rows.start, rows.end))
         measured = answer.table
+        answer.notes += _validity_notes(measured)
         if not rows.placed.all():
             row = pl.Series(np.cumsum(rows.placed) - 1).set(pl.Series(~rows.placed), None)
             measured = measured.select(pl.all().gather(row))
@@ -197,14 +199,18 @@ class _Study:
             table = table.with_columns(
                 pl.lit(None, pl.Int64).alias(name) for name in FROM_ROUTINES if name in table
             )
-        if invalid := table.height - table["valid"].sum():
-            notes.append(f"{invalid:,} of {table.height:,} rows have too little data to be valid")
         return Answer(table=table, notes=notes, response=response)
 
     def _call(self, request: v1.MeasureUsageRequest) -> v1.MeasureUsageResponse:
         response = self.call(request, v1.MeasureUsageResponse)
         self.models["usage"] = response.model.version
         return response
+
+
+def _validity_notes(rows: pl.DataFrame) -> list[str]:
+    if invalid := rows.height - rows["valid"].sum():
+        return [f"{invalid:,} of {rows.height:,} rows have too little data to be valid"]
+    return []
 
 
 def _request(person: Events, start: Ints, end: Ints) -> v1.MeasureUsageRequest:

@@ -189,11 +189,12 @@ class PhoneUse:
 
     @cached_property
     def regularity(self) -> Floats:
-        hours, local = calendar.calendar_windows(self.timeline, "hour")
+        by_hour = calendar.calendar_of(self.timeline, "hour")
+        hours, local = by_hour.stretches, by_hour.local_start[by_hour.window_of_stretch]
         seconds = hours.clip(self._in_use).seconds
         periods = Periods(start=hours.start, end=hours.end)
         logged = self._visibility.throughout(periods, Needs.SESSION_ENDS)
-        day_before = local.searchsorted(local - DAY)
+        day_before = by_hour.longest_stretch[by_hour.local_start.searchsorted(local - DAY)]
         paired = logged & logged[day_before] & (local[day_before] == local - DAY)
         now, before = seconds[paired], seconds[day_before[paired]]
         first, stop = self.windows.enclosed(chosen(periods, paired))

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from dayloom.arrays import Ints
 from dayloom.errors import InputError
 from dayloom.events.events import DAY, HOUR, Events
 from dayloom.events.timeline import Periods, Timeline
@@ -10,10 +9,11 @@ from dayloom.events.wire import MAX_NAME_LENGTH, decode, encode, encode_repairs,
 from dayloom.limits import check_limit
 from dayloom.v1 import usage_pb2 as v1
 from dayloom_usage.measures import calendar
-from dayloom_usage.measures.calendar import LAST_TIME
+from dayloom_usage.measures.calendar import LAST_TIME, Calendar
 from dayloom_usage.measures.definitions import FROM_ROUTINES, FROM_TASKS, MEASURES
 from dayloom_usage.measures.measuring import app_totals, category_totals, measure_windows
 from dayloom_usage.measures.phone_use import Occurrences, PhoneUse, Validity
+from dayloom_usage.measures.repeated_times import joined, summed
 from dayloom_usage.measures.windows import Windows, merged
 
 MAX_WINDOWS = 200_000
@@ -40,15 +40,16 @@ def answer(request: v1.MeasureUsageRequest) -> v1.MeasureUsageResponse:
     names = _names(request)
     validity = decode_validity(request.validity)
     timeline = Timeline(decode(request.events))
-    windows, local_start = _windows(request, timeline)
+    asked = _windows(request, timeline)
+    windows, local_start = asked.windows, asked.local_start
     _check_size(request, window_count=len(windows), measure_count=len(names))
 
     # Searching for windows in order is several times faster.
-    order = np.argsort(windows.start, kind="stable")
+    order = np.argsort(asked.stretches.start, kind="stable")
     as_given = np.argsort(order, kind="stable")
     use = PhoneUse(
         timeline=timeline,
-        windows=windows.take(order),
+        windows=asked.stretches.take(order),
         validity=validity,
         multi_app_uses=merged(_spans(request.multi_app_uses, "multi_app_uses")),
         routines=_occurrences(request.routines),
@@ -58,14 +59,19 @@ def answer(request: v1.MeasureUsageRequest) -> v1.MeasureUsageResponse:
     days = (local_start - timeline.events.day_start_hour * HOUR) // DAY
     pack(response, days=days, hours=local_start % DAY // HOUR)
     for name, values in measure_windows(use, names):
-        pack(response.measures.add(name=name, unit=MEASURES[name].unit), values=values[as_given])
+        column = response.measures.add(name=name, unit=MEASURES[name].unit)
+        pack(column, values=joined(asked, name, values[as_given]))
     for groups, totals_of, columns in (
         (request.apps, app_totals, response.apps),
         (request.categories, category_totals, response.categories),
     ):
         if groups:
             for name, seconds, opens in zip(groups, *totals_of(use, groups), strict=True):
-                pack(columns.add(name=name), seconds=seconds[as_given], opens=opens[as_given])
+                pack(
+                    columns.add(name=name),
+                    seconds=summed(asked, seconds[as_given]),
+                    opens=summed(asked, opens[as_given]),
+                )
     return response
 
 
@@ -93,16 +99,16 @@ def _names(request: v1.MeasureUsageRequest) -> list[str]:
     return [name for name in dict.fromkeys(request.measures or MEASURES) if name not in lacking]
 
 
-def _windows(request: v1.MeasureUsageRequest, timeline: Timeline) -> tuple[Windows, Ints]:
-    """The windows, and what the clock showed as each began."""
+def _windows(request: v1.MeasureUsageRequest, timeline: Timeline) -> Calendar:
     if not request.HasField("windows"):
         if request.by not in _UNITS:
             raise InputError("by is unknown; use one of CalendarUnit")
-        return calendar.calendar_windows(timeline, _UNITS[request.by])
+        return calendar.calendar_of(timeline, _UNITS[request.by])
     start, end = _spans(request.windows, "windows")
     if (start == end).any():
         raise InputError(f"windows[{np.argmax(start == end)}] must end after it starts")
-    return Windows(start=start, end=end), calendar.local_time(timeline.events, start)
+    local_start = calendar.local_time(timeline.events, start)
+    return Calendar.of_windows(Windows(start=start, end=end), local_start)
 
 
 def _check_size(request: v1.MeasureUsageRequest, *, window_count: int, measure_count: int) -> None:

@@ -8,10 +8,11 @@ import numpy as np
 from dayloom.arrays import Bools, Floats, Ints
 from dayloom.events.events import DAY, HOUR
 from dayloom.events.timeline import Timeline
-from dayloom_usage.measures.calendar import calendar_windows, real_time, weekday
+from dayloom_usage.measures.calendar import Calendar, calendar_of, local_span, real_time, weekday
 from dayloom_usage.measures.definitions import MEASURES, Unit
 from dayloom_usage.measures.measuring import measure_windows
 from dayloom_usage.measures.phone_use import PhoneUse, Validity
+from dayloom_usage.measures.repeated_times import joined
 from dayloom_usage.measures.windows import Windows
 from dayloom_usage.usual.changes import Change, recent_change
 from dayloom_usage.usual.ranges import Ranges, usual_ranges
@@ -59,17 +60,19 @@ class _Days(NamedTuple):
 
 def usual_days(timeline: Timeline, *, validity: Validity, weekend: Sequence[int]) -> Usual:
     """The timeline must have an event. `weekend` has days of the week, with Monday as 0."""
-    windows, local_start = calendar_windows(timeline, "day")
+    _, local_now = local_span(timeline)
+    calendar = calendar_of(timeline, "day").up_to(local_now)
+    windows, local_start = calendar.windows, calendar.local_start
     day = local_start // DAY
     is_weekend = np.isin(weekday(day), weekend)
     # A millisecond past the last event, so that it counts.
     reached = max(timeline.events.time[-1] + 1, timeline.now, *timeline.logged.end[-1:])
     until = int(np.clip(reached, windows.start[-1] + 1, windows.end[-1]))
     elapsed = timeline.clock.local(np.array([until]))[0] - local_start[-1]
-    cut = np.clip(real_time(timeline.events, local_start + elapsed), windows.start + 1, windows.end)
+    cut = real_time(timeline.events, local_start + elapsed)
     cut[-1] = until
 
-    whole, so_far = _measure(timeline, windows, cut=cut, day=day, validity=validity)
+    whole, so_far = _measure(timeline, calendar, cut=cut, day=day, validity=validity)
     # Cut short, earlier days would show only the rests that ended early.
     so_far.values[:-1, ~_IS_AMOUNT] = whole.trusted[:-1, ~_IS_AMOUNT]
     ranges = _ranges(whole.trusted, day, is_weekend)
@@ -87,18 +90,21 @@ def usual_days(timeline: Timeline, *, validity: Validity, weekend: Sequence[int]
 
 
 def _measure(
-    timeline: Timeline, days: Windows, *, cut: Ints, day: Ints, validity: Validity
+    timeline: Timeline, calendar: Calendar, *, cut: Ints, day: Ints, validity: Validity
 ) -> Iterator[_Days]:
     """The whole days, and then the same days up to `cut`."""
-    windows = Windows(start=np.tile(days.start, 2), end=np.append(days.end, cut))
-    found = dict(measure_windows(PhoneUse(timeline, windows, validity), ["valid", *MAIN_MEASURES]))
-    valid = found.pop("valid") == 1
-    values = np.column_stack(list(found.values()))
-    times = values[:, _IS_TIME]
-    offset = timeline.clock.offset_at(np.nan_to_num(times).astype(np.int64))
-    values[:, _IS_TIME] = ((times + offset - np.tile(day, 2)[:, None] * DAY) / HOUR).round(3)
-    for half in (slice(len(days)), slice(len(days), None)):
-        yield _Days(values=values[half], valid=valid[half])
+    whole = calendar.stretches
+    cut_end = np.clip(cut[calendar.window_of_stretch], whole.start + 1, whole.end)
+    windows = Windows(start=np.tile(whole.start, 2), end=np.append(whole.end, cut_end))
+    both = dict(measure_windows(PhoneUse(timeline, windows, validity), ["valid", *MAIN_MEASURES]))
+    for half in (slice(len(whole)), slice(len(whole), None)):
+        found = {name: joined(calendar, name, values[half]) for name, values in both.items()}
+        valid = found.pop("valid") == 1
+        values = np.column_stack(list(found.values()))
+        times = values[:, _IS_TIME]
+        offset = timeline.clock.offset_at(np.nan_to_num(times).astype(np.int64))
+        values[:, _IS_TIME] = ((times + offset - day[:, None] * DAY) / HOUR).round(3)
+        yield _Days(values=values, valid=valid)
 
 
 def _ranges(values: Floats, day: Ints, is_weekend: Bools) -> Ranges:

@@ -11,7 +11,7 @@ from dayloom.cli.options import PathsOrPerson, Person, with_groups
 from dayloom.cli.output import exit_on_failures, note, notes
 from dayloom.client import Client, Local
 from dayloom.client.commands import require_log_or_person
-from dayloom.client.journal import stored_events
+from dayloom.client.journal import stored_events, stored_reports
 from dayloom.events.data import Data, ReadOptions
 from dayloom.report.content import PLUGINS
 from dayloom.report.report import build_report
@@ -38,7 +38,10 @@ def report(
     require_log_or_person(paths or None, person)
     with working("report", plugins=PLUGINS if isinstance(client, Local) else ()) as show:
         data = Data(paths if person is None else stored_events(client.call, person), **reading)
-        found = build_report(client, data, reports=reports, scale=scale, progress=show)
+        stored = None if person is None or reports else stored_reports(client.call, person)
+        found = build_report(
+            client, data, reports=reports, stored_reports=stored, scale=scale, progress=show
+        )
     found.save(output)
     notes(found.notes)
     note(f"wrote {output}")

@@ -10,7 +10,7 @@ from typing import Any
 
 from google.protobuf.message import Message
 
-from dayloom.client.journal import export, stored_events
+from dayloom.client.journal import stored_events, stored_reports
 from dayloom.errors import BusyError, InputError
 from dayloom.events.data import Data, ReadOptions
 from dayloom.events.data.date_range import NO_EVENTS_IN_RANGE, DateRange
@@ -38,8 +38,7 @@ def run_command(
         by_name = registry.commands()[command].only_sends_events(options) and not needs_events
         data = stored_events(patiently, person, clock_only=by_name)
         if _wants_stored_reports(command, options):
-            stored = export(patiently, person, reports=True).table
-            options["reports"] = stored if stored.height else None
+            options["reports"] = stored_reports(patiently, person)
     if reading or not isinstance(data, Data):
         data = Data(data, **reading)
 
@@ -47,9 +46,9 @@ def run_command(
     if days is None or not registry.commands()[command].has_dated_rows(options):
         return function(patiently, data, **options)
     # Earlier days stay as history, and what crosses midnight counts as it does in the whole log.
-    answer = function(patiently, data.over_all_days(), **options)
-    day_start_hour = data.options.get("day_start_hour") or 0
-    table = days.rows_within(answer.table, day_start_hour=day_start_hour)
+    whole = data.over_all_days()
+    answer = function(patiently, whole, **options)
+    table = whole.on_days_asked(answer.table)
     if table.is_empty() and not answer.failures and not data.log.people:
         raise InputError(NO_EVENTS_IN_RANGE)
     return replace(answer, table=table)

@@ -122,6 +122,12 @@ def export(call: Caller, person: str, *, reports: bool = False) -> Answer:
     )
 
 
+def stored_reports(call: Caller, person: str) -> pl.DataFrame | None:
+    """The person's self-reports, with a column for each outcome; None if there are none."""
+    table = export(call, person, reports=True).table
+    return table if table.height else None
+
+
 def _reports_table(person: Events, said: Sequence[events_pb2.SelfReport]) -> pl.DataFrame:
     """Self-reports with a column for each outcome, as `upload` takes them."""
     times = [milliseconds(each.time, "time") for each in said]

@@ -81,7 +81,8 @@ class Events:
     devices: tuple[str, ...] = ("",)
     source: Ints | None = None  # int32. Tells apart loggers of one device that record differently.
     journal_id: str = ""  # If set, there are no rows: a request names this person in their place.
-    # These two stay with the reader: a request carries neither.
+    # These stay with the reader: a request's events carry none of them.
+    day_start_is_chosen: bool = False  # Tells an hour of 0 that a user gave from the default.
     user: str = ""
     task: Ints | None = None  # Training labels; 0 where a row has none.
 

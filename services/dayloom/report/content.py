@@ -12,7 +12,7 @@ from dayloom.events.data.log import DEFAULT_USER
 from dayloom.events.events import Events
 from dayloom.events.frames import dates
 from dayloom.events.timeline import Timeline
-from dayloom.plugin import Answer, Params, each_person
+from dayloom.plugin import Answer, each_person
 from dayloom.report import wording
 from dayloom.report.analyser import Analyser, Content, Inquiry
 from dayloom.report.days import Days, calendar
@@ -37,17 +37,12 @@ def gather(
     client: Analyser,
     data: Data,
     *,
-    stress_options: Params | None,
+    stress: Answer | None,
     time_killing: bool,
     progress: Callable[[str], None],
 ) -> Findings:
-    progress("reading the log")
     numbers = {person.user: number for number, person in enumerate(data.log, start=1)}
-    # These two read more than the log, so they run on all of the data and not person by person.
-    stress = None
-    if stress_options:
-        progress("stress")
-        stress = client.run("stress", data, **stress_options)
+    # Like stress, it reads more than the log, so it runs on all of the data at once.
     moments = _time_killing(client, data) if time_killing else None
 
     def content_row(person: Events) -> Answer:

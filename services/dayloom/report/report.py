@@ -6,6 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import polars as pl
+
+from dayloom.errors import AccessError, InputError, NotReadyError
 from dayloom.events.data import Data
 from dayloom.files import replacing
 from dayloom.plugin import Params
@@ -40,15 +43,28 @@ def build_report(
     data: Data,
     *,
     reports: Any = None,
+    stored_reports: pl.DataFrame | None = None,
     scale: Params | None = None,
     time_killing: bool = True,
     progress: Callable[[str], None] = lambda status: None,
 ) -> Report:
-    """`scale` holds the options of `stress` that say how `reports` are to be read."""
-    stress_options = None if reports is None else {"reports": reports, **(scale or {})}
-    found = gather(
-        client, data, stress_options=stress_options, time_killing=time_killing, progress=progress
-    )
+    """`scale` holds the options of `stress` that say how self-reports are to be read.
+
+    `stored_reports` come from a journal. Nobody asked for them, so they cannot fail the report.
+    """
+    progress("reading the log")
+    stress, notes = None, []
+    if reports is not None:
+        progress("stress")
+        stress = client.run("stress", data, reports=reports, **(scale or {}))
+    elif stored_reports is not None and "stress" in stored_reports:
+        progress("stress")
+        try:
+            stress = client.run("stress", data, reports=stored_reports, **(scale or {}))
+        except (NotReadyError, AccessError, InputError) as error:
+            notes.append(f"the stored self-reports are not shown: {error}")
+    found = gather(client, data, stress=stress, time_killing=time_killing, progress=progress)
+    notes += found.notes
     paths = [*data.paths, reports] if isinstance(reports, str | Path) else data.paths
 
     def shareable(note: str) -> str:
@@ -58,8 +74,8 @@ def build_report(
     if len(found.people) + len(found.failures) > 1:
         failures = {name: shareable(cause) for name, cause in found.failures.items()}
         everyone = group(found.people, failures)
-    page = report_page(found.people, group=everyone, notes=list(map(shareable, found.notes)))
-    return Report(html=page, notes=found.notes, failures=found.failures, people=found.people)
+    page = report_page(found.people, group=everyone, notes=list(map(shareable, notes)))
+    return Report(html=page, notes=notes, failures=found.failures, people=found.people)
 
 
 def _without_folders(note: str, paths: Iterable[str | Path]) -> str:

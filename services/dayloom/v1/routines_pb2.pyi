@@ -114,14 +114,16 @@ class CountRoutinesResponse(_message.Message):
     def __init__(self, days: _Optional[_Iterable[int]] = ..., counts: _Optional[_Iterable[int]] = ..., observed_days: _Optional[int] = ..., repairs: _Optional[_Iterable[_Union[_common_pb2.Repair, _Mapping]]] = ..., model: _Optional[_Union[_common_pb2.ModelInfo, _Mapping]] = ...) -> None: ...
 
 class FindHabitsRequest(_message.Message):
-    __slots__ = ("events", "min_share", "due_within_minutes")
+    __slots__ = ("events", "min_share", "due_within_minutes", "keep_day_start")
     EVENTS_FIELD_NUMBER: _ClassVar[int]
     MIN_SHARE_FIELD_NUMBER: _ClassVar[int]
     DUE_WITHIN_MINUTES_FIELD_NUMBER: _ClassVar[int]
+    KEEP_DAY_START_FIELD_NUMBER: _ClassVar[int]
     events: _events_pb2.Events
     min_share: float
     due_within_minutes: int
-    def __init__(self, events: _Optional[_Union[_events_pb2.Events, _Mapping]] = ..., min_share: _Optional[float] = ..., due_within_minutes: _Optional[int] = ...) -> None: ...
+    keep_day_start: bool
+    def __init__(self, events: _Optional[_Union[_events_pb2.Events, _Mapping]] = ..., min_share: _Optional[float] = ..., due_within_minutes: _Optional[int] = ..., keep_day_start: _Optional[bool] = ...) -> None: ...
 
 class Habit(_message.Message):
     __slots__ = ("apps", "sentence", "anchor", "within_minutes", "start_minute", "end_minute", "usual_minute", "weekdays", "days", "possible_days", "share", "chance", "status", "first_date", "last_date", "due_in_minutes", "due_soon", "dates")

@@ -307,3 +307,21 @@ def test_every_public_file_reads(public_data):
                 log = dayloom.read(path)
                 assert not log.failures, path
                 assert all(len(person) for person in log), path
+
+
+def test_activitywatch_leaves_out_the_time_that_its_own_host_was_idle(save):
+    def status(minute, seconds, status):
+        return window(minute, seconds, "") | {"data": {"status": status}}
+
+    windows = [window(0, 1200, "a"), window(20, 60, "b"), window(21, 540, "c"), {"data": None}]
+    statuses = [status(0, 300, "not-afk"), status(5, 60, "afk"), status(5, 120, "afk")]
+    statuses.append(status(19, 300, "afk"))
+    buckets = {
+        "1": {"type": "currentwindow", "hostname": "laptop", "events": windows},
+        "2": {"type": "afkstatus", "hostname": "laptop", "events": statuses[::-1]},
+        "3": {"type": "currentwindow", "hostname": "phone", "events": [window(5, 90, "d")]},
+    }
+    answer = dayloom.Local().usage(save({"buckets": buckets}, "export.json"), by="app")
+    assert dict(answer.table["app", "seconds"].rows()) == {"a": 1020, "c": 360, "d": 90}
+    assert any("left out 420 seconds" in note for note in answer.notes)
+    assert any("dropped 1 bad event" in note for note in answer.notes)

@@ -255,3 +255,15 @@ def test_the_long_export_wakes_to_its_alarm(public_data):
     table = LOCAL.habits(public_data / "exports/app-usage-120-days.csv.gz").table
     assert ("Clock", "waking") in table["pattern", "anchor"].rows()
     assert table.height <= 12
+
+
+def test_days_can_be_told_to_start_at_midnight():
+    log = phone(28, *[("Kindle", 0.2 + n / 2, lambda day, n=n: day % 4 == n) for n in range(4)])
+
+    def start_and_anchor(data, **options):
+        answer = LOCAL.habits(data, **options)
+        return answer.response.day_start_hour, answer.table["anchor"][0]
+
+    assert start_and_anchor(log) == (4, "clock")
+    assert start_and_anchor(log, day_start_hour=0) == (0, "waking")
+    assert start_and_anchor(dayloom.read(log, day_start_hour=0)) == (0, "waking")

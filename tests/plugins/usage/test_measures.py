@@ -317,3 +317,35 @@ def test_the_docs_list_every_measure_as_it_is_defined():
         for each in MEASURES.values()
     ]
     assert "\n".join(rows) in page, "docs/measures.md needs these rows:\n" + "\n".join(rows)
+
+
+@pytest.mark.parametrize(("hour", "hours_west"), [(2, 5), (3.5, 11), (12, 23), (20, -4)])
+@pytest.mark.parametrize("day_start_hour", [0, 1])
+def test_a_flight_leaves_usage_measures_and_usual_in_agreement(hour, hours_west, day_start_hour):
+    lines = [line for at in range(600, 16 * 86_400, 1_700) for line in session(at, (CHAT, 400))]
+    landing = int(MONDAY.timestamp() + (13 * 24 + hour) * 3_600) * 1_000
+    log = replace(
+        log_of(*lines, day_start_hour=day_start_hour),
+        utc_offsets=((0, 10 * 3_600_000), (landing - 36_000_000, (10 - hours_west) * 3_600_000)),
+    )
+    totals = ["screen_seconds", "app_seconds", "opens", "sessions", "unlocks", "unlocked_seconds"]
+    usage = LOCAL.usage(log, by="day").table
+    measured = LOCAL.measures(log, apps=CHAT).table
+    assert measured["date", *totals].rows() == usage["date", *totals].rows()
+    assert measured["coverage"].to_list() == pytest.approx(usage["coverage"].to_list(), abs=1e-3)
+    assert measured[f"app:{CHAT}/seconds"].to_list() == usage["app_seconds"].to_list()
+
+    usual = LOCAL.usual(log, replay=True).table.filter(measure="opens")
+    assert usual["date", "value"].rows()[-5:] == usage["date", "opens"].rows()[-5:]
+    hours = LOCAL.usage(log, by="hour").table
+    assert hours["opens"].sum() == usage["opens"].sum()
+    assert hours["opens"].max() <= 6  # No hour holds those that were lived again after it.
+
+
+def test_the_note_on_validity_counts_only_the_days_that_were_asked_for():
+    def note(**days):
+        return [each for each in LOCAL.measures(LOG, **days).notes if "valid" in each]
+
+    assert note() == ["2 of 3 rows have too little data to be valid"]
+    assert note(last_day="2024-05-07") == ["1 of 2 rows have too little data to be valid"]
+    assert note(first_day="2024-05-07", last_day="2024-05-07") == []

@@ -128,6 +128,13 @@ class Data:
         contents = replace(self._contents, days_of_answer=days)
         return Data(contents, **(self._options | ReadOptions(first_day=None, last_day=None)))
 
+    def on_days_asked(self, table: pl.DataFrame) -> pl.DataFrame:
+        """The rows of an answer that lie on the days that `over_all_days` set aside, if it did."""
+        days = self._contents.days_of_answer and DateRange.of(self.options_as_given)
+        if not days:
+            return table
+        return days.rows_within(table, day_start_hour=self._options.get("day_start_hour") or 0)
+
     def read_again(self, options: ReadOptions) -> Log | None:
         """The log under these options; None if they change nothing about how rows are read."""
         changed: Any = {
@@ -190,6 +197,7 @@ class Data:
             events,
             categories={**events.categories, **self.categories_of(events.apps[1:])},
             day_start_hour=events.day_start_hour if hour is None else hour,
+            day_start_is_chosen=events.day_start_is_chosen or hour is not None,
             cursor=cursor or events.cursor,
         )
 
