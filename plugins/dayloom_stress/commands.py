@@ -139,30 +139,34 @@ def _tables(given: Any) -> Sequence[Table]:
 def _predictions(call: Caller, study: _Study, person: Events, choices: v1.StressHistory) -> Answer:
     reports = study.reports.of(person)
     stressed = stressed_days(reports, study.reports.scale)
-    own_measures = study.measures.of(person)
+    shared: dict[str, Any] = {
+        "scale": choices.scale,
+        "learner": choices.learner,
+        "features": choices.features,
+        "own_measures": [
+            {"date": date, "values": each} for date, each in study.measures.of(person).items()
+        ],
+    }
     rows = []
-    for since, summarised in study.summariser.periods(person):
-        history = v1.StressHistory(summaries=summarised.summaries, reports=reports)
-        history.MergeFrom(choices)
-        _add_own_measures(history.summaries, own_measures)
-        replay = call(v1.ReplayStressRequest(history=history), v1.ReplayStressResponse)
-        rows += [
-            _row(day, stressed.get(day.date)) for day in replay.predictions if day.date >= since
-        ]
+    for period in study.summariser.periods(person):
+        of_period = v1.ReplayLogRequest(
+            events=encode(period.events),
+            reports=[each for each in reports if not period.before or each.date < period.before],
+            routines=period.routines,
+            since=period.since,
+            before=period.before,
+            stops_early=period.stops_early,
+            **shared,
+        )
+        replay = call(of_period, v1.ReplayLogResponse)
+        rows += [_row(day, stressed.get(day.date)) for day in replay.predictions]
 
     # The last period covers the whole log, so the notes come from it.
-    notes = [f"{repair.description}: {repair.count:,}" for repair in summarised.repairs]
-    notes += _unmatched(reports, summarised)
+    notes = [f"{repair.description}: {repair.count:,}" for repair in replay.repairs]
+    notes += unmatched_notes(replay.unmatched_reports)
     notes.append(replay.explanation)
-    if summarised.summaries and summarised.summaries[-1].partial:
-        request = v1.PredictTodayRequest(
-            events=encode(person),
-            reports=reports,
-            scale=choices.scale,
-            learner=choices.learner,
-            features=choices.features,
-            own_measures=[{"date": date, "values": each} for date, each in own_measures.items()],
-        )
+    if replay.ends_partial:
+        request = v1.PredictTodayRequest(events=encode(person), reports=reports, **shared)
         today = call(request, v1.PredictTodayResponse)
         rows[-1] = _row(today.prediction, stressed.get(today.prediction.date))
         notes.append(

@@ -1,5 +1,6 @@
 """StressService."""
 
+from bisect import bisect_left
 from dataclasses import replace
 from typing import Any
 
@@ -13,7 +14,13 @@ from dayloom.learning.trees import Forest
 from dayloom.plugin import Model, Servicer
 from dayloom.tables import plain_name
 from dayloom.v1 import stress_pb2 as v1
-from dayloom_stress.features.days import decode_day, decode_days, decode_own_measures, encode_day
+from dayloom_stress.features.days import (
+    check_date,
+    decode_day,
+    decode_days,
+    decode_own_measures,
+    encode_day,
+)
 from dayloom_stress.features.occurrences import RoutineSet
 from dayloom_stress.features.reports import Scale, stressed_days
 from dayloom_stress.features.summaries import summarize_days, unsettled_from
@@ -24,6 +31,8 @@ from dayloom_stress.model.settings import FeatureSet, LearnerName, Settings
 from dayloom_stress.model.shared import SharedModel
 from dayloom_stress.model.walk_forward import WalkForward
 from dayloom_stress.today import predict_today
+
+_LogRequest = v1.PredictTodayRequest | v1.ReplayLogRequest
 
 _LEARNERS: dict[int, LearnerName] = {
     v1.STRESS_LEARNER_BAYES: "bayes",
@@ -45,7 +54,9 @@ class Stress(Servicer):
         self._shared_outcome = read_outcome(model)
 
     def warm_up(self) -> None:
-        self.summarize(v1.SummarizeRequest(events=encode(example_events())))
+        events = encode(example_events())
+        self.summarize(v1.SummarizeRequest(events=events))
+        self.replay_log(v1.ReplayLogRequest(events=events))
         # A personal model may hold trees, so compile their kernel on a tree of one split.
         stump = Forest(
             feature=np.zeros((1, 1), np.uint32),
@@ -66,7 +77,7 @@ class Stress(Servicer):
             cursor=encode_cursor(cursor),
             repairs=encode_repairs(timeline.repairs),
         )
-        for day in summarize_days(timeline, routines):
+        for day in summarize_days(timeline, routines).summaries():
             encode_day(day, response.summaries.add())
         return response
 
@@ -115,6 +126,38 @@ class Stress(Servicer):
         predictions = walk.replay()
         return v1.ReplayStressResponse(predictions=predictions, explanation=walk.explanation)
 
+    def replay_log(self, request: v1.ReplayLogRequest) -> v1.ReplayLogResponse:
+        events = decode(request.events)
+        if events.cursor:
+            raise InputError("events.cursor must be unset: send every day that has a report")
+        since = request.since and check_date(request.since, "since")
+        scale, settings = Scale.of(request.scale), self._settings_for(request)
+        reports = request.reports or _stored_reports(request, scale)
+        stressed = stressed_days(reports, scale)
+
+        timeline = Timeline(events)
+        table = summarize_days(timeline, RoutineSet(request.routines))
+        observed = set(table.dates)
+        if request.before:
+            table = table.take(
+                slice(bisect_left(table.dates, check_date(request.before, "before")))
+            )
+        if request.stops_early and table.dates:
+            table = replace(table, partial=[*table.partial[:-1], True])
+        table = table.with_own_measures(decode_own_measures(request.own_measures))
+        walk = WalkForward(
+            History.of_table(table, stressed),
+            settings=settings,
+            shared=self._shared_for(settings, scale),
+        )
+        return v1.ReplayLogResponse(
+            predictions=walk.replay(since),
+            explanation=walk.explanation,
+            ends_partial=any(table.partial[-1:]),
+            unmatched_reports=sum(report.date not in observed for report in reports),
+            repairs=encode_repairs(timeline.repairs),
+        )
+
     def observe(self, request: Any, response: Any) -> dict[str, float]:
         if not isinstance(response, v1.PredictResponse | v1.PredictTodayResponse):
             return {}
@@ -126,7 +169,7 @@ class Stress(Servicer):
             "uses_behaviour": prediction.basis != v1.STRESS_BASIS_BASE_RATE,
         }
 
-    def _settings_for(self, sent: v1.StressHistory | v1.PredictTodayRequest) -> Settings:
+    def _settings_for(self, sent: v1.StressHistory | _LogRequest) -> Settings:
         """The model's settings, but for those that the caller chose."""
         if sent.learner and sent.learner not in _LEARNERS:
             raise InputError("learner is not one that this server knows")
@@ -153,7 +196,7 @@ class Stress(Servicer):
         return WalkForward(history, settings=settings, shared=shared)
 
 
-def _stored_reports(request: v1.PredictTodayRequest, scale: Scale) -> list[v1.StressReport]:
+def _stored_reports(request: _LogRequest, scale: Scale) -> list[v1.StressReport]:
     """The self-reports of this outcome that came with the events, as from a journal."""
     return [
         v1.StressReport(date=report.date, stress=report.value if report.HasField("value") else None)

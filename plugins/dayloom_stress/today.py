@@ -1,14 +1,14 @@
 """Today's chance of stress while it is still going on, from events and reports alone."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 
 import numpy as np
 
 from dayloom.events.timeline import Timeline
 from dayloom.v1 import stress_pb2 as v1
 from dayloom_labeler.api import label_all_by_rules
-from dayloom_stress.features.days import Day, spell_date
+from dayloom_stress.features.day_table import DayTable
+from dayloom_stress.features.days import Day, spell_date, spell_dates
 from dayloom_stress.features.occurrences import RoutineSet
 from dayloom_stress.features.periods import WARM_UP_DAYS, mine_routines
 from dayloom_stress.features.so_far import up_to_this_hour
@@ -32,7 +32,7 @@ def predict_today(
 ) -> v1.PredictTodayResponse:
     """`stressed` and `own_measures` are by date. A report about today is not used."""
     today = spell_date(int(timeline.day_of(np.array([timeline.now]))[0]))
-    observed = {spell_date(date) for date in timeline.observed_days.tolist()}
+    observed = set(spell_dates(timeline.observed_days))
     earlier = {date: value for date, value in stressed.items() if date < today}
     matched = {date: value for date, value in earlier.items() if date in observed}
     counts = {"stressed_days": sum(matched.values()), "reported_days": len(matched)}
@@ -56,23 +56,19 @@ def predict_today(
         response.explanation = explain_wait(stand_in="the base rate", **counts)
         return response
 
-    days = [
-        replace(day, groups={**day.groups, **own_measures[day.date].groups})
-        if day.date in own_measures
-        else day
-        for day in _days_so_far(timeline, settings)
-    ]
-    walk = WalkForward(History(days=days[:-1], stressed=matched), settings=settings, shared=shared)
-    response.prediction.CopyFrom(walk.fit().predict(days[-1]))
+    table = _days_so_far(timeline, settings).with_own_measures(own_measures)
+    earlier_days = History.of_table(table.take(slice(-1)), matched)
+    walk = WalkForward(earlier_days, settings=settings, shared=shared)
+    response.prediction.CopyFrom(walk.fit().predict(table.days()[-1]))
     response.explanation = response.prediction.fallback_reason or walk.explanation
     return response
 
 
-def _days_so_far(timeline: Timeline, settings: Settings) -> list[Day]:
+def _days_so_far(timeline: Timeline, settings: Settings) -> DayTable:
     """Each day's measures up to this time of day, with routines from the days before today."""
     events = up_to_this_hour(timeline)
     routines = []
     if settings.features != "comparison" and len(timeline.observed_days) > WARM_UP_DAYS:
         before_today = timeline.day_of(events.time) < timeline.observed_days[-1]
         routines = mine_routines(Timeline(events.take(before_today)), label=label_all_by_rules)
-    return list(summarize_days(Timeline(events), RoutineSet(routines)))
+    return summarize_days(Timeline(events), RoutineSet(routines))

@@ -4,11 +4,12 @@ import re
 from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
-from itertools import pairwise
+from functools import lru_cache
+from itertools import chain, pairwise
 
 import numpy as np
 
-from dayloom.arrays import Floats
+from dayloom.arrays import Floats, Ints
 from dayloom.errors import InputError
 from dayloom.events.wire import pack
 from dayloom.limits import check_limit
@@ -35,6 +36,10 @@ _LARGEST = 1e30
 
 def spell_date(days_since_1970: int) -> str:
     return (_EPOCH + timedelta(days_since_1970)).isoformat()
+
+
+def spell_dates(days_since_1970: Ints) -> list[str]:
+    return days_since_1970.astype("datetime64[D]").astype(str).tolist()
 
 
 def check_date(text: str, field: str) -> str:
@@ -79,7 +84,7 @@ class Day:
 
 def scaled(values: Floats) -> Floats:
     """Times and counts are skewed. asinh is like a logarithm, and takes zero and below too."""
-    return np.arcsinh(values.astype(float))
+    return np.arcsinh(values, dtype=float)
 
 
 def group_names(days: Sequence[Day]) -> list[str]:
@@ -87,15 +92,23 @@ def group_names(days: Sequence[Day]) -> list[str]:
 
 
 def features_of(groups: Sequence[str]) -> list[Feature]:
-    return [Feature(group, position) for group in groups for position in range(width(group))]
+    return list(chain.from_iterable(map(_features_of_group, groups)))
+
+
+@lru_cache(maxsize=MAX_GROUPS)
+def _features_of_group(group: str) -> tuple[Feature, ...]:
+    return tuple(Feature(group, position) for position in range(width(group)))
+
+
+def check_size(day_count: int, groups: Sequence[str]) -> None:
+    values = day_count * sum(map(width, groups))
+    check_limit("summaries", values, most=MAX_VALUES, unit="values", advice="send fewer days")
 
 
 def feature_matrix(days: Sequence[Day], groups: Sequence[str]) -> Floats:
     """A row for each day, and a column for each of the groups' features."""
     columns = sum(map(width, groups))
-    check_limit(
-        "summaries", len(days) * columns, most=MAX_VALUES, unit="values", advice="send fewer days"
-    )
+    check_size(len(days), groups)
     parts = [day.values(group) for day in days for group in groups]
     return np.concatenate(parts or [np.empty(0)]).reshape(len(days), columns)
 

@@ -14,7 +14,7 @@ from dayloom.events.data import DEFAULT_USER, Log, local_days, match_people
 from dayloom.events.events import Events
 from dayloom.tables import ROW, TIME, USER, Column, DateOrder, Rows, Table, is_blank, plain_name
 from dayloom.v1.stress_pb2 import StressReport
-from dayloom_stress.features.days import spell_date
+from dayloom_stress.features.days import spell_dates
 from dayloom_stress.features.reports import STRESS, Scale
 
 _STUDENTLIFE_COLUMN = "resp_time"  # Only StudentLife's answers have it.
@@ -134,7 +134,7 @@ def _with_dates(rows: Rows, date_order: DateOrder | None) -> Rows:
 def _local_dates(rows: Rows, person: Events) -> list[str]:
     column = _date_column(rows)
     days = local_days(rows.times(column), person, are_dates=column == "date")
-    return [spell_date(day) for day in days.clip(0, _LAST_DAY).tolist()]
+    return spell_dates(days.clip(0, _LAST_DAY))
 
 
 def _read_studentlife(table: Table) -> pl.DataFrame:

@@ -3,11 +3,12 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
+from dayloom.arrays import Bools, Ints
 from dayloom.events.events import DAY, HOUR, Events
 from dayloom.events.timeline import Timeline
 from dayloom.events.wire import encode
@@ -16,7 +17,7 @@ from dayloom.v1.labeler_pb2 import LabelledRoutine
 from dayloom.v1.stress_pb2 import SummarizeRequest, SummarizeResponse
 from dayloom_labeler.api import LabelerClient, Pattern
 from dayloom_routines.api import mine, screen_sequence
-from dayloom_stress.features.days import spell_date
+from dayloom_stress.features.days import Day, decode_days, spell_date
 from dayloom_stress.features.occurrences import MAX_LABELS, MAX_ROUTINES
 
 # Longer routines are made of these, and bring no other labels.
@@ -27,7 +28,10 @@ WARM_UP_DAYS = 14  # Fewer days show neither routines nor when a person's day en
 
 class Period(NamedTuple):
     since: str  # The date of its first day.
-    summarised: SummarizeResponse  # Its days and all earlier ones, with its routines.
+    before: str  # The date of the next period's first day; empty for the last period.
+    events: Events  # Of its days and all earlier ones.
+    routines: list[LabelledRoutine]
+    stops_early: bool = False  # Whether its last day is not over, though no `as_of` says so.
 
 
 @dataclass(frozen=True)
@@ -50,19 +54,29 @@ class Summariser:
         routines: list[LabelledRoutine] = []
         start, stop = 0, WARM_UP_DAYS
         while stop < len(dates):
-            # One more day lets a session that crosses the last midnight end. It is then dropped.
-            summarised = self._summarize(events.take(date_of_row <= dates[stop]), routines)
-            next_date = spell_date(dates[stop])
-            days_in_period = sum(summary.date < next_date for summary in summarised.summaries)
-            del summarised.summaries[days_in_period:]
-            yield Period(since=spell_date(dates[start]), summarised=summarised)
-            routines = self._routines(Timeline(events.take(date_of_row < dates[stop])))
+            yield Period(
+                since=spell_date(dates[start]),
+                before=spell_date(dates[stop]),
+                # One more day lets a session that crosses the last midnight end.
+                events=_rows(events, date_of_row <= dates[stop]),
+                routines=routines,
+            )
+            routines = self._routines(Timeline(_rows(events, date_of_row < dates[stop])))
             start, stop = stop, 2 * stop
+        yield Period(
+            since=spell_date(dates[start]) if dates else "",
+            before="",
+            events=person,
+            routines=routines,
+            stops_early=person.as_of is None and _stops_early(timeline, date_of_row),
+        )
 
-        summarised = self._summarize(person, routines)
-        if person.as_of is None and _stops_early(timeline):
-            summarised.summaries[-1].partial = True
-        yield Period(since=spell_date(dates[start]) if dates else "", summarised=summarised)
+    def days_of(self, period: Period) -> list[Day]:
+        """The period's days and all earlier ones, with its routines."""
+        days = decode_days(self._summarize(period.events, period.routines).summaries)
+        if period.stops_early:
+            days[-1] = replace(days[-1], partial=True)
+        return [day for day in days if not period.before or day.date < period.before]
 
     def _summarize(self, events: Events, routines: list[LabelledRoutine]) -> SummarizeResponse:
         request = SummarizeRequest(events=encode(events), routines=routines)
@@ -86,12 +100,17 @@ def mine_routines(
     return [routine for routine in labelled if routine.label in commonest]
 
 
-def _stops_early(timeline: Timeline) -> bool:
+def _rows(events: Events, wanted: Bools) -> Events:
+    """They are nearly always the first rows, which need no copy."""
+    count = np.count_nonzero(wanted)
+    return events.take(slice(count) if wanted[:count].all() else wanted)
+
+
+def _stops_early(timeline: Timeline, date_of_row: Ints) -> bool:
     """Whether the log ends well before this person's days do, as one exported at noon would."""
     events = timeline.events
-    local_time = timeline.clock.local(events.time) - events.day_start_hour * HOUR
-    is_last_of_day = np.diff(local_time // DAY, append=-1) != 0
-    day_ends = local_time[is_last_of_day] % DAY
+    last_of_day = events.time[np.diff(date_of_row, append=-1) != 0]
+    day_ends = (timeline.clock.local(last_of_day) - events.day_start_hour * HOUR) % DAY
     if len(day_ends) <= WARM_UP_DAYS:
         return False
     early_end = np.quantile(day_ends[:-1], 0.05)

@@ -1,7 +1,5 @@
 """A timeline's measures by day and group. Whatever is measured belongs to the day it began on."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from dayloom.arrays import Bools, Floats, Ints
@@ -10,7 +8,8 @@ from dayloom.events.events import SECOND, Kind
 from dayloom.events.timeline import Timeline
 from dayloom.limits import check_limit
 from dayloom_routines.api import screen_sequence
-from dayloom_stress.features.days import MAX_DAYS, Day, spell_date
+from dayloom_stress.features.day_table import DayTable
+from dayloom_stress.features.days import MAX_DAYS, spell_dates
 from dayloom_stress.features.measures import (
     APPS,
     CATEGORY,
@@ -36,33 +35,20 @@ _STATISTICS = {measure.name: measure.statistics for measure in MEASURES}
 _SCREEN_EVENTS = (Kind.SCREEN_ON, Kind.SCREEN_OFF, Kind.UNLOCK, Kind.LOCK)
 
 
-def summarize_days(timeline: Timeline, routines: RoutineSet) -> Iterator[Day]:
+def summarize_days(timeline: Timeline, routines: RoutineSet) -> DayTable:
     """Each day with events, but for those that the upload's cursor says are answered already."""
     dates = timeline.observed_days
     check_limit("events", len(dates), most=MAX_DAYS, unit="days")
-    groups = _DailyMeasures(timeline).groups(routines)
-    # A category stands in a summary only on the days when it was used.
-    unused = {
-        name: (values[:, OFFSET["count"]] == 0).tolist()
-        for name, values in groups.items()
-        if name.startswith(CATEGORY)
-    }
     cursor = timeline.events.cursor
     answer_from = cursor.answer_from if cursor else 0
     first_date, today = timeline.day_of(np.array([answer_from, timeline.now]))
-    for row, date in enumerate(dates.tolist()):
-        if date < first_date:
-            continue
-        yield Day(
-            date=spell_date(date),
-            fingerprint=routines.fingerprint,
-            groups={
-                name: values[row]
-                for name, values in groups.items()
-                if not (name in unused and unused[name][row])
-            },
-            partial=bool(timeline.events.as_of and date >= today),
-        )
+    table = DayTable(
+        dates=spell_dates(dates),
+        fingerprint=routines.fingerprint,
+        partial=((dates >= today) & bool(timeline.events.as_of)).tolist(),
+        groups=_DailyMeasures(timeline).groups(routines),
+    )
+    return table.take(slice(int(dates.searchsorted(first_date)), None))
 
 
 def unsettled_from(timeline: Timeline) -> int:
@@ -89,21 +75,27 @@ class _Block:
         self._cell_count = len(names) * day_count
         self._shape = (len(names), day_count)
         positions = width(names[0]) if names else width(ROUTINE)
-        self.values = np.full((len(names), day_count, positions), np.nan, np.float32)
+        self._by_position = np.full((positions, len(names), day_count), np.nan, np.float32)
+
+    @property
+    def values(self) -> Floats:
+        return self._by_position.transpose(1, 2, 0)
 
     def count(self, measure: str, *, known: Bools, weights: Ints | None = None) -> None:
         counts = np.bincount(self._cell, weights=weights, minlength=self._cell_count)
-        self.values[:, known, OFFSET[measure]] = counts.reshape(self._shape)[:, known]
+        np.copyto(self._by_position[OFFSET[measure]], counts.reshape(self._shape), where=known)
 
     def describe(
         self, measure: str, values: Floats, *, known: Bools, instances: Ints | None = None
     ) -> None:
         """Set a measure's statistics. `instances` says whose each value is, if not one each."""
+        if not known.any():
+            return
         cell = self._cell if instances is None else self._cell[instances]
         statistics = statistics_by_cell(cell, values, self._cell_count)
         for position, name in enumerate(_STATISTICS[measure], start=OFFSET[measure]):
             by_day = getattr(statistics, name).reshape(self._shape)
-            self.values[:, :, position] = np.where(known, by_day, np.nan)
+            np.copyto(self._by_position[position], by_day, where=known)
 
 
 class _DailyMeasures:
@@ -138,7 +130,9 @@ class _DailyMeasures:
         cursor = self._timeline.events.cursor
         if cursor and any(cursor.signals & (1 << kind) for kind in kinds):
             return self._every_day  # An earlier upload had one.
-        first_rows = [np.argmax(self._kind == kind) for kind in kinds if self._timeline.has(kind)]
+        first_rows = [
+            np.argmax(self._kind == kind.value) for kind in kinds if self._timeline.has(kind)
+        ]
         if not first_rows:
             return ~self._every_day
         return self._dates >= self._timeline.day_of(self._time[first_rows]).min()

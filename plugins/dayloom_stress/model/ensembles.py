@@ -10,11 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from dayloom.arrays import Floats, Ints
+from dayloom.arrays import Bools, Floats, Ints
 from dayloom.learning.trees import Forest, fit_trees
+from dayloom.plugin import current_call
 from dayloom_stress.features.measures import Feature
 from dayloom_stress.model.averaging import BayesianAveraging
-from dayloom_stress.model.scorer import MAX_FEATURES, Scorer, z_scores
+from dayloom_stress.model.scorer import MAX_FEATURES, Scorer, Tested, z_scores
 from dayloom_stress.model.settings import LearnerName, Settings
 
 _MIN_DAYS = 8
@@ -46,6 +47,21 @@ class TreeEnsemble:
             self._scorer = self._fit()
             self._fitted_days = days
         return self._scorer
+
+    def test_and_add(self, inputs: Floats, stressed: Bools) -> Tested:
+        """Score each of these days by what was learned before it, and then learn from it."""
+        column_of = {feature: column for column, feature in enumerate(self._features)}
+        log_odds = np.full(len(inputs), np.nan)
+        scorers = []
+        for day, row in enumerate(inputs):
+            current_call().stop_if_abandoned()
+            scorer = self.scorer()
+            scorers.append(scorer)
+            if scorer is not None:
+                columns = [column_of[feature] for feature in scorer.features]
+                log_odds[day] = scorer.log_odds_of_day(row[columns])
+            self.add(row, stressed=bool(stressed[day]))
+        return Tested(log_odds=log_odds, scorer_before=scorers.__getitem__)
 
     def _fit(self) -> Scorer | None:
         inputs = np.array(self._rows)

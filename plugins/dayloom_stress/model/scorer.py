@@ -1,8 +1,8 @@
 """How a day's features move the log-odds of stress: by weights, or by trees."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -114,6 +114,13 @@ class Scorer:
             bias=message.bias,
             forest=_decode_forest(message, leaves) if message.tree_depth else None,
         )
+
+
+class Tested(NamedTuple):
+    """How a learner did on each of some days, before it learned from that day."""
+
+    log_odds: Floats  # NaN where it had no scorer yet.
+    scorer_before: Callable[[int], Scorer | None]
 
 
 def _decode_forest(message: StressScorer, leaves: Floats) -> Forest:

@@ -83,7 +83,7 @@ def fit_shared(histories: Mapping[str, History], settings: Settings) -> SharedMo
 def _examples(history: History, groups: Sequence[str]) -> list[_Example]:
     days = [day for day in history.days if not day.partial]
     rows = scaled(feature_matrix(days, groups))
-    norm = Moments(rows.shape[1])
+    norm = Moments.empty(rows.shape[1])
     stressed_days = 0
     examples: list[_Example] = []
     for day, inputs in zip(days, rows, strict=True):

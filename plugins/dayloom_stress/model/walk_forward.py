@@ -4,12 +4,13 @@ So behaviour is judged only on days that it had not seen, and moves the probabil
 base rate only once that record is convincing.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
-from dayloom.arrays import Floats
+import numpy as np
+
 from dayloom.plugin import current_call
 from dayloom.v1.stress_pb2 import STRESS_BASIS_PERSONAL, STRESS_BASIS_SHARED, StressPrediction
-from dayloom_stress.features.days import Day, feature_matrix, features_of, group_names, scaled
+from dayloom_stress.features.days import Day, features_of
 from dayloom_stress.model.ensembles import learner_for
 from dayloom_stress.model.history import History
 from dayloom_stress.model.moments import Moments
@@ -57,19 +58,30 @@ class WalkForward:
         self.reported_days = 0
         self._stressed_days = 0
         self._history = history
-        self._groups: list[str] = []
+        groups = []
         if settings is not None:
-            self._groups = [group for group in group_names(history.days) if settings.allows(group)]
-        self._learner = learner_for(features_of(self._groups), settings or Settings())
+            groups = [group for group in history.group_names() if settings.allows(group)]
+        self._learner = learner_for(features_of(groups), settings or Settings())
+
+        # The learner goes through all the reported days at once. The pass reads how it had done.
+        rows = [
+            row
+            for row, day in enumerate(history.days)
+            if not day.partial and day.date in history.stressed
+        ]
+        stressed = np.array([history.stressed[history.days[row].date] for row in rows], bool)
+        self._tested = self._learner.test_and_add(history.inputs(rows, groups), stressed)
+        self._records = TrackRecord.after_each(log_odds=self._tested.log_odds, stressed=stressed)
+
         self._shared = shared
         self._shared_record = TrackRecord()
         # The person's usual values of the features that the shared model reads.
-        self._norm = Moments(len(shared.scorer.features) if shared else 0)
+        self._norm = Moments.empty(len(shared.scorer.features) if shared else 0)
 
     def fit(self) -> PersonalModel:
         """The model for the days after the history's."""
-        for day, values in self._days():
-            self._learn(day, values)
+        for day in self._history.days:
+            self._learn(day)
         return self._model(fresh=True)
 
     def replay(self, since: str = "") -> list[StressPrediction]:
@@ -100,42 +112,40 @@ class WalkForward:
     def _base_rate(self) -> float:
         return laplace_rate(stressed_days=self._stressed_days, reported_days=self.reported_days)
 
-    def _days(self) -> Iterator[tuple[Day, Floats]]:
-        """Each day, with its values of the features that the learner may read."""
-        days = self._history.days
-        return zip(days, feature_matrix(days, self._groups), strict=True)
-
     def _replay(
         self, model_so_far: Callable[[], PersonalModel], since: str
     ) -> list[StressPrediction]:
         predictions = []
-        for day, values in self._days():
+        for day in self._history.days:
             if day.date >= since:
                 predictions.append(model_so_far().predict(day))
-            self._learn(day, values)
+            self._learn(day)
         return predictions
 
-    def _learn(self, day: Day, values: Floats) -> None:
+    def _learn(self, day: Day) -> None:
         current_call().stop_if_abandoned()
         if day.partial:
             return
         stressed = self._history.stressed.get(day.date)
         if stressed is not None:
-            self._test(self._learner.scorer(), self.record, day, stressed=stressed)
-            self._test(self._shared_scorer(), self._shared_record, day, stressed=stressed)
-            self._learner.add(scaled(values), stressed=stressed)
+            self.record = self._records[self.reported_days]
+            self._test_shared(day, stressed=stressed)
             self.reported_days += 1
             if stressed:
                 self._stressed_days += 1
         if self._shared:
             self._norm.add(day.inputs(self._shared.scorer.features))
 
-    def _test(
-        self, scorer: Scorer | None, record: TrackRecord, day: Day, *, stressed: bool
-    ) -> None:
-        if scorer is not None:
+    def _test_shared(self, day: Day, *, stressed: bool) -> None:
+        if scorer := self._shared_scorer():
             log_odds = scorer.log_odds_of_day(day.inputs(scorer.features))
-            record.add(base_rate=self._base_rate, log_odds=log_odds, stressed=stressed)
+            self._shared_record.add(base_rate=self._base_rate, log_odds=log_odds, stressed=stressed)
+
+    def _own_scorer(self, *, fresh: bool = False) -> Scorer | None:
+        """From the reported days so far."""
+        if self.reported_days < len(self._records):
+            return self._tested.scorer_before(self.reported_days)
+        return self._learner.scorer(fresh=fresh)
 
     def _shared_scorer(self) -> Scorer | None:
         if self._shared is None:
@@ -156,7 +166,7 @@ class WalkForward:
         """The best that the days so far support: personal, shared, or the base rate alone."""
         days = self._history.days
         fingerprint = days[0].fingerprint if days else ""
-        scorer = self._learner.scorer(fresh=fresh) if self.beats_base_rate else None
+        scorer = self._own_scorer(fresh=fresh) if self.beats_base_rate else None
         if scorer is not None:
             return PersonalModel(
                 fingerprint=fingerprint,
@@ -180,6 +190,6 @@ class WalkForward:
             fingerprint="",
             base_rate=self._base_rate,
             basis=STRESS_BASIS_PERSONAL,
-            scorer=self._learner.scorer(),
+            scorer=self._own_scorer(),
             inverse_temperature=1.0,
         )

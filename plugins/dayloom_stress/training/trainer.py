@@ -14,7 +14,7 @@ from dayloom.learning.splits import by_person
 from dayloom.plugin import Bounds, Fitting, Loaded, Model, Params, Range, Trainer
 from dayloom.v1 import stress_pb2 as v1
 from dayloom_labeler.api import LabelerClient, in_process_caller
-from dayloom_stress.features.days import decode_days, encode_day
+from dayloom_stress.features.days import encode_day
 from dayloom_stress.features.diaries import Reports, outcome_column
 from dayloom_stress.features.periods import Summariser
 from dayloom_stress.features.reports import (
@@ -89,8 +89,7 @@ class StressTrainer(Trainer[Participant]):
             if not own_reports:
                 continue
             periods = {
-                since: decode_days(summarised.summaries)
-                for since, summarised in summariser.periods(events)
+                period.since: summariser.days_of(period) for period in summariser.periods(events)
             }
             finished = {day.date for days in periods.values() for day in days if not day.partial}
             unmatched += sum(report.date not in finished for report in own_reports)

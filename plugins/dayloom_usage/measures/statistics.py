@@ -83,10 +83,53 @@ def describe_by_scanning(values: Floats, ranges: Ranges) -> Statistics:
                 room[size] = value
                 size += 1
         if size:
-            found.min[row] = room[:size].min()
-            found.max[row] = room[:size].max()
-            found.median[row] = np.median(room[:size])
+            least = most = room[0]
+            for place in range(size):
+                least, most = min(least, room[place]), max(most, room[place])
+            found.min[row] = least
+            found.max[row] = most
+            found.median[row] = _median(room, size)
     return found
+
+
+@kernel
+def _median(values: Floats, size: int) -> float:
+    """Of the first `size` values, which it reorders, by quickselect.
+
+    Numba's own copies them, branches on every value, and takes a second to compile.
+    """
+    middle = size // 2
+    first, stop = 0, size
+    while stop - first > 1:
+        a, b, c = values[first], values[(first + stop) // 2], values[stop - 1]
+        pivot = max(min(a, b), min(max(a, b), c))
+        below = _move_to_front(values, first, stop, pivot, False)
+        if middle < below:
+            stop = below
+        elif below > first:
+            first = below
+        else:  # The pivot is the least of them, so set aside all that equal it.
+            first = _move_to_front(values, first, stop, pivot, True)
+            if middle < first:
+                break
+    if size % 2:
+        return values[middle]
+    lower = values[0]
+    for place in range(middle):
+        lower = max(lower, values[place])
+    return (lower + values[middle]) / 2
+
+
+@kernel
+def _move_to_front(values: Floats, first: int, stop: int, pivot: float, or_equal: bool) -> int:
+    """Put the values below the pivot first, and return where they end."""
+    front = first
+    for place in range(first, stop):
+        value = values[np.uint64(place)]
+        values[np.uint64(place)] = values[np.uint64(front)]
+        values[np.uint64(front)] = value
+        front += (value < pivot) | (or_equal & (value == pivot))
+    return front
 
 
 @kernel

@@ -24,8 +24,10 @@ _DOT = ord(".")
 _Z = ord("Z")
 _PLUS = ord("+")
 _ZERO = ord("0")
-_SHORTEST = len("2024-03-31T14:05:00")
+_DATE = len("2024-03-31")
+_DATE_AND_TIME = len("2024-03-31T14:05:00")
 _DAYS_BEFORE_MONTH = np.cumsum([0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31])
+_FIRST_BUDDHIST_YEAR = 2543  # The general parser knows that a Thai phone counts so.
 _DAYS_TO_1970 = 719_162
 
 
@@ -44,25 +46,31 @@ def _parse(text: Ints, lengths: Ints) -> tuple[Ints, Ints]:
     for row in range(len(lengths)):
         at = stop
         stop += lengths[row]
-        if stop - at < _SHORTEST or text[at + 4] != _DASH or text[at + 7] != _DASH:
+        if stop - at < _DATE or text[at + 4] != _DASH or text[at + 7] != _DASH:
             continue
-        if text[at + 10] != _T and text[at + 10] != _SPACE:
-            continue
-        if text[at + 13] != _COLON or text[at + 16] != _COLON:
-            continue
-
         year = _two_digits(text, at) * 100 + _two_digits(text, at + 2)
         month = _two_digits(text, at + 5)
         day = _two_digits(text, at + 8)
+        if not _is_date(year, month, day):
+            continue
+        stamp[row] = _days_since_1970(year, month, day) * MS_PER_DAY
+        if stop - at == _DATE:
+            if year < _FIRST_BUDDHIST_YEAR:
+                offset[row] = WALL_TIME
+            continue
+
+        if stop - at < _DATE_AND_TIME or (text[at + 10] != _T and text[at + 10] != _SPACE):
+            continue
+        if text[at + 13] != _COLON or text[at + 16] != _COLON:
+            continue
         hour = _two_digits(text, at + 11)
         minute = _two_digits(text, at + 14)
         second = _two_digits(text, at + 17)
-        if not _is_date(year, month, day) or hour >= 24 or minute >= 60 or second >= 60:
+        if hour >= 24 or minute >= 60 or second >= 60:
             continue
-        stamp[row] = _days_since_1970(year, month, day) * MS_PER_DAY
         stamp[row] += hour * MS_PER_HOUR + minute * MS_PER_MINUTE + second * MS_PER_SECOND
 
-        at += _SHORTEST
+        at += _DATE_AND_TIME
         if at + 1 < stop and text[at] == _DOT and _is_digit(text[at + 1]):
             at += 1
             place_value = 100  # Falls to 0 for digits finer than a millisecond.
@@ -92,8 +100,9 @@ def _is_digit(character: int) -> bool:
 @kernel
 def _two_digits(text: Ints, at: int) -> int:
     """Their value, or one too large for any field."""
-    tens = np.int64(text[at]) - _ZERO
-    ones = np.int64(text[at + 1]) - _ZERO
+    # An unsigned index spares Numba a check for negative ones.
+    tens = np.int64(text[np.uint64(at)]) - _ZERO
+    ones = np.int64(text[np.uint64(at + 1)]) - _ZERO
     return int(tens * 10 + ones) if 0 <= tens <= 9 and 0 <= ones <= 9 else 10_000
 
 

@@ -267,6 +267,46 @@ class ReplayStressResponse(_message.Message):
     model: _common_pb2.ModelInfo
     def __init__(self, predictions: _Optional[_Iterable[_Union[StressPrediction, _Mapping]]] = ..., explanation: _Optional[str] = ..., model: _Optional[_Union[_common_pb2.ModelInfo, _Mapping]] = ...) -> None: ...
 
+class ReplayLogRequest(_message.Message):
+    __slots__ = ("events", "reports", "scale", "learner", "features", "own_measures", "routines", "since", "before", "stops_early")
+    EVENTS_FIELD_NUMBER: _ClassVar[int]
+    REPORTS_FIELD_NUMBER: _ClassVar[int]
+    SCALE_FIELD_NUMBER: _ClassVar[int]
+    LEARNER_FIELD_NUMBER: _ClassVar[int]
+    FEATURES_FIELD_NUMBER: _ClassVar[int]
+    OWN_MEASURES_FIELD_NUMBER: _ClassVar[int]
+    ROUTINES_FIELD_NUMBER: _ClassVar[int]
+    SINCE_FIELD_NUMBER: _ClassVar[int]
+    BEFORE_FIELD_NUMBER: _ClassVar[int]
+    STOPS_EARLY_FIELD_NUMBER: _ClassVar[int]
+    events: _events_pb2.Events
+    reports: _containers.RepeatedCompositeFieldContainer[StressReport]
+    scale: StressScale
+    learner: StressLearner
+    features: StressFeatures
+    own_measures: _containers.RepeatedCompositeFieldContainer[OwnMeasures]
+    routines: _containers.RepeatedCompositeFieldContainer[_labeler_pb2.LabelledRoutine]
+    since: str
+    before: str
+    stops_early: bool
+    def __init__(self, events: _Optional[_Union[_events_pb2.Events, _Mapping]] = ..., reports: _Optional[_Iterable[_Union[StressReport, _Mapping]]] = ..., scale: _Optional[_Union[StressScale, _Mapping]] = ..., learner: _Optional[_Union[StressLearner, str]] = ..., features: _Optional[_Union[StressFeatures, str]] = ..., own_measures: _Optional[_Iterable[_Union[OwnMeasures, _Mapping]]] = ..., routines: _Optional[_Iterable[_Union[_labeler_pb2.LabelledRoutine, _Mapping]]] = ..., since: _Optional[str] = ..., before: _Optional[str] = ..., stops_early: _Optional[bool] = ...) -> None: ...
+
+class ReplayLogResponse(_message.Message):
+    __slots__ = ("predictions", "explanation", "ends_partial", "unmatched_reports", "repairs", "model")
+    PREDICTIONS_FIELD_NUMBER: _ClassVar[int]
+    EXPLANATION_FIELD_NUMBER: _ClassVar[int]
+    ENDS_PARTIAL_FIELD_NUMBER: _ClassVar[int]
+    UNMATCHED_REPORTS_FIELD_NUMBER: _ClassVar[int]
+    REPAIRS_FIELD_NUMBER: _ClassVar[int]
+    MODEL_FIELD_NUMBER: _ClassVar[int]
+    predictions: _containers.RepeatedCompositeFieldContainer[StressPrediction]
+    explanation: str
+    ends_partial: bool
+    unmatched_reports: int
+    repairs: _containers.RepeatedCompositeFieldContainer[_common_pb2.Repair]
+    model: _common_pb2.ModelInfo
+    def __init__(self, predictions: _Optional[_Iterable[_Union[StressPrediction, _Mapping]]] = ..., explanation: _Optional[str] = ..., ends_partial: _Optional[bool] = ..., unmatched_reports: _Optional[int] = ..., repairs: _Optional[_Iterable[_Union[_common_pb2.Repair, _Mapping]]] = ..., model: _Optional[_Union[_common_pb2.ModelInfo, _Mapping]] = ...) -> None: ...
+
 class StressScorer(_message.Message):
     __slots__ = ("groups", "positions", "centres", "spreads", "weights", "bias", "tree_depth", "split_features", "split_thresholds", "leaves")
     GROUPS_FIELD_NUMBER: _ClassVar[int]

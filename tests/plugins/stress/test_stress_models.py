@@ -6,11 +6,13 @@ import pytest
 
 from dayloom import Client, Local
 from dayloom.errors import InputError, LimitError, NotReadyError, UnavailableError
+from dayloom.events.timeline import Timeline
+from dayloom.events.wire import encode
 from dayloom.plugin import CallContext
 from dayloom.v1 import stress_pb2 as v1
 from dayloom_labeler.api import LabelerClient
 from dayloom_stress.demo import simulate_stress
-from dayloom_stress.features.periods import Summariser
+from dayloom_stress.features.periods import Summariser, mine_routines
 from support import serving
 
 DAYS = 60
@@ -261,3 +263,19 @@ def test_a_walk_through_the_days_stops_at_the_calls_deadline(person, monkeypatch
     monkeypatch.setattr(CallContext, "seconds_left", lambda _: 0)
     with pytest.raises(UnavailableError, match="deadline"):
         fit(*person)
+
+
+def test_replaying_a_log_is_summarising_it_and_replaying_that(person):
+    (log,), _ = simulate_stress(1, DAYS)
+    summaries, reports = person
+    routines = mine_routines(Timeline(log), label=LabelerClient(local.call).label)
+    dates = [summary.date for summary in summaries]
+    request = v1.ReplayLogRequest(
+        events=encode(log), reports=reports, routines=routines, since=dates[5], before=dates[-1]
+    )
+    found = local.call(request, v1.ReplayLogResponse).predictions
+    assert list(found) == list(replay(summaries, reports))[5:-1]
+    assert found[-1].basis == v1.STRESS_BASIS_PERSONAL
+    request.since = "Monday"
+    with pytest.raises(InputError, match="since must be a date"):
+        local.call(request, v1.ReplayLogResponse)
