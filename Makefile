@@ -29,10 +29,11 @@ install: .venv/installed
 test: .venv/developing
 	$(ISOLATE) pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder --ignore tests/cluster $(ARGS)
 
-# On the one-node cluster that KUBECONFIG names, which must hold IMAGE and IMAGE-small.
+# On the one-node cluster that KUBECONFIG names. BUILD=no uses the images that it already has.
 IMAGE ?= dayloom:0.1.0
 test-cluster: .venv/developing $(TOOLS)
 	@test -n "$$KUBECONFIG" || { echo "set KUBECONFIG to name a cluster for tests" >&2; exit 2; }
+	$(if $(filter no,$(BUILD)),,scripts/build-test-images $(IMAGE))
 	DAYLOOM_TEST_IMAGE=$(IMAGE) pytest --verbose --capture no tests/cluster $(ARGS)
 
 lint: .venv/developing $(TOOLS)

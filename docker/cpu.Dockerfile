@@ -12,10 +12,21 @@ RUN mkdir -p plugins services/dayloom/events/store_apps \
 
 FROM python:3.11-slim AS libraries
 COPY --from=manifest /src /src
-RUN pip install --no-cache-dir -c /src/constraints.txt '/src[storage,llm,journal]' \
+# Bytecode, tests, stubs, unused parts of Arrow and debugging symbols would add about 300 MB.
+# The last import checks that the stripped libraries still load.
+RUN export PYTHONDONTWRITEBYTECODE=1 \
+    && pip install --no-cache-dir --no-compile -c /src/constraints.txt '/src[storage,llm,journal]' \
     && pip uninstall --yes dayloom \
     && cd /usr/local/lib/python3.11/site-packages \
-    && find numba pyarrow scipy sklearn -type d -name tests -prune -exec rm -r {} + \
+    && find numba numpy pyarrow scipy sklearn -type d -name tests -prune -exec rm -r {} + \
+    && find numpy pyarrow scipy sklearn -regex '.*\.\(a\|h\|pxd\|pxi\|pyi\|pyx\)' -delete \
+    && rm -r pyarrow/*flight* pyarrow/libarrow_python.so pyarrow/libarrow_python.so.*.0.0 \
+    && apt-get update -qq && apt-get install -qq --no-install-recommends binutils \
+    && find _polars_runtime* fastexcel llvmlite numba pyarrow scipy sqlalchemy uvloop xgboost zstandard \
+        -name '*.so*' -size +200k -exec strip {} + \
+    && apt-get purge -qq --autoremove binutils && apt-get clean && rm -r /var/lib/apt/lists/* \
+    && python -c 'import fastexcel, numba, polars, pyarrow.dataset, pyarrow._s3fs, scipy.cluster, \
+        scipy.signal, scipy.stats, sklearn.ensemble, sqlalchemy, uvloop, xgboost, zstandard' \
     && useradd --create-home --uid 1000 dayloom
 # Numba uses a kernel only on the processor that it was compiled for, so name one that every node
 # has. Polars needs this level too. On ARM, add --build-arg PROCESSOR=generic.
@@ -29,13 +40,16 @@ CMD ["start-dayloom"]
 FROM libraries AS all-libraries
 ARG PROJECT=.
 RUN cd /src \
-    && pip install --no-cache-dir -c constraints.txt '.[train,ray,drift]' "$PROJECT" \
-    && pip uninstall --yes dayloom
+    && pip install --no-cache-dir --no-compile -c constraints.txt '.[train,ray,drift]' "$PROJECT" \
+    && pip uninstall --yes dayloom \
+    && python -m compileall -qq -j0 -x '/(examples|rllib|tests|openai|faker)/' /usr/local/lib/python3.11
 
 FROM libraries AS code
 COPY . /code
 RUN pip install --no-cache-dir --no-deps --prefix /built /code \
-    && PYTHONPATH=/built/lib/python3.11/site-packages python /code/docker/compile_kernels.py \
+    && export PYTHONPATH=/built/lib/python3.11/site-packages \
+    && python /code/docker/compile_kernels.py \
+    && python /code/docker/keep_bytecode.py /built \
     && install /code/docker/start-dayloom /built/bin/
 
 FROM libraries AS small

@@ -164,6 +164,8 @@ metadata:
     app.kubernetes.io/managed-by: Helm
 spec:
   excludeHeadPodFromServeSvc: true
+  # Both clusters' gateways are in the Service by then, and the old pods linger once deleted.
+  rayClusterDeletionDelaySeconds: 15
   serveConfigV2: |
     proxy_location: Disabled
     applications:
@@ -179,6 +181,7 @@ spec:
           keys_file: /etc/dayloom/keys/keys.json
           tls_certificate: /etc/dayloom/tls/tls.crt
           tls_private_key: /etc/dayloom/tls/tls.key
+          workers: 1
         deployments:
           - name: gateway
             num_replicas: 2
@@ -270,6 +273,13 @@ spec:
         allowPrivilegeEscalation: false
         readOnlyRootFilesystem: true
         capabilities: {drop: [ALL]}
+      resources:
+        limits:
+          cpu: 500m
+          memory: 512Mi
+        requests:
+          cpu: 500m
+          memory: 512Mi
       env:
         - {name: HOME, value: /tmp/ray}
         - {name: RAY_USAGE_STATS_ENABLED, value: "0"}
@@ -280,7 +290,7 @@ spec:
       template:
         metadata:
           annotations:
-            checksum/groups: 8f03a46b7d40232109f8b77385e5537cd29fd84e3c53b1b0f76662762e17199b
+            checksum/groups: e29ed6d4e26b5d172870c53b2c45baa1de99d4f27cee198b0913e42384b55cc6
           labels:
             app.kubernetes.io/part-of: dayloom
             app.kubernetes.io/instance: "dayloom"
@@ -332,9 +342,11 @@ spec:
               - containerPort: 8000
                 name: serve
               readinessProbe:
+                failureThreshold: 10
                 httpGet:
                   path: /api/healthz
                   port: 52365
+                periodSeconds: 3
                 timeoutSeconds: 5
               env:
                 - {name: "DAYLOOM_LOG_FILE", value: "/proc/1/fd/2"}
@@ -359,7 +371,7 @@ spec:
         replicas: 2
         minReplicas: 2
         maxReplicas: 2
-        rayStartParams: {"num-cpus":"0","resources":"\"{\\\"gateway\\\": 1}\""}
+        rayStartParams: {"num-cpus":"0","resources":"'{\"gateway\":1}'"}
         template:
           metadata:
             labels:
@@ -426,7 +438,7 @@ spec:
                   grpc:
                     port: 50052
                   periodSeconds: 2
-                  timeoutSeconds: 2
+                  timeoutSeconds: 10
                 env:
                   - {name: "DAYLOOM_LOG_FILE", value: "/proc/1/fd/2"}
                   - {name: "DAYLOOM_MAX_CONNECTION_AGE_SECONDS", value: "15"}
@@ -501,9 +513,11 @@ spec:
                   initialDelaySeconds: 30
                   timeoutSeconds: 5
                 readinessProbe:
+                  failureThreshold: 10
                   httpGet:
                     path: /api/healthz
                     port: 52365
+                  periodSeconds: 3
                   timeoutSeconds: 5
                 env:
                   - {name: "DAYLOOM_LOG_FILE", value: "/proc/1/fd/2"}

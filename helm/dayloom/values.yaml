@@ -94,6 +94,11 @@ groups:
     resources:
       requests: {cpu: 500m, memory: 3Gi}
       limits: {memory: 3Gi}
+  # Ray's autoscaler, a second container in the head's pod. It takes only resources.
+  autoscaler:
+    resources:
+      requests: {cpu: 500m, memory: 512Mi}
+      limits: {cpu: 500m, memory: 512Mi}
   # One gateway runs in each pod of this group.
   gateway:
     replicas: 2
@@ -158,6 +163,7 @@ tuning:
   data: []
   trials: 40
   # 0 tunes on CPU workers. auto means 1 for time-killing and demographics, and 0 for the rest.
+  # The other built-in plugins train on CPUs, and never get a GPU.
   gpusPerTrial: auto
   workers: 2
 

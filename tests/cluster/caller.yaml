@@ -21,7 +21,7 @@ spec:
               key: key
       resources:
         requests:
-          cpu: 100m
+          cpu: 50m
       securityContext:
         allowPrivilegeEscalation: false
         capabilities:
@@ -31,6 +31,8 @@ spec:
           mountPath: /script
         - name: tls
           mountPath: /tls
+        - name: partner
+          mountPath: /partner
         - name: data
           mountPath: /data
   volumes:
@@ -40,6 +42,9 @@ spec:
     - name: tls
       secret:
         secretName: dayloom-tls
+    - name: partner
+      secret:
+        secretName: partner
     - name: data
       persistentVolumeClaim:
         claimName: data

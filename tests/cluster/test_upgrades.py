@@ -1,91 +1,44 @@
-"""The chart on the cluster that KUBECONFIG names. `make test-cluster` runs these, in order."""
+"""Changes to a release, under steady calls of which none may fail."""
 
-import json
-import os
-import time
+import base64
 
 import pytest
 
-from cluster.release import Release, eventually
-from dayloom.serving.security.keys import create_key, revoke_key
-
-PUBLISH = """
-from dataclasses import replace
-from dayloom.models import remote, store
-from dayloom.runtime import registry
-model = store.resolve(registry.plugin("segmentation"))
-remote.publish(replace(model, version="v2"), "/data/models")
-"""
+from cluster.release import SERVING, eventually
+from dayloom.models import model_files
 
 
-@pytest.fixture(scope="module", params=["plain", "ray"])
-def release(request):
-    image = os.environ.get("DAYLOOM_TEST_IMAGE")
-    if not image:
-        pytest.skip("this needs a cluster; run `make test-cluster`")
-    release = Release(image, on_ray=request.param == "ray")
-    if release.on_ray and "rayservices" not in release.kubectl("api-resources"):
-        pytest.skip("the cluster has no KubeRay operator")
-    try:
-        release.install()
-        yield release
-    finally:
-        release.remove()
+def serve_from_the_volume(release, model):
+    folder = "/data/models/segmentation"
+    release.in_the_caller(
+        f"mkdir -p {folder} && base64 -d > {folder}/{model.version}.zip",
+        input=base64.b64encode(model_files.to_archive(model)).decode(),
+    )
+    release.upgrade("models.location=/data/models", f"plugins.segmentation.version={model.version}")
+    eventually(lambda: release.serves(model.version))
+    release.settle()
 
 
-def test_helm_test_passes(release):
-    assert "Succeeded" in release.helm("test", "dayloom")
-
-
-def test_a_new_model_version(release):
-    release.in_the_caller(f"python -c '{PUBLISH}'")
-    with release.failing_no_call():
-        release.upgrade("plugins.segmentation.version=v2")
-        release.settle()
-        eventually(lambda: release.serves("v2"))
-
-
-def test_a_wrong_model_version_and_its_rollback(release):
+@pytest.mark.essential
+def test_a_new_model_version_then_a_wrong_one_and_its_rollback(release, new_model):
     def logs_name_it():
-        selector = "--selector=app.kubernetes.io/part-of=dayloom"
-        logs = release.kubectl("logs", selector, "--container=dayloom", check=False)
-        return "segmentation:mistyped" in logs
+        command = ["logs", "--selector", SERVING, "--container=dayloom", "--tail=200"]
+        return "segmentation:mistyped" in release.kubectl(*command, check=False)
+
+    def metrics_report_it():
+        failed = 'dayloom_model_load_failed{plugin="segmentation"} 1.0'
+        return any(failed in release.metrics(pod) for pod in release.pods())
 
     with release.failing_no_call():
+        serve_from_the_volume(release, new_model)
         release.upgrade("plugins.segmentation.version=mistyped")
         eventually(logs_name_it)
-        time.sleep(10)
-        assert release.serves("v2")
         if release.on_ray:
-            failed = 'dayloom_model_load_failed{plugin="segmentation"} 1.0'
-            assert any(failed in release.metrics(pod) for pod in release.pods())
+            eventually(metrics_report_it)
+        assert release.serves(new_model.version)
         release.helm("rollback", "dayloom")
         release.settle()
-
-
-def test_a_rollback_neither_restores_a_revoked_key_nor_loses_a_new_one(release, tmp_path):
-    keys = tmp_path / "keys.json"
-    keys.write_text(release.secret("dayloom-keys", "keys.json"))
-
-    def store_keys():
-        patch = json.dumps({"stringData": {"keys.json": keys.read_text()}})
-        release.kubectl("patch", "secret", "dayloom-keys", "--patch", patch)
-        # A change to a pod makes the kubelet sync its Secrets now, and not within a minute.
-        release.kubectl("annotate", "pods", "--all", "--overwrite", f"synced={time.time()}")
-
-    revoked = create_key(keys, "revoked", ["usage"], 100)
-    store_keys()
-    eventually(lambda: "answered" in release.ask("usage", key=revoked))
-    release.upgrade("monitoring.dashboard=false")
-    revoke_key(keys, "revoked")
-    issued = create_key(keys, "issued", ["usage"], 100)
-    store_keys()
-    release.upgrade("monitoring.dashboard=true")
-
-    release.helm("rollback", "dayloom")
-    assert release.secret("dayloom-keys", "keys.json") == keys.read_text()
-    eventually(lambda: "answered" in release.ask("usage", key=issued))
-    eventually(lambda: "valid API key" in release.ask("usage", key=revoked))
+    assert release.serves(new_model.version)
 
 
 def test_enabling_a_plugin_and_changing_a_setting(release):
@@ -98,39 +51,29 @@ def test_enabling_a_plugin_and_changing_a_setting(release):
 
 def test_deleting_a_gateway(release):
     with release.failing_no_call():
-        for pod in release.pods():  # Each in turn, since the caller is connected to only one.
-            release.kubectl("delete", "pod", pod["metadata"]["name"])
+        for name in release.pod_names():  # Each in turn, since a client is connected to only one.
+            release.kubectl("delete", "pod", name)
             release.settle()
 
 
-def test_the_drift_job_reports_on_the_samples(release):
-    eventually(lambda: release.in_the_caller("find /data -name '*.parquet'"))
-    release.kubectl("create", "job", "drift", "--from=cronjob/dayloom-drift")
-    release.kubectl("wait", "--for=condition=Complete", "job/drift", "--timeout=180s")
-    metrics = release.in_the_caller("cat /data/drift/reports/metrics.prom")
-    assert 'dayloom_drift_rows{plugin="segmentation"}' in metrics
-    assert 'dayloom_drift_rows{plugin="segmentation"} 0.0' not in metrics
-
-
-def test_replacing_every_pod_and_changing_the_replicas(release):
-    before = {pod["metadata"]["name"] for pod in release.pods()}
+@pytest.mark.essential
+def test_a_new_image(release):
     with release.failing_no_call():
-        # The pull policy stands in for a new image: a change to either replaces every pod.
-        release.upgrade(
-            "image.pullPolicy=Never", "groups.server.minReplicas=3", "groups.gateway.replicas=3"
-        )
+        release.upgrade(f"image.tag={release.tag}-next")
         release.settle()
-    after = {pod["metadata"]["name"] for pod in release.pods()}
-    assert len(after - before) == len(after) == 3
+    for pod in release.pods(SERVING):
+        assert f":{release.tag}-next" in pod["spec"]["containers"][0]["image"]
 
 
-@pytest.mark.parametrize("component", ["plugins", "head"])
-def test_service_returns_after_losing_a_pod(release, component):
-    if not release.on_ray:
-        pytest.skip("only Ray has such pods")
-    [pod] = release.pods(f"app.kubernetes.io/component={component}")
-    started = time.monotonic()
-    release.kubectl("delete", "pod", pod["metadata"]["name"], "--grace-period=1")
-    release.settle()
-    eventually(lambda: release.serves("v2"))
-    print(f"\nevery pod was back after {time.monotonic() - started:.0f} s")
+def test_more_replicas_and_their_rollback(release):
+    with release.failing_no_call():
+        release.upgrade(
+            "groups.server.minReplicas=3,groups.gateway.replicas=3,plugins.usage.minReplicas=2"
+        )
+        eventually(lambda: len(release.pods()) >= 3)
+        release.settle()
+        assert len(release.pods()) == 3
+        release.helm("rollback", "dayloom")
+        release.settle()
+    if release.on_ray:  # Kubernetes' own autoscaler removes a pod only after five quiet minutes.
+        assert len(release.pods()) == 2

@@ -1,8 +1,7 @@
-# Small requests, so that two Ray clusters fit one node. KubeRay's own containers add to them:
-# 500m for a head, and 200m for a worker.
+# Small requests, so that two Ray clusters fit two cores. KubeRay raises each worker's to 200m.
 data: {claimName: data}
 models: {location: /data/models}
-pluginDefaults: {cpus: 0.25}
+pluginDefaults: {cpus: 0.25, maxReplicas: 2}
 plugins:
   routines: {enabled: false}
   labeler: {enabled: false}
@@ -10,13 +9,18 @@ plugins:
   next-app: {enabled: false}
 groups:
   server:
-    resources: {requests: {cpu: 100m}}
+    maxReplicas: 3
+    resources: {requests: {cpu: 200m}}
   head:
-    resources: {requests: {cpu: 50m, memory: 1Gi}}
+    resources: {requests: {cpu: 100m, memory: 1Gi}}
+  autoscaler:
+    resources: {requests: {cpu: 10m, memory: 256Mi}}
   gateway:
-    resources: {requests: {cpu: 30m, memory: 512Mi}}
+    resources: {requests: {cpu: 200m, memory: 512Mi}}
   plugins:
     minReplicas: 1
-    resources: {requests: {cpu: 50m, memory: 1Gi}}
+    maxReplicas: 2
+    resources: {requests: {cpu: 200m, memory: 1Gi}}
 drift:
-  resources: {requests: {cpu: 50m, memory: 512Mi}}
+  resources: {requests: {cpu: 100m, memory: 512Mi}}
+tuning: {trials: 2, workers: 1}

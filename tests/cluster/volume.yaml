@@ -2,14 +2,14 @@
 apiVersion: v1
 kind: PersistentVolume
 metadata:
-  name: {namespace}
+  name: {volume}
 spec:
   capacity:
     storage: 1Gi
   accessModes: [ReadWriteMany]
-  storageClassName: {namespace}
+  storageClassName: {volume}
   hostPath:
-    path: /var/lib/{namespace}
+    path: /var/lib/{volume}
     type: DirectoryOrCreate
 ---
 apiVersion: v1
@@ -18,7 +18,7 @@ metadata:
   name: data
 spec:
   accessModes: [ReadWriteMany]
-  storageClassName: {namespace}
+  storageClassName: {volume}
   resources:
     requests:
       storage: 1Gi

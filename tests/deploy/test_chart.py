@@ -128,10 +128,36 @@ def test_amounts_are_spelled_as_kuberay_writes_them_back():
     assert gateway["spec"]["containers"][0]["resources"]["requests"]["cpu"] == "1"
 
 
+def test_on_cilium_the_head_may_reach_the_api_server():
+    command = [tool("helm"), "template", "dayloom", CHART, "--api-versions=cilium.io/v2"]
+    documents = filter(None, yaml.safe_load_all(subprocess.check_output(command)))
+    [policy] = [each["spec"] for each in documents if each["kind"] == "CiliumNetworkPolicy"]
+    head, _, _ = pods(render()["RayService/dayloom"])
+    assert policy["endpointSelector"]["matchLabels"] == head["metadata"]["labels"]
+    assert policy["egress"] == [{"toEntities": ["kube-apiserver"]}]
+
+
 def test_tuning_trees_holds_no_gpu():
-    rendered = render(*EVERYTHING, "tuning.plugin=segmentation")
+    rendered = render(*EVERYTHING, "tuning.plugin=segmentation,tuning.gpusPerTrial=1")
     [job] = [each for name, each in rendered.items() if name.startswith("RayJob/")]
     assert "nvidia" not in json.dumps(job)
+
+
+def test_the_tuning_driver_runs_in_the_image_that_has_pytorch():
+    [job] = [each for name, each in render(*EVERYTHING).items() if name.startswith("RayJob/")]
+    [needed] = json.loads(job["spec"]["entrypointResources"])
+    [workers] = job["spec"]["rayClusterSpec"]["workerGroupSpecs"]
+    assert needed in json.loads(workers["rayStartParams"]["resources"].strip("'"))
+    assert workers["template"]["spec"]["containers"][0]["image"].endswith("-gpu")
+
+
+@pytest.mark.parametrize(
+    ("setting", "workers"), [("env.TZ=UTC", "1"), ("env.DAYLOOM_WORKERS=3", "3")]
+)
+def test_a_plain_pod_has_one_worker_unless_told_otherwise(setting, workers):
+    [pod] = pods(render("ray.enabled=false", setting)["Deployment/dayloom"])
+    variables = pod["spec"]["containers"][0]["env"]
+    assert [each["value"] for each in variables if each["name"] == "DAYLOOM_WORKERS"] == [workers]
 
 
 @pytest.mark.parametrize("file", ["dashboard.json", "alerts.yaml"])

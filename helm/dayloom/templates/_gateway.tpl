@@ -43,7 +43,8 @@ ports:
 readinessProbe:
   grpc: {port: 50052}
   periodSeconds: 2
-  timeoutSeconds: 2
+  # A busy gateway must not be taken for a stopping one, which answers at once.
+  timeoutSeconds: 10
   failureThreshold: 2
 {{ include "dayloom.linger" . }}
 {{- with (.Values.journal).secretName }}

@@ -7,6 +7,8 @@ livenessProbe:
   failureThreshold: 12
 readinessProbe:
   httpGet: {path: /api/healthz, port: 52365}
+  periodSeconds: 3
+  failureThreshold: 10
   timeoutSeconds: 5
 {{- end }}
 
@@ -22,7 +24,10 @@ headGroupSpec:
     {{- include "dayloom.pod" (dict "root" .root "component" .component "group" .root.Values.groups.head "container" $container "annotations" .annotations) | nindent 4 }}
 {{- end }}
 
-{{/* A worker group. Takes what a pod does, and min, max and optionally start (rayStartParams). */}}
+{{/*
+A worker group. Takes what a pod does, and min, max and optionally start
+(rayStartParams) and offers (Ray's custom resources).
+*/}}
 {{- define "dayloom.workers" -}}
 {{- $container := include "dayloom.rayProbes" .root | fromYaml }}
 {{- range $field, $value := .container }}{{ $_ := set $container $field $value }}{{ end -}}
@@ -30,7 +35,10 @@ headGroupSpec:
   replicas: {{ .min }}
   minReplicas: {{ .min }}
   maxReplicas: {{ .max }}
-  rayStartParams: {{ .start | default dict | toJson }}
+  {{- $start := .start | default dict }}
+  {{- /* A shell, KubeRay and Ray's autoscaler all read this, and agree only on single quotes. */}}
+  {{- with .offers }}{{ $_ := set $start "resources" (toJson . | squote) }}{{ end }}
+  rayStartParams: {{ toJson $start }}
   template:
     {{- include "dayloom.pod" (set . "container" $container) | nindent 4 }}
 {{- end }}

@@ -13,6 +13,7 @@ applications:
     route_prefix: null
     args:
       {{- include "dayloom.settings" . | nindent 6 }}
+      workers: 1
     deployments:
       - name: gateway
         num_replicas: {{ .Values.groups.gateway.replicas }}

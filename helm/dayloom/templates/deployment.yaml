@@ -6,6 +6,8 @@
 {{- with $own.version }}{{ $models = append $models (printf "%s:%s" $plugin .) }}{{ end }}
 {{- end }}
 {{- $settings := include "dayloom.settings" . | fromYaml }}
+{{- /* A pod is sized for one process. The autoscaler adds pods instead. */}}
+{{- if not (hasKey .Values.env "DAYLOOM_WORKERS") }}{{ $_ := set $settings "workers" 1 }}{{ end }}
 {{- with $models }}{{ $_ := set $settings "models" . }}{{ end }}
 {{- $container := include "dayloom.gatewayContainer" . | fromYaml }}
 {{- $env := $container.env | default list }}

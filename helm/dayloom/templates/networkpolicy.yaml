@@ -37,4 +37,20 @@ spec:
             except: ["fd00:ec2::254/128", "fd20:ce::254/128", "fe80::/10"]
     # A node-local DNS cache has a link-local address.
     - ports: [{port: 53, protocol: UDP}, {port: 53, protocol: TCP}]
+{{- if and (include "dayloom.onRay" .) (.Capabilities.APIVersions.Has "cilium.io/v2") }}
+---
+# On Cilium, address blocks do not cover the cluster's own nodes, where the API server may run.
+apiVersion: cilium.io/v2
+kind: CiliumNetworkPolicy
+metadata:
+  name: {{ include "dayloom.name" . }}-autoscaler
+  labels: {{- include "dayloom.labels" . | nindent 4 }}
+spec:
+  endpointSelector:
+    matchLabels:
+      {{- include "dayloom.selector" . | nindent 6 }}
+      app.kubernetes.io/component: head
+  egress:
+    - toEntities: [kube-apiserver]
+{{- end }}
 {{- end }}

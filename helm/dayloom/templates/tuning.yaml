@@ -2,6 +2,8 @@
 {{- $tuning := .Values.tuning }}
 {{- $gpus := $tuning.gpusPerTrial }}
 {{- if eq (toString $gpus) "auto" }}{{ $gpus = ternary 1 0 (has $tuning.plugin (list "time-killing" "demographics")) }}{{ end }}
+{{- /* These train on CPUs, so a GPU would be held and never used. */}}
+{{- if has $tuning.plugin (list "segmentation" "routines" "next-task" "next-app" "stress") }}{{ $gpus = 0 }}{{ end }}
 {{- $words := concat (list "dayloom" "tune" $tuning.plugin) $tuning.data (list "--trials" $tuning.trials "--gpus-per-trial" $gpus "--ray-address" "auto" "--storage" "/data/tuning" "--export" .Values.models.location) }}
 {{- $quoted := list }}
 {{- range $words }}{{ $quoted = append $quoted (toString . | replace "'" `'"'"'` | squote) }}{{ end }}
@@ -14,6 +16,8 @@ metadata:
   labels: {{- include "dayloom.labels" . | nindent 4 }}
 spec:
   entrypoint: {{ join " " $quoted | quote }}
+  # The driver loads the plugin's trainer, so it runs on a worker, whose image the trials use too.
+  entrypointResources: '{"driver": 1}'
   # The operator submits it, so there is no extra pod to secure.
   submissionMode: HTTPMode
   backoffLimit: 2
@@ -22,5 +26,5 @@ spec:
   rayClusterSpec:
     {{- include "dayloom.head" (dict "root" . "component" "tuning-head") | nindent 4 }}
     workerGroupSpecs:
-      {{- include "dayloom.workers" (dict "root" . "component" "tuning" "gpu" $gpu "group" (ternary .Values.groups.gpu .Values.groups.plugins $gpu) "min" $tuning.workers "max" $tuning.workers) | nindent 6 }}
+      {{- include "dayloom.workers" (dict "root" . "component" "tuning" "gpu" $gpu "group" (ternary .Values.groups.gpu .Values.groups.plugins $gpu) "min" $tuning.workers "max" $tuning.workers "offers" (dict "driver" 1)) | nindent 6 }}
 {{- end }}
