@@ -59,6 +59,6 @@ def test_a_spare_core_reaches_a_plugins_kernels_through_an_uncompiled_timeline()
         "from dayloom.cli.precompile import precompile; precompile(['segmentation']);"
         "from dayloom.events.timeline.sessions import find_restarts;"
         "from dayloom_segmentation.linking import link;"
-        "print(len(find_restarts.signatures), len(link.signatures))"
+        "print(hasattr(find_restarts.compiled, 'signatures'), len(link.compiled.signatures))"
     )
-    assert python(None, code, capture_output=True).stdout == "0 1\n"
+    assert python(None, code, capture_output=True).stdout == "False 1\n"

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
 from dayloom.cli.output import progress
-from dayloom.kernel_hooks import HOOKS
+from dayloom.kernels import HOOKS
 
 
 @contextmanager
@@ -19,11 +19,11 @@ def working(title: str, *, plugins: Sequence[str]) -> Iterator[Callable[[str], N
     """
     with ExitStack() as stack:
         work = _Work(title, plugins, stack)
-        HOOKS.before_compiling = work.before_compiling
+        earlier, HOOKS.before_compiling = HOOKS.before_compiling, work.before_compiling
         try:
             yield work.show_step
         finally:
-            HOOKS.before_compiling = None
+            HOOKS.before_compiling = earlier
 
 
 class _Work:

@@ -4,7 +4,7 @@ import gc
 import sys
 from collections.abc import Sequence
 
-from dayloom.kernel_hooks import HOOKS
+from dayloom.kernels import HOOKS
 from dayloom.models import store
 from dayloom.runtime import registry
 from dayloom.runtime.hosting import Host
