@@ -20,19 +20,27 @@ RIVALS = HERE / ".rivals"
 DAYLOOM = str(Path(sys.executable).with_name("dayloom"))
 
 
-def medians(runs: dict[str, Callable[[], object]], repeats: int = 5) -> dict[str, float]:
+def medians(
+    runs: dict[str, Callable[[], object]],
+    repeats: int = 5,
+    clock: Callable[[], float] = time.perf_counter,
+) -> dict[str, float]:
     """Median seconds of interleaved repeats, after one round to warm up."""
     seconds: dict[str, list[float]] = {name: [] for name in runs}
     for _ in range(repeats + 1):
         for name, run in runs.items():
-            started = time.perf_counter()
+            started = clock()
             run()
-            seconds[name].append(time.perf_counter() - started)
+            seconds[name].append(clock() - started)
     return {name: statistics.median(each[1:]) for name, each in seconds.items()}
 
 
 def timed(run: Callable[[], object], repeats: int = 5) -> float:
     return medians({"": run}, repeats)[""]
+
+
+def cpu_timed(run: Callable[[], object], repeats: int = 1) -> float:
+    return medians({"": run}, repeats, clock=time.process_time)[""]
 
 
 def command(*arguments: object) -> str:

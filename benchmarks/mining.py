@@ -125,7 +125,7 @@ def whole_command(folder: Path) -> None:
     seconds = medians(runs)
     report("`dayloom routines`, 2 million events", seconds["dayloom"], "s")
     report(
-        "  against a plain Python script", seconds["script"] / seconds["dayloom"], "times", least=4
+        "  against a plain Python script", seconds["script"] / seconds["dayloom"], "times", least=5
     )
 
 

@@ -2,13 +2,12 @@
 
 import os
 import resource
-import statistics
-import time
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 import numpy as np
 import polars as pl
+from common import cpu_timed, report
 
 import dayloom
 from dayloom.events.data import Data
@@ -21,23 +20,6 @@ from dayloom.v1.next_task_pb2 import PredictNextTaskRequest, PredictNextTaskResp
 from dayloom_next_task.api import TaskTypes, Vectors, describe
 from dayloom_next_task.tasks import Number
 from dayloom_segmentation.api import Segmenter
-
-
-def cpu_seconds(work, repeats=1):
-    """The median, in CPU time."""
-    times = []
-    for _ in range(repeats):
-        started = time.process_time()
-        work()
-        times.append(time.process_time() - started)
-    return statistics.median(times)
-
-
-def show(what, figure, unit, target=None):
-    verdict = ""
-    if target:
-        verdict = f"  target under {target:g}: {'met' if figure < target else 'MISSED'}"
-    print(f"{what:<68}{figure:>8.2f} {unit:<2}{verdict}")
 
 
 def predictions(people):
@@ -62,9 +44,9 @@ def predictions(people):
 
             tasks = len(predict().tasks.type_indexes)
             what = f"Predict, {model}, from 2,000 {log} ({tasks} complex tasks)"
-            show(what, cpu_seconds(predict, repeats=500) * 1_000, "ms", target=1)
-            seconds = cpu_seconds(segment, repeats=500)
-            show("    of which the timeline and segmentation", seconds * 1_000, "ms")
+            report(what, cpu_timed(predict, repeats=500) * 1_000, "ms", most=1)
+            seconds = cpu_timed(segment, repeats=500)
+            report("    of which the timeline and segmentation", seconds * 1_000, "ms")
 
 
 def replays(person):
@@ -73,8 +55,8 @@ def replays(person):
     types = np.random.default_rng(0).zipf(1.5, len(rows)) % 47
     table = pl.DataFrame({"user": rows // 20, "position": rows % 20, "task_type": types})
     for what, data in ((f"{len(person):,} events", person), ("100,000 typed tasks", table)):
-        seconds = cpu_seconds(lambda data=data: local.next_task(data, replay=True))
-        show(f"Replay {what}", seconds, "s")
+        seconds = cpu_timed(lambda data=data: local.next_task(data, replay=True))
+        report(f"Replay {what}", seconds, "s")
 
 
 def long_session_replays():
@@ -88,9 +70,11 @@ def long_session_replays():
         apps[1::4] = "Telegram"
         times = pl.Series(1_700_000_000_000 + 20_000 * np.arange(count)).cast(pl.Datetime("ms"))
         log = dayloom.read(pl.DataFrame({"time": times, "app": apps, "duration": 20}))
-        seconds[count] = cpu_seconds(lambda log=log: local.next_task(log, replay=True), repeats=3)
-        show(f"Replay one session of {count:,} uses", seconds[count], "s")
-    show("    growth for ten times the uses", seconds[100_000] / seconds[10_000], "x", target=15)
+        seconds[count] = cpu_timed(lambda log=log: local.next_task(log, replay=True), repeats=3)
+        report(f"Replay one session of {count:,} uses", seconds[count], "s")
+    report(
+        "    growth for ten times the uses", seconds[100_000] / seconds[10_000], "times", most=15
+    )
 
 
 def clustering(people):
@@ -101,10 +85,10 @@ def clustering(people):
     tasks = pool.take(random.integers(len(pool.numbers), size=1_000_000))
     times = random.integers((24, 7), size=(len(tasks.numbers), 2))
     tasks.numbers[:, [Number.HOUR, Number.WEEKDAY]] = times
-    seconds = cpu_seconds(lambda: TaskTypes.fit(tasks).assign(tasks))
-    show("Cluster, name and assign a million tasks", seconds, "s", target=60)
+    seconds = cpu_timed(lambda: TaskTypes.fit(tasks).assign(tasks))
+    report("Cluster, name and assign a million tasks", seconds, "s", most=60)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
-    show("Peak memory of this process", peak, "GB", target=2)
+    report("Peak memory of this process", peak, "GB", most=2)
 
 
 if __name__ == "__main__":

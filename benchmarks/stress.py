@@ -4,17 +4,20 @@ Times are the median CPU time of a call in process, with the request parsed and 
 serialised. `--accuracy` adds the Brier targets, which prove the code and not the accuracy.
 """
 
-import statistics
 import sys
-import time
 from dataclasses import replace
 from datetime import datetime
 from datetime import time as clock
 from zoneinfo import ZoneInfo
 
+import polars as pl
+from common import cpu_timed, report, timed
+
 from dayloom import Local
+from dayloom.events.frames import dates
+from dayloom.events.timeline import Timeline
 from dayloom.events.wire import encode
-from dayloom.simulation.people import live, random_person
+from dayloom.simulation.people import live, random_person, simulate
 from dayloom.v1 import stress_pb2 as v1
 from dayloom.v1.labeler_pb2 import LabelledRoutine
 from dayloom_stress.demo import simulate_stress
@@ -25,20 +28,14 @@ LEARNERS = ("bayes", "random_forest", "gradient_boosting", "xgboost")
 local = Local()
 
 
-def report(name, figure, *, target, unit=""):
-    verdict = "met" if figure <= target else "MISSED"
-    print(f"{name:<66}{figure:>9.3f} {unit:<3} target {target:>5g} {unit:<3} {verdict}")
-
-
 def milliseconds(request, response, *, repeats):
     """The median of `repeats` calls, after one that warms up."""
     payload = request.SerializeToString()
-    times = []
-    for _ in range(repeats + 1):
-        started = time.process_time()
+
+    def call():
         local.call(type(request).FromString(payload), response).SerializeToString()
-        times.append(time.process_time() - started)
-    return statistics.median(times[1:]) * 1_000
+
+    return cpu_timed(call, repeats) * 1_000
 
 
 def busy_log(stressed):
@@ -64,7 +61,7 @@ def speed():
     ]
     request = v1.SummarizeRequest(events=encode(log), routines=routines)
     name = f"Summarize, {DAYS} days of {len(log):,} events, {len(routines)} routines"
-    report(name, milliseconds(request, v1.SummarizeResponse, repeats=9), target=100, unit="ms")
+    report(name, milliseconds(request, v1.SummarizeResponse, repeats=9), "ms", most=100)
 
     summaries = local.call(request, v1.SummarizeResponse).summaries[:DAYS]
     reports = [v1.StressReport(date=str(date), stress=said) for _, date, said in diary.rows()]
@@ -74,18 +71,27 @@ def speed():
     ):
         today = v1.PredictTodayRequest(events=encode(events), reports=reports)
         figure = milliseconds(today, v1.PredictTodayResponse, repeats=9)
-        report(f"PredictToday from {name}", figure, target=target, unit="ms")
+        report(f"PredictToday from {name}", figure, "ms", most=target)
     features = sum(len(group.values) for group in summaries[-1].groups)
     for learner in LEARNERS:
         chosen = f"STRESS_LEARNER_{learner.upper()}"
         fit = v1.FitRequest(history={"summaries": summaries, "reports": reports, "learner": chosen})
         name = f"Fit, {DAYS} summaries of {features:,} features, {learner}"
-        report(name, milliseconds(fit, v1.FitResponse, repeats=3), target=1_000, unit="ms")
+        report(name, milliseconds(fit, v1.FitResponse, repeats=3), "ms", most=1_000)
         fitted = local.call(fit, v1.FitResponse)
         assert fitted.beats_base_rate, "a base rate alone would flatter Predict"
         predict = v1.PredictRequest(personal_model=fitted.personal_model, summary=summaries[-1])
         figure = milliseconds(predict, v1.PredictResponse, repeats=200)
-        report(f"Predict, {learner}", figure, target=1, unit="ms")
+        report(f"Predict, {learner}", figure, "ms", most=1)
+
+
+def a_year():
+    """The whole command in the library, on the clock."""
+    [person] = simulate(days=360, seed=123)
+    observed = Timeline(person).observed_days
+    reports = pl.DataFrame({"date": dates(observed), "stress": observed * 7 % 5 + 1})
+    seconds = timed(lambda: local.stress(person, reports=reports), 9)
+    report(f"`stress`, a year of {len(person):,} events", seconds * 1_000, "ms", most=139)
 
 
 def accuracy():
@@ -97,7 +103,7 @@ def accuracy():
             model_error = ((days["probability"] - days["stressed"]) ** 2).sum()
             base_rate_error = ((days["baseline"] - days["stressed"]) ** 2).sum()
             ratio = model_error / base_rate_error
-            report(f"Brier ratio where stress {name}, {learner}", ratio, target=target)
+            report(f"Brier ratio where stress {name}, {learner}", ratio, "", most=target)
 
 
 def evening():
@@ -121,14 +127,15 @@ def evening():
                 errors["evening"] += (today.probability - day["stressed"]) ** 2
         base_rate, whole_day, at_nine = errors.values()
         if factor == 1:
-            report(f"Brier ratio at 21:00 where stress {name}", at_nine / base_rate, target=1.05)
+            report(f"Brier ratio at 21:00 where stress {name}", at_nine / base_rate, "", most=1.05)
         else:
             lost = 1 - (base_rate - at_nine) / (base_rate - whole_day)
-            report(f"Share of the gain lost at 21:00 where stress {name}", lost, target=0.2)
+            report(f"Share of the gain lost at 21:00 where stress {name}", lost, "", most=0.2)
 
 
 if __name__ == "__main__":
     speed()
+    a_year()
     if "--accuracy" in sys.argv:
         accuracy()
         evening()
