@@ -36,16 +36,24 @@ def find_medoids(tasks: Vectors, max_clusters: int) -> Ints:
 @kernel
 def _cp_scores(cuts: _Cuts) -> Floats:
     """Equation 6.9."""
-    return (
-        0.3 * _z_scores(cuts.entropy)
-        + 0.23 * _z_scores(cuts.dunn_index)
-        + 0.23 * _z_scores(cuts.outside_largest)
-    )
+    scores = np.zeros(len(cuts.entropy))
+    _add_z_scores(scores, cuts.entropy, 0.3)
+    _add_z_scores(scores, cuts.dunn_index, 0.23)
+    _add_z_scores(scores, cuts.outside_largest, 0.23)
+    return scores
 
 
 @kernel
-def _z_scores(values: Floats) -> Floats:
-    return (values - values.mean()) / max(values.std(), 1e-9)
+def _add_z_scores(scores: Floats, values: Floats, weight: float) -> None:
+    total = squares = 0.0
+    for value in values:
+        total += value
+    mean = total / len(values)
+    for value in values:
+        squares += (value - mean) ** 2
+    standard_deviation = max(np.sqrt(squares / len(values)), 1e-9)
+    for index, value in enumerate(values):
+        scores[index] += weight * ((value - mean) / standard_deviation)
 
 
 @kernel
@@ -80,10 +88,12 @@ def _cuts(distances: Floats, merges: Merges, max_clusters: int) -> _Cuts:
             diameter = merges.height[undone]
         else:
             diameter = merges.height[undone - 1]  # No cluster has any width left to divide by.
+        largest = 0.0
         for size in sizes:
+            largest = max(largest, size)
             cuts.entropy[cut] -= size / count * np.log(size / count)
         cuts.dunn_index[cut] = smallest_gap / diameter
-        cuts.outside_largest[cut] = 1 - sizes.max() / count
+        cuts.outside_largest[cut] = 1 - largest / count
     return cuts
 
 

@@ -17,31 +17,63 @@ class Merges(NamedTuple):
 
 
 def complete_linkage(distances: Floats) -> Merges:
-    """From the square matrix of distances between the tasks."""
-    # Imported here, since SciPy is slow to load and a model trained on logs never clusters.
-    from scipy.cluster.hierarchy import linkage
-    from scipy.spatial.distance import squareform
+    """From the square matrix of distances between the tasks.
 
-    tree = np.empty((0, 4))
-    if len(distances) > 1:
-        tree = linkage(squareform(distances, checks=False), method="complete")
-    return _merges(tree)
+    It gives SciPy's tree, ties included. Importing SciPy would add a third to a command's time.
+    """
+    merges = _nearest_neighbour_chain(distances.copy())
+    order = merges.height.argsort(kind="stable")[::-1]
+    return Merges(kept=merges.kept[order], joined=merges.joined[order], height=merges.height[order])
 
 
 @kernel
-def _merges(tree: Floats) -> Merges:
-    count = len(tree)
-    kept = np.empty(count, np.int32)
-    joined = np.empty(count, np.int32)
-    height = np.empty(count, np.float32)
-    # SciPy numbers the tasks, and then each merged cluster. A cluster's first task stands for it.
-    first_task = np.arange(2 * count + 1)
-    for merge in range(count):
-        one = first_task[int(tree[merge, 0])]
-        other = first_task[int(tree[merge, 1])]
-        first_task[count + 1 + merge] = min(one, other)
-        row = count - 1 - merge
-        kept[row] = min(one, other)
-        joined[row] = max(one, other)
-        height[row] = tree[merge, 2]
-    return Merges(kept=kept, joined=joined, height=height)
+def _nearest_neighbour_chain(distances: Floats) -> Merges:
+    """Follow nearest neighbours until two are each other's, and merge those. It is not sorted.
+
+    A merged cluster takes the later one's row and column of `distances`.
+    """
+    count = len(distances)
+    merges = Merges(
+        kept=np.empty(count - 1, np.int32),
+        joined=np.empty(count - 1, np.int32),
+        height=np.empty(count - 1, np.float32),
+    )
+    live = np.empty(count, np.int32)  # The rows that still hold a cluster, in order.
+    first_task = np.empty(count, np.int32)
+    for task in range(count):
+        live[task] = first_task[task] = task
+    chain = np.empty(count, np.int32)
+    length = 0
+    for merge in range(count - 1):
+        live_count = count - merge
+        if length == 0:
+            chain[0] = live[0]
+            length = 1
+        while True:
+            tip = chain[length - 1]
+            # In a tie the previous link wins, so that the chain cannot go round in a circle.
+            nearest = chain[max(length - 2, 0)]
+            least = distances[tip, nearest] if length > 1 else np.float32(np.inf)
+            for place in range(live_count):
+                if distances[tip, live[place]] < least and live[place] != tip:
+                    nearest = live[place]
+                    least = distances[tip, nearest]
+            if length > 1 and nearest == chain[length - 2]:
+                break
+            chain[length] = nearest
+            length += 1
+        length -= 2
+
+        earlier, later = min(tip, nearest), max(tip, nearest)
+        merges.kept[merge] = min(first_task[earlier], first_task[later])
+        merges.joined[merge] = max(first_task[earlier], first_task[later])
+        merges.height[merge] = least
+        first_task[later] = merges.kept[merge]
+        staying = 0
+        for place in range(live_count):
+            other = live[place]
+            farthest = max(distances[earlier, other], distances[later, other])
+            distances[later, other] = distances[other, later] = farthest
+            live[staying] = other
+            staying += other != earlier
+    return merges

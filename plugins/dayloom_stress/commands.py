@@ -1,6 +1,7 @@
 """`dayloom stress`."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -18,7 +19,7 @@ from dayloom_labeler.api import LabelerClient
 from dayloom_stress.features.days import Day, decode_days, feature_matrix, features_of, group_names
 from dayloom_stress.features.diaries import OwnMeasures, Reports
 from dayloom_stress.features.measures import OWN
-from dayloom_stress.features.periods import Summariser
+from dayloom_stress.features.periods import Period, Summariser
 from dayloom_stress.features.reports import (
     STRESS,
     Direction,
@@ -30,6 +31,7 @@ from dayloom_stress.features.reports import (
 from dayloom_stress.features.wording import dictionary_entry
 from dayloom_stress.model.settings import FeatureSet, LearnerName, Settings
 
+_CALLS_AT_ONCE = 2
 _PREDICTION_COLUMNS: dict[str, Any] = {
     "date": pl.String,
     "probability": pl.Float64,
@@ -147,10 +149,9 @@ def _predictions(call: Caller, study: _Study, person: Events, choices: v1.Stress
             {"date": date, "values": each} for date, each in study.measures.of(person).items()
         ],
     }
-    rows = []
-    for period in study.summariser.periods(person):
-        of_period = v1.ReplayLogRequest(
-            events=encode(period.events),
+
+    def replay_of(period: Period) -> v1.ReplayLogResponse:
+        request = v1.ReplayLogRequest(
             reports=[each for each in reports if not period.before or each.date < period.before],
             routines=period.routines,
             since=period.since,
@@ -158,10 +159,16 @@ def _predictions(call: Caller, study: _Study, person: Events, choices: v1.Stress
             stops_early=period.stops_early,
             **shared,
         )
-        replay = call(of_period, v1.ReplayLogResponse)
-        rows += [_row(day, stressed.get(day.date)) for day in replay.predictions]
+        request.events.CopyFrom(encode(period.events))  # Twice as fast as an argument above.
+        return call(request, v1.ReplayLogResponse)
+
+    # Periods are replayed while the next one's routines are being mined.
+    with ThreadPoolExecutor(_CALLS_AT_ONCE) as callers:
+        replays = list(callers.map(replay_of, study.summariser.periods(person)))
+    rows = [_row(day, stressed.get(day.date)) for each in replays for day in each.predictions]
 
     # The last period covers the whole log, so the notes come from it.
+    replay = replays[-1]
     notes = [f"{repair.description}: {repair.count:,}" for repair in replay.repairs]
     notes += unmatched_notes(replay.unmatched_reports)
     notes.append(replay.explanation)

@@ -57,11 +57,14 @@ class BayesianAveraging:
         self._calm = Moments.empty(len(features))
         self._stressed = Moments.empty(len(features))
         position = np.array([feature.position for feature in features], int)
+        is_own = np.zeros(len(features), bool)
+        for first in np.flatnonzero(position == 0).tolist():  # An own measure is a group of one.
+            is_own[first] = features[first].group.startswith(OWN)
         self._priors = _Priors(
             effect_size=float(settings.effect_size),
             sharpness=float(settings.sharpness),
             of_measure=_PRIOR[position],
-            is_own=np.array([feature.group.startswith(OWN) for feature in features], bool),
+            is_own=is_own,
             count_column=np.arange(len(features)) - position + OFFSET["count"],
         )
 

@@ -32,4 +32,4 @@ class History(NamedTuple):
         check_size(len(self.days), groups)
         if self.table is None or not groups:
             return scaled(feature_matrix([self.days[row] for row in rows], groups))
-        return scaled(np.hstack([self.table.groups[group] for group in groups])[rows])
+        return scaled(np.hstack([self.table.groups[group] for group in groups]).take(rows, axis=0))

@@ -15,6 +15,7 @@ from dayloom.errors import InputError, ModelError
 from dayloom.events.categories import CATEGORIES
 from dayloom_next_task import clustering, gower
 from dayloom_next_task.api import TaskTypes, Vectors
+from dayloom_next_task.linkage import complete_linkage
 from dayloom_next_task.tasks import Role
 from dayloom_next_task.traits import BANDS, word_for
 
@@ -155,3 +156,17 @@ def test_damaged_or_newer_types_are_refused(change, message):
 def test_there_must_be_a_task_to_cluster():
     with pytest.raises(InputError, match="no complex task"):
         TaskTypes.fit(random_tasks(0, 0))
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_linkage_breaks_ties_as_scipy_does(seed):
+    random = np.random.default_rng(seed)
+    count = 2 + seed
+    condensed = random.integers(5, size=count * (count - 1) // 2).astype(np.float32)
+    first_task = list(range(count))
+    expected = []
+    for one, other, height, _ in linkage(condensed, "complete"):
+        kept, joined = sorted((first_task[int(one)], first_task[int(other)]))
+        first_task.append(kept)
+        expected.append((kept, joined, height))
+    assert list(zip(*complete_linkage(squareform(condensed)), strict=True)) == expected[::-1]

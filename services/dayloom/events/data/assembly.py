@@ -22,6 +22,8 @@ from dayloom.tables.written_times import INSTANT, Times
 
 Columns = dict[str, Ints]
 
+_BLOCKS_AHEAD = 3
+
 
 class Assembler:
     """Takes the frames that readers yield.
@@ -198,7 +200,10 @@ def _categories(own: Columns, tables: dict[str, tuple[str, ...]]) -> dict[str, s
 def _read_ahead(frames: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
     """Parses the next blocks on another core while this one is being checked."""
     with ThreadPoolExecutor(1) as reader:
-        coming = deque(reader.submit(next, frames, None) for _ in range(2))
-        while (frame := coming.popleft().result()) is not None:
-            coming.append(reader.submit(next, frames, None))
-            yield frame
+        coming = deque(reader.submit(next, frames, None) for _ in range(_BLOCKS_AHEAD))
+        try:
+            while (frame := coming.popleft().result()) is not None:
+                coming.append(reader.submit(next, frames, None))
+                yield frame
+        finally:
+            reader.shutdown(cancel_futures=True)

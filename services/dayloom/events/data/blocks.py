@@ -80,14 +80,13 @@ class Block:
     def _encode(self, frame: pl.DataFrame, user: str) -> dict[str, Ints]:
         """The text columns as numbers. The user, event and app are there even if it lacks them."""
         text = frame.select(_as_text(frame, column) for column in TEXT if column in frame)
+        users = self._names["user"]
         codes: dict[str, Ints] = {
-            "user": np.full(frame.height, self._names["user"].code(user), np.uint32),
+            "user": users.narrowed(np.array([users.code(user)])).repeat(frame.height),
             "event": np.zeros(frame.height, np.uint8),
             "app": np.zeros(frame.height, np.uint8),
         }
-        for column in text:
-            codes[column.name] = self._names[column.name].encode(column)
-        return {column: self._names[column].narrowed(values) for column, values in codes.items()}
+        return codes | {column.name: self._names[column.name].encode(column) for column in text}
 
     def _refuse(self, bad: Bools, cause: Callable[[int], str]) -> None:
         """Mark these rows as bad. `cause` is given the index of each person's first."""
@@ -117,9 +116,9 @@ class Block:
         app = self.columns["app"]
         opens_or_closes = kind <= Kind.APP_CLOSE.value
         self._refuse(opens_or_closes & (app == 0), lambda _: "the app is empty")
-        app[_IS_DEVICE_KIND.take(kind)] = 0
+        app *= ~_IS_DEVICE_KIND.take(kind)  # Several times faster than assigning through a mask.
         if "screen" in self.columns:
-            self.columns["screen"][~opens_or_closes] = 0
+            self.columns["screen"] *= opens_or_closes
 
     def _check_zones(self, frame: pl.DataFrame) -> None:
         def cause(row: int) -> str:

@@ -14,18 +14,18 @@ class Names:
         self.codes = {"": 0}
 
     def code(self, name: str) -> int:
+        if name in self.codes:
+            return self.codes[name]
         return self.codes.setdefault(tidy(name), len(self.codes))
 
     def encode(self, column: pl.Series) -> Ints:
         """From a categorical column. Only its distinct values are looked at in Python."""
-        physical = column.to_physical().to_numpy().astype(np.intp)
-        example_row = np.full(physical.max(initial=0) + 1, -1)
-        example_row[physical] = np.arange(len(physical))
-        present = np.flatnonzero(example_row >= 0)
-        names = column.gather(example_row[present]).to_list()
-        lookup = np.zeros(len(example_row), np.int32)
-        lookup[present] = [self.code(name) for name in names]
-        return lookup.take(physical)
+        distinct = column.unique()
+        present = distinct.to_physical().to_list()
+        lookup = np.zeros(max(present, default=0) + 1, np.int32)
+        for physical, name in sorted(zip(present, distinct.to_list(), strict=True)):
+            lookup[physical] = self.code(name)
+        return self.narrowed(lookup).take(column.to_physical().to_numpy())
 
     def narrowed(self, codes: Ints) -> Ints:
         """These codes in the smallest type that holds them, to save memory."""

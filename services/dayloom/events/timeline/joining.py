@@ -136,7 +136,7 @@ def with_resumed_opens(events: Events, layout: Layout) -> Completed:
     use_row[resumed] = added
 
     # A use comes back on the screen that it last showed.
-    last_shown = np.zeros(len(events), np.int32)
+    last_shown = np.zeros(len(events), layout.view_row.dtype)  # `at` is slow with any other.
     np.maximum.at(last_shown, layout.row[layout.view_use], layout.view_row)
     shown = last_shown[layout.row[resumed]]
     copied = np.where(shown < before, shown, layout.row[resumed])

@@ -14,6 +14,7 @@ _SCRAMBLER = 0x61C8864680B583EB  # From the golden ratio, as in Fibonacci hashin
 def find_originals(events: EventColumns) -> tuple[Bools, int]:
     """Which rows of a log in time order are not copies of an earlier row, and how many are."""
     time = events.time
+    kind = events.kind
     keep = np.ones(len(time), np.bool_)
     seen = np.full(64, -1, np.int64)
     repeats = 0
@@ -23,7 +24,9 @@ def find_originals(events: EventColumns) -> tuple[Bools, int]:
         stop = first + 1
         while stop < len(time) and time[stop] == time[first]:
             stop += 1
-        if stop - first > 1:
+        # Most shared instants are a close and the next open, which need no closer look.
+        is_two_kinds = stop - first == 2 and kind[first] != kind[first + 1]
+        if stop - first > 1 and not is_two_kinds:
             while len(seen) < 2 * (stop - first):
                 seen = np.full(4 * len(seen), -1, np.int64)
             copies = _drop_copies(events, keep, seen, first, stop)

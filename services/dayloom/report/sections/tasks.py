@@ -23,11 +23,7 @@ def day_charts(uses: pl.DataFrame | None, sessions: pl.DataFrame | None) -> Cont
         bars = sessions.with_columns(name=pl.lit("Phone in use"), task=0)
     else:
         return None
-    by_date = _cut_at_days(bars).partition_by("date", as_dict=True)
-    return {
-        "has_tasks": uses is not None,
-        "days": {str(when): _day(rows) for (when,), rows in by_date.items()},
-    }
+    return {"has_tasks": uses is not None, "days": _days(_cut_at_days(bars))}
 
 
 def _cut_at_days(bars: pl.DataFrame) -> pl.DataFrame:
@@ -46,23 +42,46 @@ def _cut_at_days(bars: pl.DataFrame) -> pl.DataFrame:
     ).sort("date", "start", maintain_order=True)
 
 
-def _day(bars: pl.DataFrame) -> Content:
-    """Times are seconds since the day began. Apps come most used first."""
+def _days(bars: pl.DataFrame) -> Content:
+    """By date. Times are seconds since the day began. Apps come most used first."""
     length = pl.col("end") - pl.col("start")
-    apps = bars.group_by("name").agg(seconds=length.sum(), uses=pl.len())
-    names = apps.sort("seconds", "uses", "name", descending=[True, True, False])["name"].to_list()
-    tasks = bars.group_by("task", maintain_order=True).agg(pl.col("start").min(), pl.max("end"))
-    row_of = {name: row for row, name in enumerate(names)}
-    number_of = {task: number for number, task in enumerate(tasks["task"])}
+    place_in_day = pl.int_range(pl.len()).over("date")
+    apps = (
+        bars.group_by("date", "name")
+        .agg(seconds=length.sum().round(3), uses=pl.len())
+        .sort("date", "seconds", "uses", "name", descending=[False, True, True, False])
+        .select("date", "name", row=place_in_day)
+    )
+    tasks = (
+        bars.group_by("date", "task", maintain_order=True)
+        .agg(first=pl.min("start"), last=pl.max("end"))
+        .with_columns(number=place_in_day)
+    )
+    placed = (
+        bars.join(apps, on=["date", "name"], maintain_order="left")
+        .join(tasks, on=["date", "task"], maintain_order="left")
+        .with_columns(seconds=pl.when("timed").then(length.round().cast(pl.Int64)))
+    )
+
+    def by_day(table: pl.DataFrame, *columns: str) -> list[Content]:
+        return table.group_by("date", maintain_order=True).agg(columns).to_dicts()
+
+    days = zip(
+        by_day(apps, "name"),
+        by_day(tasks, "first", "last"),
+        by_day(placed, "row", "number", "start", "seconds"),
+        strict=True,
+    )
     return {
-        "names": names,
-        "colours": colours(list(zip(tasks["start"], tasks["end"], strict=True))),
-        "row": [row_of[name] for name in bars["name"]],
-        "task": [number_of[task] for task in bars["task"]],
-        "start": bars["start"].to_list(),
-        "seconds": bars.select(pl.when("timed").then(length.round().cast(pl.Int64)))
-        .to_series()
-        .to_list(),
+        str(day["date"]): {
+            "names": its_apps["name"],
+            "colours": colours(list(zip(its_tasks["first"], its_tasks["last"], strict=True))),
+            "row": day["row"],
+            "task": day["number"],
+            "start": day["start"],
+            "seconds": day["seconds"],
+        }
+        for its_apps, its_tasks, day in days
     }
 
 
