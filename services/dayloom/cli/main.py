@@ -13,7 +13,6 @@ from typer.core import TyperCommand, TyperGroup
 from dayloom.errors import BusyError, DayloomError, UnavailableError
 from dayloom.extras import naming_the_install_line, require
 from dayloom.files import check_home
-from dayloom.limits import MEGABYTE
 from dayloom.plugin import Command
 from dayloom.runtime import registry
 
@@ -116,9 +115,6 @@ def main() -> None:
     # again at exit, costs a fifth of a second.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
-    # Once glibc has freed a block this large, it reuses the memory of smaller ones. Otherwise each
-    # block of a log is fresh pages from the system, which takes a fifth of the time to read it.
-    bytes(30 * MEGABYTE)
     try:
         with naming_the_install_line():
             try:
