@@ -5,6 +5,7 @@ the evening.
 """
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -40,13 +41,18 @@ class Promise(NamedTuple):
 
     def task_type(self, features: tuple[str, ...], categories: tuple[str, ...]) -> TaskType:
         named = tuple(categories[each] for each in (self.first, *self.companions))
-        first, *companions = map(word_for, named)
-        name = first[0].upper() + first[1:]  # `capitalize` would make "Sms".
-        if companions:
-            name += " with " + " and ".join(companions)
-        if self.band != NO_BAND:
-            name += f" ({_BAND_WORDS[self.band]})"
-        return TaskType(name=name, features=features, categories=named)
+        return TaskType(name=_name(named, self.band), features=features, categories=named)
+
+
+@lru_cache(maxsize=4_096)
+def _name(categories: tuple[str, ...], band: int) -> str:
+    first, *companions = map(word_for, categories)
+    name = first[0].upper() + first[1:]  # `capitalize` would make "Sms".
+    if companions:
+        name += " with " + " and ".join(companions)
+    if band != NO_BAND:
+        name += f" ({_BAND_WORDS[band]})"
+    return name
 
 
 def requirements(promises: Sequence[Promise]) -> Ints:

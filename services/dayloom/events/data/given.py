@@ -130,8 +130,8 @@ class Data:
 
     def on_days_asked(self, table: pl.DataFrame) -> pl.DataFrame:
         """The rows of an answer that lie on the days that `over_all_days` set aside, if it did."""
-        days = self._contents.days_of_answer and DateRange.of(self.options_as_given)
-        if not days:
+        days = DateRange.of(self.options_as_given) if self._contents.days_of_answer else None
+        if days is None:
             return table
         return days.rows_within(table, day_start_hour=self._options.get("day_start_hour") or 0)
 
