@@ -26,6 +26,7 @@ from dayloom_stress.features.reports import Scale, stressed_days
 from dayloom_stress.features.summaries import summarize_days, unsettled_from
 from dayloom_stress.model.files import read_model, read_outcome
 from dayloom_stress.model.history import History
+from dayloom_stress.model.moments import Moments
 from dayloom_stress.model.personal import PersonalModel
 from dayloom_stress.model.settings import FeatureSet, LearnerName, Settings
 from dayloom_stress.model.shared import SharedModel
@@ -57,6 +58,7 @@ class Stress(Servicer):
         events = encode(example_events())
         self.summarize(v1.SummarizeRequest(events=events))
         self.replay_log(v1.ReplayLogRequest(events=events))
+        Moments.empty(1).add(np.zeros(1))  # For a shared model.
         # A personal model may hold trees, so compile their kernel on a tree of one split.
         stump = Forest(
             feature=np.zeros((1, 1), np.uint32),

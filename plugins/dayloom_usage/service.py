@@ -1,5 +1,9 @@
 """UsageService."""
 
+from dataclasses import replace
+
+import numpy as np
+
 from dayloom.events.catalogue import category_label
 from dayloom.events.example import example_events
 from dayloom.events.timeline import Timeline
@@ -19,12 +23,19 @@ from dayloom_usage.measures import rpc as measures
 from dayloom_usage.sessions import rpc as sessions
 from dayloom_usage.totals import daily_totals, unsettled_from
 from dayloom_usage.usual import rpc as usual
+from dayloom_usage.usual.changes import recent_change
 
 
 class Usage(Servicer):
     def warm_up(self) -> None:
-        events = encode(example_events(days=16))
+        example = example_events(days=16)
+        events = encode(example)
         self.count_usage(CountUsageRequest(events=events))
+        # Joining devices, and finding a change, have kernels that this example does not reach.
+        device = np.arange(len(example), dtype=np.int32) * 2 // len(example)
+        on_two_devices = replace(example, device=device, devices=("", "tablet"))
+        self.count_usage(CountUsageRequest(events=encode(on_two_devices)))
+        recent_change(np.ones(14), day=np.arange(14), today=14)
         self.list_sessions(ListSessionsRequest(events=events))
         self.compare_with_usual(CompareWithUsualRequest(events=events))
         measures.warm_up(example_events())
