@@ -3,7 +3,8 @@
     python benchmarks/time_killing.py [SCREENSHOTS]
 
 SCREENSHOTS is a folder with a subfolder of images for each topic, such as Enrico's. With it, the
-script also measures how well the screenshot encoder tells the topics apart.
+script also measures how well the screenshot encoder tells the topics apart, with the ResNet as it
+is served and in plain PyTorch.
 """
 
 import io
@@ -13,11 +14,14 @@ import sys
 import tempfile
 import time
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import torch
+from common import timed
 from sklearn.model_selection import StratifiedKFold, train_test_split
+from threadpoolctl import threadpool_limits
 
 from dayloom.client import Local
 from dayloom.events.data import Data
@@ -25,6 +29,7 @@ from dayloom.events.events import HOUR, SECOND, UNKNOWN_DURATION, Events, Kind
 from dayloom.events.wire import decode_cursor, encode, timestamp
 from dayloom.learning import metrics
 from dayloom.learning.torch_loop import Loop, Schedule, seeded
+from dayloom.learning.torch_weights import save_weights
 from dayloom.plugin import Fitting
 from dayloom.runtime.hosting import Call, Host
 from dayloom.simulation.people import simulate
@@ -37,13 +42,17 @@ from dayloom.v1.time_killing_pb2 import (
 from dayloom_time_killing import PLUGIN, simulated
 from dayloom_time_killing.features.samples import SLOTS, STEP
 from dayloom_time_killing.model import screenshots
+from dayloom_time_killing.model.backbone import Backbone, BackboneFiles, normalised, plain_resnet
 from dayloom_time_killing.model.detector import Detector
-from dayloom_time_killing.model.expert import FUSION, SENSORS, TREES, BestSystems
+from dayloom_time_killing.model.expert import BestSystems
 from dayloom_time_killing.model.groups import GENERAL
-from dayloom_time_killing.model.networks import ENCODED, Encoder, Networks, Projection, Shape
+from dayloom_time_killing.model.networks import Encoder, Networks, Projection
+from dayloom_time_killing.model.shape import ENCODED, Shape
+from dayloom_time_killing.model.systems import FUSION, SENSORS, TREES
 
 START = 1_736_150_400 * SECOND
 NOW = START + HOUR
+CPU = torch.device("cpu")
 
 
 def trained_model():
@@ -63,7 +72,7 @@ def serving(model, system, hidden=None):
     general = replace(detector.experts[GENERAL], best=best)
     if hidden:
         shape = general.shape._replace(hidden=hidden)
-        general = replace(general, shape=shape, networks=Networks(shape))
+        general = replace(general, shape=shape, weights=save_weights(Networks(shape)))
     detector = replace(detector, experts={GENERAL: general})
     return replace(model, files={**model.files, **detector.to_files()})
 
@@ -91,8 +100,8 @@ def sample(at, screenshot=b""):
     return PhoneSample(time=timestamp(at), movement=1, network=2, screenshot=screenshot, **state)
 
 
-def phone_screenshot():
-    screen = simulated.screen("feed", random.Random(0)).resize((1080, 2400))
+def phone_screenshot(design):
+    screen = simulated.screen("feed", random.Random(design)).resize((1080, 2400))
     screen.save(buffer := io.BytesIO(), "JPEG", quality=85)
     return buffer.getvalue()
 
@@ -134,42 +143,70 @@ def speed(model):
         print(f"sensor-only moment, {name}: {took:.2f} ms (target: under 5 ms)")
     print(f"its window: {request.window.ByteSize() / 1e3:.1f} kB")
 
-    host, image = Host(PLUGIN, variants["sensor network"]), phone_screenshot()
-    with_window = milliseconds(host, next_request(host, [sample(NOW, image)], image), 15)
-    seven = [sample(NOW - back * STEP, image) for back in reversed(range(SLOTS))]
+    host = Host(PLUGIN, variants["sensor network"])
+    images = [phone_screenshot(design) for design in range(SLOTS)]
+    changed = milliseconds(host, next_request(host, [sample(NOW, images[1])], images[0]), 30)
+    same = milliseconds(host, next_request(host, [sample(NOW, images[0])], images[0]), 100)
+    seven = [sample(NOW - back * STEP, images[back]) for back in reversed(range(SLOTS))]
     afresh = milliseconds(host, next_request(host, seven), 5)
     print(
-        f"moment with screenshots: {with_window:.0f} ms with a window, {afresh:.0f} ms afresh: "
-        f"{afresh / with_window:.1f} times faster (target: at least 5)"
+        f"moment with screenshots: {changed:.0f} ms with a window, {afresh:.0f} ms afresh: "
+        f"{afresh / changed:.1f} times faster (target: at least 5)"
     )
+    print(f"the same with an unchanged screen: {same:.2f} ms")
 
     (person,) = simulate(days=14)
     for name in ("sensor network", "XGBoost"):
-        local, started = Local({"time-killing": variants[name]}), time.process_time()
-        moments = local.time_killing(person).table.height
-        rate = moments / (time.process_time() - started)
-        print(f"a 14-day log of {moments:,} moments, {name}: {rate:,.0f} a second")
+        score = partial(Local({"time-killing": variants[name]}).time_killing, person)
+        moments = score().table.height
+        print(
+            f"a 14-day log of {moments:,} moments, {name}: {moments / timed(score):,.0f} a second"
+        )
 
 
 def topics(model, folder):
     """Train the screenshot encoder, with one output for each topic, on five stratified folds."""
     files = sorted(folder.glob("*/*.jpg"))
     names, topic = np.unique([file.parent.name for file in files], return_inverse=True)
-    backbone = screenshots.Backbone(screenshots.BackboneFiles.of(model.files, ""))
-    images = (screenshots.pixels(file.read_bytes(), file.name)[None] for file in files)
-    frames = np.vstack([screenshots.frames_of(backbone.maps(image)) for image in images])
-    predicted = np.zeros_like(topic)
-    for known, tested in StratifiedKFold(5, shuffle=True, random_state=0).split(frames, topic):
-        predicted[tested] = classified(frames, topic, known, tested)
-    right = metrics.mean("accuracy", "encoder", predicted == topic, np.arange(len(topic)))
+    stored = BackboneFiles.of(model.files, "")
+    backbone, resnet = Backbone(stored, CPU), plain_resnet(stored)
+    encoders = {
+        "plain": lambda image: resnet(normalised(image, CPU)).last_hidden_state.numpy(),
+        "served": backbone.maps,
+    }
+    images = [screenshots.pixels(file.read_bytes(), file.name)[None] for file in files]
+    frames = {}
+    for name, encoder in encoders.items():
+        started = time.process_time()
+        frames[name] = np.vstack([screenshots.frames_of(encoder(image)) for image in images])
+        print(
+            f"{name} ResNet: {1e3 * (time.process_time() - started) / len(files):.1f} ms an image"
+        )
+
+    predicted = {name: np.zeros((len(files), len(names))) for name in frames}
+    for known, tested in StratifiedKFold(5, shuffle=True, random_state=0).split(files, topic):
+        encoder = topic_encoder(frames["plain"], topic, known)
+        for name in frames:
+            predicted[name][tested] = (
+                topic_logits(encoder, frames[name][tested]).softmax(1).detach()
+            )
     majority = np.bincount(topic).max() / len(topic)
-    print(
-        f"{len(names)} topics in {len(files)} screenshots: accuracy {right.value:.3f} "
-        f"({right.low:.3f} to {right.high:.3f}); majority class {majority:.3f}"
-    )
+    print(f"{len(names)} topics in {len(files)} screenshots; majority class {majority:.3f}")
+    for name, probabilities in predicted.items():
+        hits = probabilities.argmax(axis=1) == topic
+        right = metrics.mean("accuracy", name, hits, np.arange(len(topic)))
+        print(f"{name}: accuracy {right.value:.3f} ({right.low:.3f} to {right.high:.3f})")
+    moved = np.abs(predicted["served"] - predicted["plain"]).max()
+    print(f"largest difference in a probability: {moved:.5f} (target: at most 0.02)")
 
 
-def classified(frames, topic, known, tested):
+def topic_logits(encoder, frames):
+    slots = torch.full((len(frames), SLOTS), -1)
+    slots[:, -1] = torch.arange(len(frames))
+    return encoder.verdict(encoder(slots, torch.from_numpy(frames)))
+
+
+def topic_encoder(frames, topic, known):
     training, check = train_test_split(known, test_size=0.15, stratify=topic[known], random_state=0)
     shape = Shape(
         numbers=0, values=(), frame_width=frames.shape[1], width=128, hidden=128, dropout=0.2
@@ -179,13 +216,9 @@ def classified(frames, topic, known, tested):
         encoder.verdict = torch.nn.Linear(ENCODED, topic.max() + 1)
     encoder.each.standardise.fit(frames[training])
 
-    def logits(rows):
-        slots = torch.full((len(rows), SLOTS), -1)
-        slots[:, -1] = torch.arange(len(rows))
-        return encoder.verdict(encoder(slots, torch.from_numpy(frames[rows])))
-
     def loss(rows):
-        return torch.nn.functional.cross_entropy(logits(rows), torch.from_numpy(topic[rows]))
+        logits = topic_logits(encoder, frames[rows])
+        return torch.nn.functional.cross_entropy(logits, torch.from_numpy(topic[rows]))
 
     loop = Loop(
         Schedule(epochs=30, patience=3, batch_size=32, learning_rate=0.001, device="cpu"), Fitting()
@@ -197,11 +230,12 @@ def classified(frames, topic, known, tested):
         loss=lambda batch: loss(training[batch]),
         validate=lambda: -float(loss(check)),
     )
-    return logits(tested).argmax(1).numpy()
+    return encoder
 
 
 if __name__ == "__main__":
     torch.set_num_threads(1)
+    threadpool_limits(1)
     model = trained_model()
     speed(model)
     if len(sys.argv) > 1:

@@ -14,7 +14,7 @@ from dayloom.events.data import Data
 from dayloom.events.events import Events
 from dayloom.events.frames import local_times
 from dayloom.events.timeline import Timeline
-from dayloom.events.wire import decode_cursor, encode, encode_repairs
+from dayloom.events.wire import decode_cursor, encode, encode_repairs, pack
 from dayloom.limits import MEGABYTE
 from dayloom.plugin import Answer, Caller, each_person
 from dayloom.v1.time_killing_pb2 import DetectTimeKillingRequest, DetectTimeKillingResponse
@@ -104,11 +104,14 @@ def _responses(
         sent = samples.take(slice(first, first + count))
         request = DetectTimeKillingRequest(
             events=encode(person.upload(int(sent.time[-1]), cursor)),
-            samples=encode_samples(sent),
             window=window,
             precision=precision,
             explain=explain,
         )
+        if images or not np.isnan(sent.state).all():
+            request.samples.extend(encode_samples(sent))
+        else:
+            pack(request, sample_times_unix_ms=sent.time)  # Far faster than a message for each.
         for at, image in images.items():
             request.samples[at].screenshot = image
         try:

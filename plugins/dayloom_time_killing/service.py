@@ -1,19 +1,20 @@
 """TimeKillingService."""
 
+import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from torch import Tensor
 
-from dayloom.arrays import Ints
+from dayloom.arrays import Floats, Ints
 from dayloom.errors import InputError
 from dayloom.events.events import Cursor
 from dayloom.events.example import example_events
 from dayloom.events.timeline import Timeline, cursors
 from dayloom.events.wire import decode, encode, encode_cursor, encode_repairs, pack
-from dayloom.learning.torch_weights import one_thread, pin_to_one_thread
-from dayloom.limits import check_limit
 from dayloom.plugin import Model, Servicer, current_call
 from dayloom.v1.time_killing_pb2 import (
     DetectTimeKillingRequest,
@@ -26,49 +27,70 @@ from dayloom_time_killing.features.samples import (
     MAX_SAMPLES,
     REACH,
     Samples,
-    decode_samples,
+    samples_in,
 )
 from dayloom_time_killing.features.sensors import LOOK_BACK, features
 from dayloom_time_killing.features.sessions import Activity, times_in_use
 from dayloom_time_killing.features.window import Window, decode_window, encode_window, still_needed
 from dayloom_time_killing.model.detector import Detector, Verdicts
 from dayloom_time_killing.model.moments import Moments
-from dayloom_time_killing.model.screenshots import (
-    SIDE,
-    Backbone,
-    BackboneFiles,
-    check_count,
-    frames_of,
-    pixels,
-)
+from dayloom_time_killing.model.screenshots import SIDE, check_count, frames_of, pixels
+
+if TYPE_CHECKING:
+    from dayloom_time_killing.model.backbone import Backbone
 
 _METHOD = "DetectTimeKilling"
 
 
+class Encoded(NamedTuple):
+    """A request's screenshots, by the position of their samples."""
+
+    frames: dict[int, Floats]
+    maps: dict[int, Floats]  # Without those whose frame came from the window.
+    last_screenshot: bytes  # Its SHA-256.
+
+
 class TimeKilling(Servicer):
+    """PyTorch takes seconds to import, so only a server or a screenshot brings it in."""
+
     def __init__(self, model: Model) -> None:
         super().__init__(model)
+        if find_spec("torch") is None:  # Say so now, and not at the first screenshot.
+            raise ModuleNotFoundError(name="torch")
         self._detector = Detector.load(model)
         self._origin = self._detector.origin()
-        self._backbone: Backbone | None = None
+
+    @cached_property
+    def _backbone(self) -> "Backbone":
+        from dayloom.learning.torch_loop import choose_device
+        from dayloom_time_killing.model.backbone import Backbone, BackboneFiles
+
+        files = BackboneFiles.of(self.model.files, self._detector.backbone)
+        return Backbone(files, choose_device())
 
     def warm_up(self) -> None:
+        from dayloom.learning.torch_loop import choose_device
+        from dayloom.learning.torch_weights import pin_to_one_thread
+
         pin_to_one_thread()
+        self._detector = self._detector.on(choose_device().type)
+        for expert in self._detector.experts.values():
+            expert.warm_up()
         self.detect_time_killing(DetectTimeKillingRequest(events=encode(example_events())))
         if self._detector.uses_screenshots:
-            self._maps(np.zeros((SIDE, SIDE, 3), np.uint8))
+            self._maps([np.zeros((SIDE, SIDE, 3), np.uint8)])
 
     def detect_time_killing(self, request: DetectTimeKillingRequest) -> DetectTimeKillingResponse:
-        check_limit("samples", len(request.samples), most=MAX_SAMPLES, unit="samples")
+        new = samples_in(request)
         if not 0 <= request.precision <= 1:
             raise InputError("precision must be from 0 to 1")
         events = decode(request.events)
         window = decode_window(request.window, self._origin)
-        new = decode_samples(request.samples)
         answered = int(window.samples.time.max(initial=0))
         if len(new.time) and new.time[0] <= answered:
+            first = "samples[0].time" if request.samples else "sample_times_unix_ms[0]"
             raise InputError(
-                "samples[0].time must be later than the samples in window; if the phone's clock "
+                f"{first} must be later than the samples in window; if the phone's clock "
                 "was wrong, send them again with no window and no cursor"
             )
         if len(new.time):
@@ -87,18 +109,19 @@ class TimeKilling(Servicer):
                 cursor=encode_cursor(sent),
                 repairs=encode_repairs(timeline.repairs),
             )
-        with one_thread():
-            return self._answer(request, timeline=timeline, window=window, new=new)
+        return self._answer(request, timeline=timeline, window=window, new=new)
 
     def _answer(
         self, request: DetectTimeKillingRequest, *, timeline: Timeline, window: Window, new: Samples
     ) -> DetectTimeKillingResponse:
-        maps = self._screenshot_maps(request.samples)
-        window = window._replace(
-            samples=window.samples.then(new),
-            frame_time=np.append(window.frame_time, new.time[list(maps)]),
-            frames=np.vstack([window.frames, *map(frames_of, maps.values())]),
-        )
+        encoded = self._encode(request.samples, window, needs_maps=request.explain)
+        window = window._replace(samples=window.samples.then(new))
+        if encoded.frames:
+            window = window._replace(
+                frame_time=np.append(window.frame_time, new.time[list(encoded.frames)]),
+                frames=np.vstack([window.frames, *encoded.frames.values()]),
+                last_screenshot=encoded.last_screenshot,
+            )
         activity = Activity(timeline, window.samples.time)
         session = activity.session[-len(new.time) :]
         group, session_counts = self._groups(activity, session, window)
@@ -114,6 +137,7 @@ class TimeKilling(Servicer):
             samples=window.samples.take(still_needed(window.samples, activity.session)),
             frame_time=window.frame_time[recent],
             frames=window.frames[recent],
+            last_screenshot=window.last_screenshot,
             session_counts=session_counts,
             counted_until=session_start,
         )
@@ -132,7 +156,7 @@ class TimeKilling(Servicer):
             groups=verdicts.expert,
         )
         if request.explain:
-            response.heatmaps.extend(self._heatmaps(moments, verdicts, maps))
+            response.heatmaps.extend(self._heatmaps(moments, verdicts, encoded.maps))
         return response
 
     def _groups(self, activity: Activity, session: Ints, window: Window) -> tuple[Ints, Ints]:
@@ -163,38 +187,56 @@ class TimeKilling(Servicer):
         )
 
     def _heatmaps(
-        self, moments: Moments, verdicts: Verdicts, maps: dict[int, Tensor]
+        self, moments: Moments, verdicts: Verdicts, maps: dict[int, Floats]
     ) -> Iterator[Heatmap]:
         for at, own_maps in maps.items():
             current_call().stop_if_abandoned()
             if verdicts.used_frames[at]:
                 expert = self._detector.experts[verdicts.expert[at]]
-                heat = expert.grad_cam(moments.take(slice(at, at + 1)), own_maps[0])
+                heat = expert.grad_cam(moments.take(slice(at, at + 1)), own_maps)
                 yield pack(Heatmap(sample_index=at, side=len(heat)), values=heat.ravel())
 
-    def _screenshot_maps(self, samples: Sequence[PhoneSample]) -> dict[int, Tensor]:
-        """The feature maps of each screenshot, by its sample's position."""
+    def _encode(
+        self, samples: Sequence[PhoneSample], window: Window, *, needs_maps: bool
+    ) -> Encoded:
+        """A screen often stays the same, so each different screenshot is worked on once.
+
+        Only the caller's own window remembers one between calls, so no caller learns of another's.
+        """
         shown = {at: content for at, each in enumerate(samples) if (content := each.screenshot)}
         check_count(list(shown.values()))
-        # A screen often stays the same, so each different screenshot is worked on once.
+        digests = {at: hashlib.sha256(content).digest() for at, content in shown.items()}
+        frames = {}
+        if window.last_screenshot and not needs_maps:
+            frames[window.last_screenshot] = window.frames[-1]
+
         # A bad image is refused whichever model serves, so a new model breaks no caller.
         images = {}
-        for at, content in shown.items():
-            if content not in images:
+        for at, digest in digests.items():
+            if digest not in frames and digest not in images:
                 current_call().stop_if_abandoned()
-                images[content] = pixels(content, f"samples[{at}].screenshot")
-        if not self._detector.uses_screenshots:
-            return {}
-        maps = {}
-        for content, image in images.items():
-            current_call().stop_if_abandoned()
-            maps[content] = self._maps(image)
-        return {at: maps[content] for at, content in shown.items()}
+                images[digest] = pixels(shown[at], f"samples[{at}].screenshot")
+        if not shown or not self._detector.uses_screenshots:
+            return Encoded(frames={}, maps={}, last_screenshot=b"")
 
-    def _maps(self, image: Ints) -> Tensor:
-        if self._backbone is None:  # Loading takes seconds, which a log without images is spared.
-            self._backbone = Backbone(BackboneFiles.of(self.model.files, self._detector.backbone))
-        return self._backbone.maps(image[None])
+        maps = dict(zip(images, self._maps(list(images.values())), strict=True))
+        frames |= {digest: frames_of(own_maps) for digest, own_maps in maps.items()}
+        return Encoded(
+            frames={at: frames[digest] for at, digest in digests.items()},
+            maps={at: maps[digest] for at, digest in digests.items() if digest in maps},
+            last_screenshot=digests[max(digests)],
+        )
+
+    def _maps(self, images: list[Ints]) -> list[Floats]:
+        from dayloom.learning.torch_weights import one_thread
+
+        maps: list[Floats] = []
+        with one_thread():
+            at_once = self._backbone.images_at_once
+            for first in range(0, len(images), at_once):
+                current_call().stop_if_abandoned()
+                maps.extend(self._backbone.maps(np.stack(images[first : first + at_once])))
+        return maps
 
     def observe(
         self, request: DetectTimeKillingRequest, response: DetectTimeKillingResponse

@@ -10,12 +10,14 @@ from dayloom.arrays import Bools, Floats, Ints
 from dayloom.errors import InputError
 from dayloom.events.events import SECOND
 from dayloom.events.wire import milliseconds, timestamp
-from dayloom.limits import MEGABYTE
-from dayloom.v1.time_killing_pb2 import PhoneSample
+from dayloom.limits import MEGABYTE, check_limit
+from dayloom.v1.time_killing_pb2 import DetectTimeKillingRequest, PhoneSample
 
 STEP = 5 * SECOND  # Between samples.
 SLOTS = 7  # The samples in a moment.
 REACH = (SLOTS - 1) * STEP + STEP // 2  # A moment holds nothing this old.
+_STEPS_BACK = np.arange(SLOTS - 1, -1, -1)[:, None] * STEP
+_LAST_TIME = 2**42  # In the year 2109.
 
 MAX_SAMPLES = 20_000
 MAX_SCREENSHOTS = 64
@@ -69,15 +71,17 @@ class Samples(NamedTuple):
 
     def then(self, later: "Samples") -> "Samples":
         return Samples(
-            time=np.append(self.time, later.time), state=np.vstack([self.state, later.state])
+            time=np.concatenate([self.time, later.time]),
+            state=np.concatenate([self.state, later.state]),
         )
 
     def slots(self, rows: Ints) -> Ints:
         """The moment that ends at each row: seven rows 5 s apart, oldest first, -1 where none."""
-        end = self.time[rows, None]
-        wanted = end - np.arange(SLOTS - 1, -1, -1) * STEP
+        end = self.time[rows]
+        # A row for each slot, since searching for rising times is faster.
+        wanted = end - _STEPS_BACK
         found = self.time.searchsorted(np.minimum(wanted + STEP // 2, end), "right") - 1
-        return np.where(self.time[found] > wanted - STEP // 2, found, -1)
+        return np.where(self.time[found] > wanted - STEP // 2, found, -1).T
 
 
 def out_of_range(state: Floats) -> Bools:
@@ -96,8 +100,28 @@ def encode_samples(samples: Samples) -> list[PhoneSample]:
     return messages
 
 
-def decode_samples(messages: Sequence[PhoneSample]) -> Samples:
-    """A request's samples, checked so that kernels may index with them."""
+def samples_in(request: DetectTimeKillingRequest) -> Samples:
+    """A request's samples in either form, checked so that kernels may index with them."""
+    times = request.sample_times_unix_ms
+    check_limit("samples", len(request.samples), most=MAX_SAMPLES, unit="samples")
+    check_limit("sample_times_unix_ms", len(times), most=MAX_SAMPLES, unit="samples")
+    if not times:
+        return _decode_samples(request.samples)
+    if request.samples:
+        raise InputError("send samples or sample_times_unix_ms, but not both")
+    time = np.array(times, np.int64)
+    if not are_rising_times(time):
+        raise InputError("sample_times_unix_ms must rise, and be milliseconds since 1970")
+    return Samples.blank(time)
+
+
+def are_rising_times(time: Ints) -> bool:
+    if len(time) == 0:
+        return True
+    return bool(time[0] > 0 and time[-1] <= _LAST_TIME and (time[1:] > time[:-1]).all())
+
+
+def _decode_samples(messages: Sequence[PhoneSample]) -> Samples:
     time = [milliseconds(each.time, f"samples[{at}].time") for at, each in enumerate(messages)]
     samples = Samples.blank(np.array(time, np.int64))
     for row, message in zip(samples.state, messages, strict=True):
@@ -105,7 +129,7 @@ def decode_samples(messages: Sequence[PhoneSample]) -> Samples:
             if field.name in _POSITION:
                 row[_POSITION[field.name]] = value
 
-    out_of_order = np.diff(samples.time, prepend=0) <= 0
+    out_of_order = samples.time <= np.concatenate([[0], samples.time[:-1]])
     if out_of_order.any():
         at = out_of_order.argmax()
         raise InputError(f"samples[{at}].time must be set, and later than the sample before")

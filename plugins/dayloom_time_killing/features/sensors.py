@@ -58,15 +58,9 @@ def features(
     start = sessions.start[session]
     minutes = (time - start + STEP) / MINUTE
 
-    def counts(event_time: Ints, spans: Ints) -> Floats:
-        """Events within each span, then in the session, then for each minute of the session."""
-        since = np.column_stack([time[:, None] - spans, start - 1])
-        until_now = event_time.searchsorted(time, "right")
-        counted = until_now[:, None] - event_time.searchsorted(since, "right")
-        in_session = counted[:, -1]
-        return np.column_stack([counted, in_session / minutes]).astype(np.float32)
-
-    interactions = np.stack([counts(each, _SPANS) for each in activity.interactions.values()], 1)
+    interactions = np.empty((len(time), len(activity.interactions), len(_SPANS) + 2), np.float32)
+    for number, event_time in enumerate(activity.interactions.values()):
+        interactions[:, number] = totals.event_counts(time, start, event_time, _SPANS)
     # An hour without one means that the phone does not record them.
     interactions[~interactions[:, :, _LAST_HOUR].any(axis=1)] = np.nan
 
@@ -88,7 +82,7 @@ def features(
     numbers = [
         *state.numbers,
         interactions,
-        counts(activity.screen_ons, _SCREEN_ON_SPANS),
+        totals.event_counts(time, start, activity.screen_ons, _SCREEN_ON_SPANS),
         totals.screen_statistics(time, start, timeline.screen_on),
         apps.switches,
         apps.distinct,
@@ -102,22 +96,28 @@ def features(
     ]
     category = np.where(apps.in_front > 0, app_category[apps.in_front], -1)
     return Features(
-        numbers=np.hstack([each.reshape(len(time), -1) for each in numbers], dtype=np.float32),
-        fields=np.column_stack([*state.fields, category, weekday, hour]).astype(np.int32),
+        numbers=_side_by_side(numbers, np.float32),
+        fields=_side_by_side([*state.fields, category, weekday, hour], np.int32),
         app=apps.in_front,
         apps=timeline.apps,
         categories=categories,
     )
 
 
+def _side_by_side(parts: list[NDArray[Any]], dtype: type[np.generic]) -> NDArray[Any]:
+    tables = [part.reshape(len(part), -1) for part in parts]
+    return np.concatenate(tables, axis=1, dtype=dtype, casting="unsafe")
+
+
 def _state_columns(activity: Activity, samples: Samples, first: int) -> _Columns:
     """STATE_NUMBERS and STATE_FIELDS: the phone's state now, and over the session so far."""
     levels = samples.state[:, : len(LEVELS)]
     categorical = samples.state[:, len(LEVELS) :]
-    chosen = np.nan_to_num(categorical[:, : len(CHOICES)]).astype(np.int64) - 1
+    values = np.where(np.isnan(categorical), -1, categorical).astype(np.int64)
+    chosen = np.maximum(values[:, : len(CHOICES)] - 1, -1)
 
     # A sample stands for the time since the one before, so a window may drop a repeat unnoticed.
-    previous = np.append(0, samples.time[:-1])
+    previous = np.concatenate([[0], samples.time[:-1]])
     held = samples.time - np.maximum(previous, activity.sessions.start[activity.session] - 1)
 
     seconds, changes = totals.choice_totals(chosen, held, activity.session, first)
@@ -131,5 +131,5 @@ def _state_columns(activity: Activity, samples: Samples, first: int) -> _Columns
             seconds.reshape(len(seconds), -1)[:, _VALUE_EXISTS],
             changes,
         ],
-        fields=[np.nan_to_num(categorical[first:], nan=-1), main_movement],
+        fields=[values[first:], main_movement],
     )

@@ -22,6 +22,12 @@ INTERACTIONS = {
     "text_changes": (Kind.KEY, Kind.BACKSPACE),
     "selections": (Kind.SELECT,),
 }
+# Plain numbers, since NumPy is slow with enums.
+_OPEN, _SAMPLE, _SCREEN_ON = Kind.APP_OPEN.value, Kind.SAMPLE.value, Kind.SCREEN_ON.value
+_OVERLAY = Role.OVERLAY.value
+_INTERACTION_OF_KIND = np.full(max(Kind) + 1, -1, np.int8)
+for _number, _kinds in enumerate(INTERACTIONS.values()):
+    _INTERACTION_OF_KIND[list(_kinds)] = _number
 
 
 class Foreground(NamedTuple):
@@ -41,7 +47,9 @@ def times_in_use(timeline: Timeline, since: int = 0, *, most: int | None = None)
     if most is not None:
         check_limit("events", total, most=most, unit="moments", advice="send fewer hours at once")
     step_in_session = np.arange(total) - np.repeat(counts.cumsum() - counts, counts)
-    return np.unique(np.repeat(first, counts) + step_in_session * STEP)
+    # Sessions are in order, but one may start at the instant at which the last ended.
+    times = np.repeat(first, counts) + step_in_session * STEP
+    return times[np.diff(times, prepend=-1) > 0]
 
 
 class Activity:
@@ -54,26 +62,30 @@ class Activity:
         end = np.concatenate([timeline.sessions.end, sample_time])
         order = np.argsort(start, kind="stable")
         start, end = start[order], np.maximum.accumulate(end[order])
-        first = np.append(True, start[1:] - end[:-1] > SESSION_GAP)
-        self.sessions = Periods(start=start[first], end=end[np.roll(first, -1)])
+        is_break = start[1:] - end[:-1] > SESSION_GAP
+        self.sessions = Periods(
+            start=start[np.concatenate([[True], is_break])],
+            end=end[np.concatenate([is_break, [True]])],
+        )
         self.session = self.sessions.start.searchsorted(sample_time, "right") - 1  # Each sample's.
 
         time, kind = timeline.events.time, timeline.events.kind
-        self.screen_ons = time[kind == Kind.SCREEN_ON]
+        self.screen_ons = time[kind == _SCREEN_ON]
+        interaction = _INTERACTION_OF_KIND.take(kind)
         self.interactions = {
-            name: time[(kind == kinds[0]) | (kind == kinds[-1])]
-            for name, kinds in INTERACTIONS.items()
+            name: time.compress(interaction == number) for number, name in enumerate(INTERACTIONS)
         }
 
     @cached_property
     def foreground(self) -> Foreground:
         """Here the launcher counts as an app, as in the paper."""
         events = self.timeline.events
-        shown = (events.kind == Kind.APP_OPEN) | (events.kind == Kind.SAMPLE)
-        shown &= self.timeline.catalogued.roles[events.app] != Role.OVERLAY
+        shown = (events.kind == _OPEN) | (events.kind == _SAMPLE)
+        shown &= self.timeline.catalogued.roles.take(events.app) != _OVERLAY
         # App 0 at time 0 stands for "not known yet".
         return Foreground(
-            time=np.append(0, events.time[shown]), app=np.append(0, events.app[shown])
+            time=np.concatenate([[0], events.time[shown]]),
+            app=np.concatenate([[0], events.app[shown]]),
         )
 
     def traits(self, sessions: slice) -> Floats:

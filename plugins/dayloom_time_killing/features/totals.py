@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from dayloom.arrays import Floats, Ints
-from dayloom.events.events import SECOND
+from dayloom.events.events import MINUTE, SECOND
 from dayloom.events.timeline import Periods
 from dayloom.kernels import kernel
 from dayloom_time_killing.features.names import LEVEL_STATISTICS, SCREEN_STATISTICS
-from dayloom_time_killing.features.samples import CHOICES
+from dayloom_time_killing.features.samples import CHOICES, STEP
 from dayloom_time_killing.features.sessions import Foreground
 
 MOST_VALUES = max(len(values) for values in CHOICES.values())
@@ -106,13 +106,44 @@ def choice_totals(chosen: Ints, held: Ints, session: Ints, first: int) -> tuple[
 
 
 @kernel
+def event_counts(time: Ints, session_start: Ints, event_time: Ints, spans: Ints) -> Floats:
+    """Events within each span before a sample, then in its session, then per minute of that."""
+    in_session, per_minute = len(spans), len(spans) + 1
+    counts = np.empty((len(time), len(spans) + 2), np.float32)
+    # Samples are in time order, so each of these counts of earlier events only moves forward.
+    until_now = before_session = 0
+    before_span = np.zeros(len(spans), np.int64)
+    for row in range(len(time)):
+        until_now = _count_until(event_time, time[row], until_now)
+        for span in range(len(spans)):
+            before_span[span] = _count_until(event_time, time[row] - spans[span], before_span[span])
+            counts[row, span] = until_now - before_span[span]
+        before_session = _count_until(event_time, session_start[row] - 1, before_session)
+        minutes = (time[row] - session_start[row] + STEP) / MINUTE
+        counts[row, in_session] = until_now - before_session
+        counts[row, per_minute] = (until_now - before_session) / minutes
+    return counts
+
+
+@kernel
+def _count_until(times: Ints, last: int, at_least: int) -> int:
+    """How many of these rising times are no later than `last`."""
+    count = at_least
+    while count < len(times) and times[count] <= last:
+        count += 1
+    return count
+
+
+@kernel
 def screen_statistics(time: Ints, session_start: Ints, screen_on: Periods) -> Floats:
     """Statistics of the session's screen-on periods so far. With none logged, it is one period."""
     statistics = np.empty((len(time), _SCREEN_COLUMNS), np.float32)
     seconds = np.empty(_LAST_PERIODS)
     start, end = screen_on
+    begun = 0
     for row in range(len(time)):
-        period = np.searchsorted(start, time[row], "right") - 1
+        begun = _count_until(start, time[row], begun)
+        period = begun - 1
         count = 0
         while period >= 0 and start[period] >= session_start[row] and count < _LAST_PERIODS:
             length = (min(end[period], time[row]) - start[period]) / SECOND
@@ -128,13 +159,17 @@ def screen_statistics(time: Ints, session_start: Ints, screen_on: Periods) -> Fl
             seconds[0] = (time[row] - session_start[row]) / SECOND
             count = 1
 
-        lengths = seconds[:count]
-        statistics[row, _MEAN] = lengths.mean()
-        statistics[row, _STD] = lengths.std()
-        statistics[row, _MIN] = lengths[0]
-        statistics[row, _MAX] = lengths[-1]
-        statistics[row, _MEDIAN] = (lengths[(count - 1) // 2] + lengths[count // 2]) / 2
-        statistics[row, _SUM] = lengths.sum()
+        total = squares = 0.0
+        for at in range(count):
+            total += seconds[at]
+        for at in range(count):
+            squares += (seconds[at] - total / count) ** 2
+        statistics[row, _MEAN] = total / count
+        statistics[row, _STD] = np.sqrt(squares / count)
+        statistics[row, _MIN] = seconds[0]
+        statistics[row, _MAX] = seconds[count - 1]
+        statistics[row, _MEDIAN] = (seconds[(count - 1) // 2] + seconds[count // 2]) / 2
+        statistics[row, _SUM] = total
     return statistics
 
 
@@ -157,17 +192,19 @@ def app_totals(
     spent = np.zeros(category_count, np.int64)
     last_session_of = np.full(len(app_category), -1, np.int64)  # By app; the session's start.
     upcoming = current = since = switches = distinct = 0
+    ended = 0  # How many screen-on periods ended before `since`.
     for row in range(len(time)):
         if row == 0 or session_start[row] != session_start[row - 1]:
             since = session_start[row]
-            upcoming = np.searchsorted(foreground.time, session_start[row])
+            upcoming = _count_until(foreground.time, session_start[row] - 1, upcoming)
             spent[:] = 0
             current = switches = distinct = 0
         while True:
             opens = upcoming < len(foreground.time) and foreground.time[upcoming] <= time[row]
             until = foreground.time[upcoming] if opens else time[row]
             if current:
-                spent[app_category[current]] += _screen_on_between(since, until, screen_on)
+                ended = _count_until(screen_on.end, since - 1, ended)
+                spent[app_category[current]] += _screen_on_between(since, until, screen_on, ended)
             since = until
             if not opens:
                 break
@@ -189,13 +226,13 @@ def app_totals(
 
 
 @kernel
-def _screen_on_between(since: int, until: int, screen_on: Periods) -> int:
+def _screen_on_between(since: int, until: int, screen_on: Periods, first_period: int) -> int:
     """Milliseconds with the screen on; all of them in a log without screen events."""
     start, end = screen_on
     if len(start) == 0:
         return until - since
     milliseconds = 0
-    period = np.searchsorted(end, since)
+    period = first_period
     while period < len(start) and start[period] < until:
         milliseconds += min(end[period], until) - max(start[period], since)
         period += 1

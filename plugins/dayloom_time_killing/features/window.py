@@ -15,12 +15,12 @@ from dayloom_time_killing.features.samples import (
     MAX_SCREENSHOTS,
     REACH,
     Samples,
+    are_rising_times,
     out_of_range,
 )
 
 FORMAT = 1
 MAX_KEPT = 10_000
-_LAST_TIME = 2**42  # In the year 2109.
 
 
 class Origin(NamedTuple):
@@ -36,6 +36,7 @@ class Window(NamedTuple):
     samples: Samples
     frame_time: Ints
     frames: Floats  # Recent screenshots, encoded; float16.
+    last_screenshot: bytes  # The SHA-256 of the one behind the last frame; empty if unknown.
     session_counts: Ints  # Finished sessions of each kind.
     counted_until: int  # Sessions that start before this are in those counts.
 
@@ -58,7 +59,7 @@ def still_needed(samples: Samples, session: Ints) -> Bools:
     first = int(session.searchsorted(session[-1]))
     keep[:first] = False
     keep[max(first - 1, 0) : first + 1] = True  # These two show the break before the session.
-    keep[np.flatnonzero(keep)[:-MAX_KEPT]] = False
+    keep[keep.nonzero()[0][:-MAX_KEPT]] = False
     return keep
 
 
@@ -67,8 +68,9 @@ def encode_window(window: Window, origin: Origin) -> MomentWindow:
         format=FORMAT,
         backbone=origin.backbone,
         frames=window.frames[-MAX_SCREENSHOTS:].astype("<f2").tobytes(),
+        last_screenshot_sha256=window.last_screenshot if len(window.frames) else b"",
         clusters=origin.clusters,
-        session_counts=window.session_counts.clip(max=2**31).tolist(),
+        session_counts=np.minimum(window.session_counts, 2**31).tolist(),
         counted_until_unix_ms=window.counted_until,
     )
     return pack(
@@ -95,16 +97,17 @@ def decode_window(message: MomentWindow, origin: Origin) -> Window:
 
     time = np.array(message.times_unix_ms, np.int64)
     _require(message.format == FORMAT or not message.ByteSize(), "format")
-    _require(_rising(time), "times_unix_ms")
+    _require(are_rising_times(time), "times_unix_ms")
     _require(len(message.states) == len(time) * len(COLUMNS), "states")
     state = np.array(message.states, np.float32).reshape(len(time), len(COLUMNS))
     _require(not out_of_range(state).any(), "states")
 
     frame_time, frames = time[:0], np.zeros((0, origin.frame_width), np.float16)
-    if message.backbone == origin.backbone:
+    if message.backbone == origin.backbone and (message.frame_times_unix_ms or message.frames):
         frame_time = np.array(message.frame_times_unix_ms, np.int64)
         encoded = message.frames
-        _require(_rising(frame_time) and np.isin(frame_time, time).all(), "frame_times_unix_ms")
+        are_samples = set(frame_time.tolist()) <= set(time.tolist())
+        _require(are_rising_times(frame_time) and are_samples, "frame_times_unix_ms")
         _require(len(encoded) == len(frame_time) * origin.frame_width * frames.itemsize, "frames")
         frames = np.frombuffer(encoded, "<f2").reshape(len(frame_time), origin.frame_width)
         _require(np.isfinite(frames).all(), "frames")
@@ -119,13 +122,10 @@ def decode_window(message: MomentWindow, origin: Origin) -> Window:
         samples=Samples(time=time, state=state),
         frame_time=frame_time,
         frames=frames,
+        last_screenshot=message.last_screenshot_sha256 if len(frames) else b"",
         session_counts=counts,
         counted_until=counted_until,
     )
-
-
-def _rising(time: Ints) -> bool:
-    return bool(((time > 0) & (time < _LAST_TIME)).all() and (time[1:] > time[:-1]).all())
 
 
 def _require(holds: bool | np.bool_, field: str) -> None:

@@ -2,21 +2,19 @@
 
 import json
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.special import expit
 
 from dayloom.arrays import Bools, Floats, Ints
-from dayloom.learning.torch_weights import load_weights, save_weights
 from dayloom.plugin import Model
 from dayloom_time_killing.features.names import number_names
 from dayloom_time_killing.features.window import Origin
 from dayloom_time_killing.model.expert import BestSystems, Expert
 from dayloom_time_killing.model.groups import GENERAL, Grouping
 from dayloom_time_killing.model.moments import Moments, Vocabulary
-from dayloom_time_killing.model.networks import Networks, Shape
+from dayloom_time_killing.model.shape import Shape
 
 PRECISIONS = np.arange(101) / 100
 _DESCRIPTION_FILE = "detector.json"
@@ -53,6 +51,11 @@ class Detector:
     def uses_screenshots(self) -> bool:
         return any(expert.uses_screenshots for expert in self.experts.values())
 
+    def on(self, device: str) -> Self:
+        """The same detector, with its networks on this device."""
+        experts = {number: replace(each, device=device) for number, each in self.experts.items()}
+        return replace(self, experts=experts)
+
     def origin(self) -> Origin:
         kinds = self.grouping.kinds
         return Origin(
@@ -64,15 +67,18 @@ class Detector:
 
     def judge(self, moments: Moments, group: Ints, precision: float | None = None) -> Verdicts:
         """Ask the expert of each moment's group, or the general one if that group has none."""
-        chosen = np.where(np.isin(group, list(self.experts)), group, GENERAL)
+        chosen = np.full(len(group), GENERAL)
+        for number in self.experts:
+            chosen[group == number] = number
         has_frames = moments.has_frames
         used_frames = has_frames.copy()
         logits = np.zeros(len(group), np.float32)
-        for number in np.unique(chosen).tolist():
-            expert, here = self.experts[number], chosen == number
-            logits[here] = expert.best_logits(moments.take(here))
-            used_frames[here] &= expert.uses_screenshots
-        probability = expit(logits)
+        for number, expert in self.experts.items():
+            here = chosen == number
+            if here.any():
+                logits[here] = expert.best_logits(moments.take(here))
+                used_frames[here] &= expert.uses_screenshots
+        probability = np.exp(-np.logaddexp(0, -logits))  # The sigmoid, without importing SciPy.
 
         wanted = self.precision if precision is None else precision
         step = PRECISIONS.searchsorted(wanted - 1e-6)  # A request's float32 may be a little over.
@@ -103,7 +109,7 @@ class Detector:
         }
         files = {_DESCRIPTION_FILE: json.dumps(description).encode()}
         for number, expert in self.experts.items():
-            files[f"networks-{number}.safetensors"] = save_weights(expert.networks)
+            files[f"networks-{number}.safetensors"] = expert.weights
             files[f"trees-{number}.json"] = expert.trees
         return files
 
@@ -115,7 +121,7 @@ class Detector:
         experts = {
             int(number): Expert(
                 shape=shape,
-                networks=load_weights(Networks(shape), files[f"networks-{number}.safetensors"]),
+                weights=files[f"networks-{number}.safetensors"],
                 trees=files[f"trees-{number}.json"],
                 best=BestSystems._make(stored["best"]),
                 inverse_temperatures=stored["trust"],

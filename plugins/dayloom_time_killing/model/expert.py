@@ -3,49 +3,20 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-import torch
-from torch import Tensor
 
 from dayloom.arrays import Floats
-from dayloom.learning.torch_loop import device_of
 from dayloom.learning.trees import Forest
 from dayloom_time_killing.model.moments import Moments
-from dayloom_time_killing.model.networks import Networks, Shape
+from dayloom_time_killing.model.sensor_network import SensorNetwork
+from dayloom_time_killing.model.shape import Shape
+from dayloom_time_killing.model.side_by_side import score_blocks
+from dayloom_time_killing.model.systems import NEEDS_FRAMES, SENSORS, TREES
 
-TREES = "XGBoost on sensors"
-SENSORS = "sensors"
-SCREENS = "screenshots"
-FUSION = "fusion"
-NEEDS_FRAMES = (SCREENS, FUSION)
-_BLOCK = 256
-
-
-def encode_sensors(networks: Networks, moments: Moments) -> Tensor:
-    return networks.sensors(*moments.for_sensors(device_of(networks.sensors)))
-
-
-def encode_screens(networks: Networks, moments: Moments) -> Tensor:
-    return networks.screens(*moments.for_screens(device_of(networks.screens)))
-
-
-def network_logits(networks: Networks, system: str, moments: Moments) -> Tensor:
-    if system == SENSORS:
-        logits = networks.sensors.verdict(encode_sensors(networks, moments))
-    elif system == SCREENS:
-        logits = networks.screens.verdict(encode_screens(networks, moments))
-    else:
-        logits = networks.fusion(
-            encode_sensors(networks, moments), encode_screens(networks, moments)
-        )
-    return logits.squeeze(1)
-
-
-def blocks(moments: Moments) -> list[Moments]:
-    """The moments a few hundred at a time, which bounds the memory that scoring takes."""
-    return [moments.take(slice(at, at + _BLOCK)) for at in range(0, len(moments.slots), _BLOCK)]
+if TYPE_CHECKING:
+    from dayloom_time_killing.model.torch_scoring import TrainedNetworks
 
 
 class BestSystems(NamedTuple):
@@ -57,16 +28,37 @@ class BestSystems(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Expert:
+    """Each system is loaded when first asked, so that sensors on a CPU never import PyTorch."""
+
     shape: Shape
-    networks: Networks
+    weights: bytes  # Of the networks.
     trees: bytes
     best: BestSystems
     # By system. Each scales the log-odds about the base rate, to calibrate them.
     inverse_temperatures: Mapping[str, float] = field(default_factory=dict)
+    device: str = "cpu"  # Where the networks run.
 
     @cached_property
     def _forest(self) -> Forest:
         return Forest.load(self.trees)
+
+    @cached_property
+    def _sensor_network(self) -> SensorNetwork:
+        return SensorNetwork(self.shape, self.weights)
+
+    @cached_property
+    def _networks(self) -> "TrainedNetworks":
+        return self._networks_on(self.device)
+
+    @cached_property
+    def _networks_for_gradients(self) -> "TrainedNetworks":
+        """A GPU's LSTM gives gradients only in training, so these stay on the CPU."""
+        return self._networks_on("cpu")
+
+    def _networks_on(self, device: str) -> "TrainedNetworks":
+        from dayloom_time_killing.model.torch_scoring import TrainedNetworks
+
+        return TrainedNetworks(self.shape, self.weights, device)
 
     @property
     def base_logit(self) -> float:
@@ -77,21 +69,26 @@ class Expert:
     def uses_screenshots(self) -> bool:
         return self.best.with_frames in NEEDS_FRAMES
 
-    @torch.no_grad()
+    def warm_up(self) -> None:
+        """Load and run the systems that serve, on a moment with nothing in it."""
+        for system in self.best:
+            self.logits(system, Moments.blank(self.shape))
+
     def logits(self, system: str, moments: Moments) -> Floats:
         if len(moments.slots) == 0:
             return np.zeros(0, np.float32)
+        blocks = moments.blocks()
         if system == TREES:
-            parts = [
-                self._forest.margins(block.for_trees(self.shape.values))
-                for block in blocks(moments)
-            ]
+            parts = score_blocks(self._tree_logits, blocks)
+        elif system == SENSORS and self.device == "cpu":
+            parts = score_blocks(self._sensor_network.logits, blocks)
         else:
-            parts = [
-                network_logits(self.networks, system, block).numpy() for block in blocks(moments)
-            ]
+            parts = [self._networks.logits(system, block) for block in blocks]
         inverse_temperature = self.inverse_temperatures.get(system, 1.0)
         return self.base_logit + inverse_temperature * (np.concatenate(parts) - self.base_logit)
+
+    def _tree_logits(self, moments: Moments) -> Floats:
+        return self._forest.margins(moments.for_trees(self.shape.values))
 
     def best_logits(self, moments: Moments) -> Floats:
         logits = np.zeros(len(moments.slots), np.float32)
@@ -104,18 +101,9 @@ class Expert:
                 logits[here] = self.logits(system, moments.take(here))
         return logits
 
-    def grad_cam(self, moment: Moments, maps: Tensor) -> Floats:
+    def grad_cam(self, moment: Moments, maps: Floats) -> Floats:
         """Where a moment's last screenshot, which has these maps, spoke for killing time."""
-        slots, frames = moment.for_screens(torch.device("cpu"))
-        frames = frames.float().requires_grad_()
-        with torch.enable_grad():
-            screens = self.networks.screens(slots, frames)
-            if self.best.with_frames == FUSION:
-                sensors = encode_sensors(self.networks, moment)
-                logit = self.networks.fusion(sensors, screens)
-            else:
-                logit = self.networks.screens.verdict(screens)
-            (gradient,) = torch.autograd.grad(logit.sum(), frames)
         # A frame is its maps' mean, so its gradient is Grad-CAM's weight for each channel.
-        heat = torch.einsum("c,chw->hw", gradient[slots[0, -1]], maps).relu()
-        return (heat / heat.max().clamp(min=1e-12)).numpy()
+        gradient = self._networks_for_gradients.frame_gradient(self.best.with_frames, moment)
+        heat = np.maximum(np.einsum("c,chw->hw", gradient, maps), 0)
+        return heat / max(heat.max(), 1e-12)

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-import torch
-from torch import Tensor
 
 from dayloom.arrays import Bools, Floats, Ints
 from dayloom_time_killing.features.names import FIELDS
+from dayloom_time_killing.features.samples import SLOTS
 from dayloom_time_killing.features.sensors import Features
+from dayloom_time_killing.model.shape import Shape
 
 APP_CODE = len(FIELDS)  # The column of codes that follows the fields.
 _MOST_VALUES = 2_000
@@ -18,6 +18,7 @@ _MOST_COLUMNS = 64  # For each field, in the trees' one-hot form.
 # A field and its value make one key, so that a single search looks up every field.
 _FIELD_KEYS = np.arange(len(FIELDS), dtype=np.int64) << 32
 _PAST_EVERY_KEY = 2**62
+_BLOCK = 512
 
 
 class Vocabulary:
@@ -69,12 +70,28 @@ class Moments(NamedTuple):
     slots: Ints  # -1 is padding.
     frame_slots: Ints
 
+    @classmethod
+    def blank(cls, shape: Shape) -> Self:
+        """One moment of zeros, with the last value of each field."""
+        slots = np.zeros((1, SLOTS), np.int64)
+        return cls(
+            numbers=np.zeros((1, shape.numbers), np.float32),
+            codes=np.array([shape.values], np.int32) - 1,
+            frames=np.zeros((1, shape.frame_width), np.float16),
+            slots=slots,
+            frame_slots=slots,
+        )
+
     @property
     def has_frames(self) -> Bools:
         return np.asarray((self.frame_slots >= 0).any(axis=1))
 
     def take(self, moments: Ints | Bools | slice) -> "Moments":
         return self._replace(slots=self.slots[moments], frame_slots=self.frame_slots[moments])
+
+    def blocks(self) -> list["Moments"]:
+        """A few hundred at a time, which bounds the memory that scoring takes."""
+        return [self.take(slice(at, at + _BLOCK)) for at in range(0, len(self.slots), _BLOCK)]
 
     def without_frames(self) -> "Moments":
         return self._replace(frame_slots=np.full_like(self.slots, -1))
@@ -90,16 +107,23 @@ class Moments(NamedTuple):
         np.put_along_axis(one_hot, columns, 1, axis=1)
         return np.hstack([self.numbers[rows], one_hot])
 
-    def for_sensors(self, device: torch.device) -> list[Tensor]:
-        return _gathered(self.slots, (self.numbers, self.codes), device)
+    def for_sensors(self) -> tuple[Ints, Floats, Ints]:
+        """The slots, and the numbers and codes that they point into."""
+        slots, rows = _rows_in_use(self.slots, len(self.numbers))
+        return slots, self.numbers[rows], self.codes[rows]
 
-    def for_screens(self, device: torch.device) -> list[Tensor]:
-        return _gathered(self.frame_slots, (self.frames,), device)
+    def for_screens(self) -> tuple[Ints, Floats]:
+        """The slots, and the frames that they point into."""
+        slots, rows = _rows_in_use(self.frame_slots, len(self.frames))
+        return slots, self.frames[rows]
 
 
-def _gathered(slots: Ints, tables: Sequence[Any], device: torch.device) -> list[Tensor]:
-    """The slots and only the rows that they use: moments overlap, so most rows serve several."""
-    rows = np.unique(slots[slots >= 0])
-    renumbered = np.where(slots >= 0, rows.searchsorted(slots), -1)
-    arrays = (renumbered, *(table[rows] for table in tables))
-    return [torch.from_numpy(array).to(device) for array in arrays]
+def _rows_in_use(slots: Ints, table_rows: int) -> tuple[Ints, Ints]:
+    """The slots renumbered, and only the rows that they use. Most rows serve several moments."""
+    used = np.zeros(table_rows + 1, np.bool_)  # The last is for padding.
+    used[slots] = True
+    (rows,) = used[:-1].nonzero()
+    position = np.empty(table_rows + 1, np.int64)
+    position[rows] = np.arange(len(rows))
+    position[-1] = -1
+    return position[slots], rows

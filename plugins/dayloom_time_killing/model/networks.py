@@ -1,29 +1,15 @@
 """The paper's networks (section 4): two encoders, and attention that fuses them.
 
 The names of layers and buffers are the names of stored weights, so they must not change.
+`sensor_network.py` scores the sensor encoder without PyTorch, so the two change together.
 """
-
-from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from dayloom.arrays import Floats
-
-ENCODED = 256  # The width of an encoder's output.
-_FACTORS = 8  # Of the factorisation machine.
-_OUTLIER = 5.0  # Standard deviations.
-
-
-class Shape(NamedTuple):
-    numbers: int  # How many numeric features a sample has.
-    values: Sequence[int]  # How many each field has, "unknown" included.
-    frame_width: int  # 0 without screenshots.
-    width: int  # Of a sample's vector.
-    hidden: int  # Of the LSTMs.
-    dropout: float
+from dayloom_time_killing.model.shape import ENCODED, FACTORS, LSTM_LAYERS, OUTLIER, Shape
 
 
 class Standardise(nn.Module):
@@ -43,7 +29,7 @@ class Standardise(nn.Module):
         self.spread.copy_(torch.from_numpy(np.where(deviation > 1e-4, deviation, np.inf)))
 
     def forward(self, rows: Tensor) -> Tensor:
-        return ((rows - self.mean) / self.spread).nan_to_num().clamp(-_OUTLIER, _OUTLIER)
+        return ((rows - self.mean) / self.spread).nan_to_num().clamp(-OUTLIER, OUTLIER)
 
 
 class DeepFM(nn.Module):
@@ -56,15 +42,15 @@ class DeepFM(nn.Module):
         numbers, fields = shape.numbers, len(shape.values)
         self.register_buffer("offsets", torch.tensor([0, *shape.values[:-1]]).cumsum(0))
         self.standardise = Standardise(numbers)
-        self.field_factors = nn.Embedding(sum(shape.values), _FACTORS)
+        self.field_factors = nn.Embedding(sum(shape.values), FACTORS)
         nn.init.normal_(self.field_factors.weight, std=0.5)
-        self.number_factors = nn.Parameter(torch.randn(numbers, _FACTORS) * 0.05)
-        inputs = 2 * numbers + fields * _FACTORS
-        self.linear = nn.Linear(inputs, _FACTORS)
+        self.number_factors = nn.Parameter(torch.randn(numbers, FACTORS) * 0.05)
+        inputs = 2 * numbers + fields * FACTORS
+        self.linear = nn.Linear(inputs, FACTORS)
         self.deep = nn.Sequential(
             nn.Linear(inputs, shape.width), nn.ReLU(), nn.Dropout(shape.dropout)
         )
-        self.join = nn.Linear(2 * _FACTORS + shape.width, shape.width)
+        self.join = nn.Linear(2 * FACTORS + shape.width, shape.width)
 
     def forward(self, numbers: Tensor, codes: Tensor) -> Tensor:
         scaled = self.standardise(numbers.log1p())
@@ -97,7 +83,7 @@ class Encoder(nn.Module):
     def __init__(self, each: DeepFM | Projection, shape: Shape) -> None:
         super().__init__()
         self.each = each
-        self.lstm = nn.LSTM(shape.width, shape.hidden, num_layers=3, batch_first=True)
+        self.lstm = nn.LSTM(shape.width, shape.hidden, num_layers=LSTM_LAYERS, batch_first=True)
         self.out = nn.Linear(shape.hidden + 2 * shape.width, ENCODED)
         self.verdict = nn.Linear(ENCODED, 1)
 

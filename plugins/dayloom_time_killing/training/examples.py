@@ -17,10 +17,9 @@ from dayloom_time_killing.features.recordings import Recording, read_recordings,
 from dayloom_time_killing.features.samples import Samples
 from dayloom_time_killing.features.sensors import Features, features
 from dayloom_time_killing.features.sessions import Activity
+from dayloom_time_killing.model.backbone import Backbone, BackboneFiles
 from dayloom_time_killing.model.moments import Moments, Vocabulary
-from dayloom_time_killing.model.screenshots import Backbone, BackboneFiles, frames_of, pixels
-
-_IMAGES_AT_ONCE = {"cpu": 4, "cuda": 128}
+from dayloom_time_killing.model.screenshots import frames_of, pixels
 
 
 class Examples(NamedTuple):
@@ -126,9 +125,8 @@ def _with_frames(people: dict[str, Examples], *, backbone: str, device: str) -> 
 
 
 def _encode(paths: Sequence[str], files: BackboneFiles, device_name: str) -> Floats:
-    device = choose_device(device_name)
-    backbone = Backbone(files).to(device)
-    batch_size = _IMAGES_AT_ONCE.get(device.type, 4)
+    backbone = Backbone(files, choose_device(device_name))
+    batch_size = backbone.images_at_once
     frames = []
     for first in range(0, len(paths), batch_size):
         batch = paths[first : first + batch_size]

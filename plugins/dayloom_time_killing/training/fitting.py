@@ -19,7 +19,8 @@ from dayloom_time_killing.features.names import (
 from dayloom_time_killing.model.detector import PRECISIONS, Detector, Thresholds
 from dayloom_time_killing.model.groups import GENERAL, Grouping
 from dayloom_time_killing.model.moments import APP_CODE, Moments, Vocabulary
-from dayloom_time_killing.model.networks import Networks, Shape
+from dayloom_time_killing.model.networks import Networks
+from dayloom_time_killing.model.shape import Shape
 from dayloom_time_killing.training.examples import Examples, pooled
 from dayloom_time_killing.training.stages import Labelled, Stages
 
@@ -88,7 +89,7 @@ def fit_detector(people: dict[str, Examples], params: Params, fitting: Fitting) 
         expert = replace(
             stages,
             group=group,
-            networks=copy.deepcopy(general.networks),
+            networks=copy.deepcopy(stages.networks),
             training=own_training,
             validation=own_validation,
         ).fit_expert()

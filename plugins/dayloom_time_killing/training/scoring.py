@@ -9,7 +9,7 @@ from sklearn.metrics import roc_auc_score
 from dayloom.arrays import Bools, Floats, Ints
 from dayloom.learning import metrics
 from dayloom.learning.metrics import MODEL, Evaluation, Metric
-from dayloom_time_killing.model.expert import FUSION, SCREENS, SENSORS, TREES
+from dayloom_time_killing.model.systems import FUSION, SCREENS, SENSORS, TREES
 
 GENERAL_MODEL, BASE_RATE = "general model", "base rate"
 _SYSTEMS = (MODEL, GENERAL_MODEL, FUSION, SCREENS, SENSORS, TREES, BASE_RATE)

@@ -10,22 +10,15 @@ from torch import Tensor, nn
 
 from dayloom.arrays import Bools, Floats, Ints
 from dayloom.learning.torch_loop import Loop, device_of
+from dayloom.learning.torch_weights import save_weights
 from dayloom.learning.trees import Forest, fit_trees
-from dayloom_time_killing.model.expert import (
-    FUSION,
-    SCREENS,
-    SENSORS,
-    TREES,
-    BestSystems,
-    Expert,
-    blocks,
-    encode_screens,
-    encode_sensors,
-    network_logits,
-)
+from dayloom_time_killing.model.expert import BestSystems, Expert
 from dayloom_time_killing.model.groups import GENERAL
 from dayloom_time_killing.model.moments import Moments
-from dayloom_time_killing.model.networks import Networks, Shape
+from dayloom_time_killing.model.networks import Networks
+from dayloom_time_killing.model.shape import Shape
+from dayloom_time_killing.model.systems import FUSION, SCREENS, SENSORS, TREES
+from dayloom_time_killing.model.torch_scoring import encode_screens, encode_sensors, network_logits
 
 _INVERSE_TEMPERATURES = np.geomspace(0.05, 2, 30)
 
@@ -82,7 +75,7 @@ class Stages:
 
         uncalibrated = Expert(
             shape=self.shape,
-            networks=self.networks,
+            weights=save_weights(self.networks),
             trees=self._fit_trees(),
             best=BestSystems(without_frames=TREES, with_frames=TREES),
         )
@@ -104,7 +97,7 @@ class Stages:
             return network_logits(self.networks, system, self.training.moments.take(batch))
 
         def validation_logits() -> Tensor:
-            parts = blocks(self.validation.moments)
+            parts = self.validation.moments.blocks()
             return torch.cat([network_logits(self.networks, system, part) for part in parts])
 
         self._train(system, encoder, batch_logits=batch_logits, validation_logits=validation_logits)
@@ -128,8 +121,8 @@ class Stages:
 
     @torch.no_grad()
     def _encode(self, moments: Moments) -> tuple[Tensor, Tensor]:
-        sensors = torch.cat([encode_sensors(self.networks, block) for block in blocks(moments)])
-        screens = torch.cat([encode_screens(self.networks, block) for block in blocks(moments)])
+        sensors = torch.cat([encode_sensors(self.networks, block) for block in moments.blocks()])
+        screens = torch.cat([encode_screens(self.networks, block) for block in moments.blocks()])
         return sensors, screens
 
     def _train(

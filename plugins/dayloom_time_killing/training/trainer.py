@@ -20,10 +20,10 @@ from dayloom.v1.time_killing_pb2 import DetectTimeKillingRequest
 from dayloom_time_killing.features.recordings import read_screenshot
 from dayloom_time_killing.features.samples import encode_samples
 from dayloom_time_killing.features.sensors import LOOK_BACK
+from dayloom_time_killing.model.backbone import PRETRAINED, BackboneFiles
 from dayloom_time_killing.model.detector import Detector
-from dayloom_time_killing.model.expert import FUSION, SCREENS, SENSORS, TREES
 from dayloom_time_killing.model.groups import GENERAL
-from dayloom_time_killing.model.screenshots import PRETRAINED, BackboneFiles
+from dayloom_time_killing.model.systems import FUSION, SCREENS, SENSORS, TREES
 from dayloom_time_killing.training import scoring
 from dayloom_time_killing.training.examples import Examples, load_examples, pooled
 from dayloom_time_killing.training.fitting import fit_detector, groups_so_far

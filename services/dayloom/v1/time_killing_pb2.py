@@ -27,39 +27,39 @@ from dayloom.v1 import events_pb2 as dayloom_dot_v1_dot_events__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1d\x64\x61yloom/v1/time_killing.proto\x12\ndayloom.v1\x1a\x17\x64\x61yloom/v1/common.proto\x1a\x17\x64\x61yloom/v1/events.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x89\x06\n\x0bPhoneSample\x12(\n\x04time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x14\n\x07\x62\x61ttery\x18\x02 \x01(\x02H\x00\x88\x01\x01\x12\x19\n\x0cvolume_music\x18\x03 \x01(\x02H\x01\x88\x01\x01\x12 \n\x13volume_notification\x18\x04 \x01(\x02H\x02\x88\x01\x01\x12\x18\n\x0bvolume_ring\x18\x05 \x01(\x02H\x03\x88\x01\x01\x12\x1a\n\rvolume_system\x18\x06 \x01(\x02H\x04\x88\x01\x01\x12\x18\n\x0bvolume_call\x18\x07 \x01(\x02H\x05\x88\x01\x01\x12$\n\x07\x63harger\x18\x08 \x01(\x0e\x32\x13.dayloom.v1.Charger\x12$\n\x07network\x18\t \x01(\x0e\x32\x13.dayloom.v1.Network\x12\"\n\x06ringer\x18\n \x01(\x0e\x32\x12.dayloom.v1.Ringer\x12)\n\naudio_mode\x18\x0b \x01(\x0e\x32\x15.dayloom.v1.AudioMode\x12)\n\ncall_state\x18\x0c \x01(\x0e\x32\x15.dayloom.v1.CallState\x12&\n\x08movement\x18\r \x01(\x0e\x32\x14.dayloom.v1.Movement\x12,\n\x0borientation\x18\x0e \x01(\x0e\x32\x17.dayloom.v1.Orientation\x12\x1b\n\x0ewifi_available\x18\x0f \x01(\x08H\x06\x88\x01\x01\x12\x1d\n\x10mobile_available\x18\x10 \x01(\x08H\x07\x88\x01\x01\x12\x1d\n\x10network_operator\x18\x11 \x01(\rH\x08\x88\x01\x01\x12\x12\n\nscreenshot\x18\x12 \x01(\x0c\x42\n\n\x08_batteryB\x0f\n\r_volume_musicB\x16\n\x14_volume_notificationB\x0e\n\x0c_volume_ringB\x10\n\x0e_volume_systemB\x0e\n\x0c_volume_callB\x11\n\x0f_wifi_availableB\x13\n\x11_mobile_availableB\x13\n\x11_network_operator\"\xcd\x01\n\x0cMomentWindow\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\r\x12\x15\n\rtimes_unix_ms\x18\x02 \x03(\x10\x12\x0e\n\x06states\x18\x03 \x03(\x02\x12\x10\n\x08\x62\x61\x63kbone\x18\x04 \x01(\t\x12\x1b\n\x13\x66rame_times_unix_ms\x18\x05 \x03(\x10\x12\x0e\n\x06\x66rames\x18\x06 \x01(\x0c\x12\x10\n\x08\x63lusters\x18\x07 \x01(\t\x12\x16\n\x0esession_counts\x18\x08 \x03(\r\x12\x1d\n\x15\x63ounted_until_unix_ms\x18\t \x01(\x10\"\xc9\x01\n\x18\x44\x65tectTimeKillingRequest\x12\"\n\x06\x65vents\x18\x01 \x01(\x0b\x32\x12.dayloom.v1.Events\x12(\n\x07samples\x18\x02 \x03(\x0b\x32\x17.dayloom.v1.PhoneSample\x12(\n\x06window\x18\x03 \x01(\x0b\x32\x18.dayloom.v1.MomentWindow\x12\x16\n\tprecision\x18\x04 \x01(\x02H\x00\x88\x01\x01\x12\x0f\n\x07\x65xplain\x18\x05 \x01(\x08\x42\x0c\n\n_precision\"q\n\x07Moments\x12\x15\n\rtimes_unix_ms\x18\x01 \x03(\x10\x12\x15\n\rprobabilities\x18\x02 \x03(\x02\x12\x0e\n\x06\x61larms\x18\x03 \x03(\x08\x12\x18\n\x10used_screenshots\x18\x04 \x03(\x08\x12\x0e\n\x06groups\x18\x05 \x03(\x07\"=\n\x07Heatmap\x12\x14\n\x0csample_index\x18\x01 \x01(\r\x12\x0c\n\x04side\x18\x02 \x01(\r\x12\x0e\n\x06values\x18\x03 \x03(\x02\"\x81\x02\n\x19\x44\x65tectTimeKillingResponse\x12$\n\x05model\x18\x01 \x01(\x0b\x32\x15.dayloom.v1.ModelInfo\x12$\n\x07moments\x18\x02 \x01(\x0b\x32\x13.dayloom.v1.Moments\x12(\n\x06window\x18\x03 \x01(\x0b\x32\x18.dayloom.v1.MomentWindow\x12\"\n\x06\x63ursor\x18\x04 \x01(\x0b\x32\x12.dayloom.v1.Cursor\x12%\n\x08heatmaps\x18\x05 \x03(\x0b\x32\x13.dayloom.v1.Heatmap\x12#\n\x07repairs\x18\x06 \x03(\x0b\x32\x12.dayloom.v1.Repair*k\n\x07\x43harger\x12\x17\n\x13\x43HARGER_UNSPECIFIED\x10\x00\x12\x10\n\x0c\x43HARGER_NONE\x10\x01\x12\x0e\n\nCHARGER_AC\x10\x02\x12\x0f\n\x0b\x43HARGER_USB\x10\x03\x12\x14\n\x10\x43HARGER_WIRELESS\x10\x04*Z\n\x07Network\x12\x17\n\x13NETWORK_UNSPECIFIED\x10\x00\x12\x10\n\x0cNETWORK_NONE\x10\x01\x12\x10\n\x0cNETWORK_WIFI\x10\x02\x12\x12\n\x0eNETWORK_MOBILE\x10\x03*Z\n\x06Ringer\x12\x16\n\x12RINGER_UNSPECIFIED\x10\x00\x12\x11\n\rRINGER_SILENT\x10\x01\x12\x12\n\x0eRINGER_VIBRATE\x10\x02\x12\x11\n\rRINGER_NORMAL\x10\x03*\x90\x01\n\tAudioMode\x12\x1a\n\x16\x41UDIO_MODE_UNSPECIFIED\x10\x00\x12\x15\n\x11\x41UDIO_MODE_NORMAL\x10\x01\x12\x17\n\x13\x41UDIO_MODE_RINGTONE\x10\x02\x12\x16\n\x12\x41UDIO_MODE_IN_CALL\x10\x03\x12\x1f\n\x1b\x41UDIO_MODE_IN_COMMUNICATION\x10\x04*m\n\tCallState\x12\x1a\n\x16\x43\x41LL_STATE_UNSPECIFIED\x10\x00\x12\x13\n\x0f\x43\x41LL_STATE_IDLE\x10\x01\x12\x16\n\x12\x43\x41LL_STATE_RINGING\x10\x02\x12\x17\n\x13\x43\x41LL_STATE_OFF_HOOK\x10\x03*\x80\x01\n\x08Movement\x12\x18\n\x14MOVEMENT_UNSPECIFIED\x10\x00\x12\x12\n\x0eMOVEMENT_STILL\x10\x01\x12\x14\n\x10MOVEMENT_ON_FOOT\x10\x02\x12\x17\n\x13MOVEMENT_ON_BICYCLE\x10\x03\x12\x17\n\x13MOVEMENT_IN_VEHICLE\x10\x04*_\n\x0bOrientation\x12\x1b\n\x17ORIENTATION_UNSPECIFIED\x10\x00\x12\x18\n\x14ORIENTATION_PORTRAIT\x10\x01\x12\x19\n\x15ORIENTATION_LANDSCAPE\x10\x02\x32v\n\x12TimeKillingService\x12`\n\x11\x44\x65tectTimeKilling\x12$.dayloom.v1.DetectTimeKillingRequest\x1a%.dayloom.v1.DetectTimeKillingResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1d\x64\x61yloom/v1/time_killing.proto\x12\ndayloom.v1\x1a\x17\x64\x61yloom/v1/common.proto\x1a\x17\x64\x61yloom/v1/events.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x89\x06\n\x0bPhoneSample\x12(\n\x04time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x14\n\x07\x62\x61ttery\x18\x02 \x01(\x02H\x00\x88\x01\x01\x12\x19\n\x0cvolume_music\x18\x03 \x01(\x02H\x01\x88\x01\x01\x12 \n\x13volume_notification\x18\x04 \x01(\x02H\x02\x88\x01\x01\x12\x18\n\x0bvolume_ring\x18\x05 \x01(\x02H\x03\x88\x01\x01\x12\x1a\n\rvolume_system\x18\x06 \x01(\x02H\x04\x88\x01\x01\x12\x18\n\x0bvolume_call\x18\x07 \x01(\x02H\x05\x88\x01\x01\x12$\n\x07\x63harger\x18\x08 \x01(\x0e\x32\x13.dayloom.v1.Charger\x12$\n\x07network\x18\t \x01(\x0e\x32\x13.dayloom.v1.Network\x12\"\n\x06ringer\x18\n \x01(\x0e\x32\x12.dayloom.v1.Ringer\x12)\n\naudio_mode\x18\x0b \x01(\x0e\x32\x15.dayloom.v1.AudioMode\x12)\n\ncall_state\x18\x0c \x01(\x0e\x32\x15.dayloom.v1.CallState\x12&\n\x08movement\x18\r \x01(\x0e\x32\x14.dayloom.v1.Movement\x12,\n\x0borientation\x18\x0e \x01(\x0e\x32\x17.dayloom.v1.Orientation\x12\x1b\n\x0ewifi_available\x18\x0f \x01(\x08H\x06\x88\x01\x01\x12\x1d\n\x10mobile_available\x18\x10 \x01(\x08H\x07\x88\x01\x01\x12\x1d\n\x10network_operator\x18\x11 \x01(\rH\x08\x88\x01\x01\x12\x12\n\nscreenshot\x18\x12 \x01(\x0c\x42\n\n\x08_batteryB\x0f\n\r_volume_musicB\x16\n\x14_volume_notificationB\x0e\n\x0c_volume_ringB\x10\n\x0e_volume_systemB\x0e\n\x0c_volume_callB\x11\n\x0f_wifi_availableB\x13\n\x11_mobile_availableB\x13\n\x11_network_operator\"\xed\x01\n\x0cMomentWindow\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\r\x12\x15\n\rtimes_unix_ms\x18\x02 \x03(\x10\x12\x0e\n\x06states\x18\x03 \x03(\x02\x12\x10\n\x08\x62\x61\x63kbone\x18\x04 \x01(\t\x12\x1b\n\x13\x66rame_times_unix_ms\x18\x05 \x03(\x10\x12\x0e\n\x06\x66rames\x18\x06 \x01(\x0c\x12\x10\n\x08\x63lusters\x18\x07 \x01(\t\x12\x16\n\x0esession_counts\x18\x08 \x03(\r\x12\x1d\n\x15\x63ounted_until_unix_ms\x18\t \x01(\x10\x12\x1e\n\x16last_screenshot_sha256\x18\n \x01(\x0c\"\xe7\x01\n\x18\x44\x65tectTimeKillingRequest\x12\"\n\x06\x65vents\x18\x01 \x01(\x0b\x32\x12.dayloom.v1.Events\x12(\n\x07samples\x18\x02 \x03(\x0b\x32\x17.dayloom.v1.PhoneSample\x12(\n\x06window\x18\x03 \x01(\x0b\x32\x18.dayloom.v1.MomentWindow\x12\x16\n\tprecision\x18\x04 \x01(\x02H\x00\x88\x01\x01\x12\x0f\n\x07\x65xplain\x18\x05 \x01(\x08\x12\x1c\n\x14sample_times_unix_ms\x18\x06 \x03(\x10\x42\x0c\n\n_precision\"q\n\x07Moments\x12\x15\n\rtimes_unix_ms\x18\x01 \x03(\x10\x12\x15\n\rprobabilities\x18\x02 \x03(\x02\x12\x0e\n\x06\x61larms\x18\x03 \x03(\x08\x12\x18\n\x10used_screenshots\x18\x04 \x03(\x08\x12\x0e\n\x06groups\x18\x05 \x03(\x07\"=\n\x07Heatmap\x12\x14\n\x0csample_index\x18\x01 \x01(\r\x12\x0c\n\x04side\x18\x02 \x01(\r\x12\x0e\n\x06values\x18\x03 \x03(\x02\"\x81\x02\n\x19\x44\x65tectTimeKillingResponse\x12$\n\x05model\x18\x01 \x01(\x0b\x32\x15.dayloom.v1.ModelInfo\x12$\n\x07moments\x18\x02 \x01(\x0b\x32\x13.dayloom.v1.Moments\x12(\n\x06window\x18\x03 \x01(\x0b\x32\x18.dayloom.v1.MomentWindow\x12\"\n\x06\x63ursor\x18\x04 \x01(\x0b\x32\x12.dayloom.v1.Cursor\x12%\n\x08heatmaps\x18\x05 \x03(\x0b\x32\x13.dayloom.v1.Heatmap\x12#\n\x07repairs\x18\x06 \x03(\x0b\x32\x12.dayloom.v1.Repair*k\n\x07\x43harger\x12\x17\n\x13\x43HARGER_UNSPECIFIED\x10\x00\x12\x10\n\x0c\x43HARGER_NONE\x10\x01\x12\x0e\n\nCHARGER_AC\x10\x02\x12\x0f\n\x0b\x43HARGER_USB\x10\x03\x12\x14\n\x10\x43HARGER_WIRELESS\x10\x04*Z\n\x07Network\x12\x17\n\x13NETWORK_UNSPECIFIED\x10\x00\x12\x10\n\x0cNETWORK_NONE\x10\x01\x12\x10\n\x0cNETWORK_WIFI\x10\x02\x12\x12\n\x0eNETWORK_MOBILE\x10\x03*Z\n\x06Ringer\x12\x16\n\x12RINGER_UNSPECIFIED\x10\x00\x12\x11\n\rRINGER_SILENT\x10\x01\x12\x12\n\x0eRINGER_VIBRATE\x10\x02\x12\x11\n\rRINGER_NORMAL\x10\x03*\x90\x01\n\tAudioMode\x12\x1a\n\x16\x41UDIO_MODE_UNSPECIFIED\x10\x00\x12\x15\n\x11\x41UDIO_MODE_NORMAL\x10\x01\x12\x17\n\x13\x41UDIO_MODE_RINGTONE\x10\x02\x12\x16\n\x12\x41UDIO_MODE_IN_CALL\x10\x03\x12\x1f\n\x1b\x41UDIO_MODE_IN_COMMUNICATION\x10\x04*m\n\tCallState\x12\x1a\n\x16\x43\x41LL_STATE_UNSPECIFIED\x10\x00\x12\x13\n\x0f\x43\x41LL_STATE_IDLE\x10\x01\x12\x16\n\x12\x43\x41LL_STATE_RINGING\x10\x02\x12\x17\n\x13\x43\x41LL_STATE_OFF_HOOK\x10\x03*\x80\x01\n\x08Movement\x12\x18\n\x14MOVEMENT_UNSPECIFIED\x10\x00\x12\x12\n\x0eMOVEMENT_STILL\x10\x01\x12\x14\n\x10MOVEMENT_ON_FOOT\x10\x02\x12\x17\n\x13MOVEMENT_ON_BICYCLE\x10\x03\x12\x17\n\x13MOVEMENT_IN_VEHICLE\x10\x04*_\n\x0bOrientation\x12\x1b\n\x17ORIENTATION_UNSPECIFIED\x10\x00\x12\x18\n\x14ORIENTATION_PORTRAIT\x10\x01\x12\x19\n\x15ORIENTATION_LANDSCAPE\x10\x02\x32v\n\x12TimeKillingService\x12`\n\x11\x44\x65tectTimeKilling\x12$.dayloom.v1.DetectTimeKillingRequest\x1a%.dayloom.v1.DetectTimeKillingResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'dayloom.v1.time_killing_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_CHARGER']._serialized_start=1758
-  _globals['_CHARGER']._serialized_end=1865
-  _globals['_NETWORK']._serialized_start=1867
-  _globals['_NETWORK']._serialized_end=1957
-  _globals['_RINGER']._serialized_start=1959
-  _globals['_RINGER']._serialized_end=2049
-  _globals['_AUDIOMODE']._serialized_start=2052
-  _globals['_AUDIOMODE']._serialized_end=2196
-  _globals['_CALLSTATE']._serialized_start=2198
-  _globals['_CALLSTATE']._serialized_end=2307
-  _globals['_MOVEMENT']._serialized_start=2310
-  _globals['_MOVEMENT']._serialized_end=2438
-  _globals['_ORIENTATION']._serialized_start=2440
-  _globals['_ORIENTATION']._serialized_end=2535
+  _globals['_CHARGER']._serialized_start=1820
+  _globals['_CHARGER']._serialized_end=1927
+  _globals['_NETWORK']._serialized_start=1929
+  _globals['_NETWORK']._serialized_end=2019
+  _globals['_RINGER']._serialized_start=2021
+  _globals['_RINGER']._serialized_end=2111
+  _globals['_AUDIOMODE']._serialized_start=2114
+  _globals['_AUDIOMODE']._serialized_end=2258
+  _globals['_CALLSTATE']._serialized_start=2260
+  _globals['_CALLSTATE']._serialized_end=2369
+  _globals['_MOVEMENT']._serialized_start=2372
+  _globals['_MOVEMENT']._serialized_end=2500
+  _globals['_ORIENTATION']._serialized_start=2502
+  _globals['_ORIENTATION']._serialized_end=2597
   _globals['_PHONESAMPLE']._serialized_start=129
   _globals['_PHONESAMPLE']._serialized_end=906
   _globals['_MOMENTWINDOW']._serialized_start=909
-  _globals['_MOMENTWINDOW']._serialized_end=1114
-  _globals['_DETECTTIMEKILLINGREQUEST']._serialized_start=1117
-  _globals['_DETECTTIMEKILLINGREQUEST']._serialized_end=1318
-  _globals['_MOMENTS']._serialized_start=1320
-  _globals['_MOMENTS']._serialized_end=1433
-  _globals['_HEATMAP']._serialized_start=1435
-  _globals['_HEATMAP']._serialized_end=1496
-  _globals['_DETECTTIMEKILLINGRESPONSE']._serialized_start=1499
-  _globals['_DETECTTIMEKILLINGRESPONSE']._serialized_end=1756
-  _globals['_TIMEKILLINGSERVICE']._serialized_start=2537
-  _globals['_TIMEKILLINGSERVICE']._serialized_end=2655
+  _globals['_MOMENTWINDOW']._serialized_end=1146
+  _globals['_DETECTTIMEKILLINGREQUEST']._serialized_start=1149
+  _globals['_DETECTTIMEKILLINGREQUEST']._serialized_end=1380
+  _globals['_MOMENTS']._serialized_start=1382
+  _globals['_MOMENTS']._serialized_end=1495
+  _globals['_HEATMAP']._serialized_start=1497
+  _globals['_HEATMAP']._serialized_end=1558
+  _globals['_DETECTTIMEKILLINGRESPONSE']._serialized_start=1561
+  _globals['_DETECTTIMEKILLINGRESPONSE']._serialized_end=1818
+  _globals['_TIMEKILLINGSERVICE']._serialized_start=2599
+  _globals['_TIMEKILLINGSERVICE']._serialized_end=2717
 # @@protoc_insertion_point(module_scope)

@@ -134,7 +134,7 @@ class PhoneSample(_message.Message):
     def __init__(self, time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., battery: _Optional[float] = ..., volume_music: _Optional[float] = ..., volume_notification: _Optional[float] = ..., volume_ring: _Optional[float] = ..., volume_system: _Optional[float] = ..., volume_call: _Optional[float] = ..., charger: _Optional[_Union[Charger, str]] = ..., network: _Optional[_Union[Network, str]] = ..., ringer: _Optional[_Union[Ringer, str]] = ..., audio_mode: _Optional[_Union[AudioMode, str]] = ..., call_state: _Optional[_Union[CallState, str]] = ..., movement: _Optional[_Union[Movement, str]] = ..., orientation: _Optional[_Union[Orientation, str]] = ..., wifi_available: _Optional[bool] = ..., mobile_available: _Optional[bool] = ..., network_operator: _Optional[int] = ..., screenshot: _Optional[bytes] = ...) -> None: ...
 
 class MomentWindow(_message.Message):
-    __slots__ = ("format", "times_unix_ms", "states", "backbone", "frame_times_unix_ms", "frames", "clusters", "session_counts", "counted_until_unix_ms")
+    __slots__ = ("format", "times_unix_ms", "states", "backbone", "frame_times_unix_ms", "frames", "clusters", "session_counts", "counted_until_unix_ms", "last_screenshot_sha256")
     FORMAT_FIELD_NUMBER: _ClassVar[int]
     TIMES_UNIX_MS_FIELD_NUMBER: _ClassVar[int]
     STATES_FIELD_NUMBER: _ClassVar[int]
@@ -144,6 +144,7 @@ class MomentWindow(_message.Message):
     CLUSTERS_FIELD_NUMBER: _ClassVar[int]
     SESSION_COUNTS_FIELD_NUMBER: _ClassVar[int]
     COUNTED_UNTIL_UNIX_MS_FIELD_NUMBER: _ClassVar[int]
+    LAST_SCREENSHOT_SHA256_FIELD_NUMBER: _ClassVar[int]
     format: int
     times_unix_ms: _containers.RepeatedScalarFieldContainer[int]
     states: _containers.RepeatedScalarFieldContainer[float]
@@ -153,21 +154,24 @@ class MomentWindow(_message.Message):
     clusters: str
     session_counts: _containers.RepeatedScalarFieldContainer[int]
     counted_until_unix_ms: int
-    def __init__(self, format: _Optional[int] = ..., times_unix_ms: _Optional[_Iterable[int]] = ..., states: _Optional[_Iterable[float]] = ..., backbone: _Optional[str] = ..., frame_times_unix_ms: _Optional[_Iterable[int]] = ..., frames: _Optional[bytes] = ..., clusters: _Optional[str] = ..., session_counts: _Optional[_Iterable[int]] = ..., counted_until_unix_ms: _Optional[int] = ...) -> None: ...
+    last_screenshot_sha256: bytes
+    def __init__(self, format: _Optional[int] = ..., times_unix_ms: _Optional[_Iterable[int]] = ..., states: _Optional[_Iterable[float]] = ..., backbone: _Optional[str] = ..., frame_times_unix_ms: _Optional[_Iterable[int]] = ..., frames: _Optional[bytes] = ..., clusters: _Optional[str] = ..., session_counts: _Optional[_Iterable[int]] = ..., counted_until_unix_ms: _Optional[int] = ..., last_screenshot_sha256: _Optional[bytes] = ...) -> None: ...
 
 class DetectTimeKillingRequest(_message.Message):
-    __slots__ = ("events", "samples", "window", "precision", "explain")
+    __slots__ = ("events", "samples", "window", "precision", "explain", "sample_times_unix_ms")
     EVENTS_FIELD_NUMBER: _ClassVar[int]
     SAMPLES_FIELD_NUMBER: _ClassVar[int]
     WINDOW_FIELD_NUMBER: _ClassVar[int]
     PRECISION_FIELD_NUMBER: _ClassVar[int]
     EXPLAIN_FIELD_NUMBER: _ClassVar[int]
+    SAMPLE_TIMES_UNIX_MS_FIELD_NUMBER: _ClassVar[int]
     events: _events_pb2.Events
     samples: _containers.RepeatedCompositeFieldContainer[PhoneSample]
     window: MomentWindow
     precision: float
     explain: bool
-    def __init__(self, events: _Optional[_Union[_events_pb2.Events, _Mapping]] = ..., samples: _Optional[_Iterable[_Union[PhoneSample, _Mapping]]] = ..., window: _Optional[_Union[MomentWindow, _Mapping]] = ..., precision: _Optional[float] = ..., explain: _Optional[bool] = ...) -> None: ...
+    sample_times_unix_ms: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, events: _Optional[_Union[_events_pb2.Events, _Mapping]] = ..., samples: _Optional[_Iterable[_Union[PhoneSample, _Mapping]]] = ..., window: _Optional[_Union[MomentWindow, _Mapping]] = ..., precision: _Optional[float] = ..., explain: _Optional[bool] = ..., sample_times_unix_ms: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class Moments(_message.Message):
     __slots__ = ("times_unix_ms", "probabilities", "alarms", "used_screenshots", "groups")

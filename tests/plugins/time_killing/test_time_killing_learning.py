@@ -79,26 +79,6 @@ def test_training_says_what_it_lacks(demo, tmp_path):
         Run.prepare(PLUGIN, Data(demo.data), {"backbone": str(tmp_path)})
 
 
-def test_the_pretrained_backbone_tells_design_topics_apart(simulated, public_data):
-    import huggingface_hub
-    from sklearn.linear_model import LogisticRegression
-    from sklearn.model_selection import cross_val_score
-
-    from dayloom_time_killing.model import screenshots
-
-    name = screenshots.PRETRAINED
-    cached = huggingface_hub.try_to_load_from_cache(name, "model.safetensors")
-    if not isinstance(cached, str):
-        pytest.skip(f"run `hf download {name} config.json model.safetensors` first")
-    backbone = screenshots.Backbone(screenshots.BackboneFiles.fetch(cached.rpartition("/")[0]))
-    topics = ("gallery", "login", "terms")
-    files = [f for t in topics for f in sorted((public_data / "screenshots" / t).iterdir())[:15]]
-    images = np.stack([screenshots.pixels(file.read_bytes(), file.name) for file in files])
-    frames = screenshots.frames_of(backbone.maps(images)).astype(float)
-    right = cross_val_score(LogisticRegression(), frames, np.repeat(topics, 15), cv=3)
-    assert right.mean() > 0.65  # The majority class gets a third.
-
-
 def test_two_people_and_a_plain_log_are_enough_and_can_be_sent_to_a_worker(simulated, tmp_path):
     people = simulate(people=2, days=1)
     pl.concat(map(own_table, people)).write_csv(tmp_path / "log.csv")

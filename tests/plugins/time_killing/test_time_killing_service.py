@@ -154,6 +154,10 @@ def test_a_higher_precision_raises_fewer_alarms(local, demo):
         ({"samples": [sample(battery=101)]}, InputError, "battery is outside 0 to 100"),
         ({"samples": [sample(volume_ring=np.inf)]}, InputError, "volume_ring is outside"),
         ({"samples": [sample(movement=9)]}, InputError, "movement is outside"),
+        ({"sample_times_unix_ms": [NOW, NOW]}, InputError, "sample_times_unix_ms must rise"),
+        ({"sample_times_unix_ms": [NOW * 1000]}, InputError, "milliseconds since 1970"),
+        ({"sample_times_unix_ms": [NOW], "samples": [sample(5)]}, InputError, "not both"),
+        ({"sample_times_unix_ms": range(1, 20_002)}, LimitError, "20,000"),
         ({"precision": np.nan}, InputError, "precision"),
         ({"samples": [sample()] * 20_001}, LimitError, "20,000"),
         ({"samples": [sample(s, screenshot=b"x") for s in range(65)]}, LimitError, "64 screens"),
@@ -190,7 +194,7 @@ def test_images_are_checked_before_they_are_decoded(local, format):
 @pytest.fixture
 def encoded(monkeypatch):
     """Gains an item each time that the backbone runs."""
-    from dayloom_time_killing.model.screenshots import Backbone
+    from dayloom_time_killing.model.backbone import Backbone
 
     images, maps = [], Backbone.maps
 
@@ -210,6 +214,38 @@ def test_blank_screenshots_cost_little(local, encoded):
     with pytest.raises(LimitError, match="16 different screenshots of under 1 KB"):
         detect(local, samples=different)
     assert len(encoded) == 1
+
+
+def test_an_unchanged_screen_is_encoded_once_and_only_for_its_own_caller(local, encoded):
+    grey, red = image(), image(colour="red")
+    window = detect(local, samples=[sample(screenshot=grey)]).window
+    window = detect(local, samples=[sample(5)], window=window).window
+    again = detect(local, samples=[sample(10, screenshot=grey)], window=window)
+    assert len(encoded) == 1
+
+    # The release's windows do not say what they saw.
+    window.ClearField("last_screenshot_sha256")
+    assert detect(local, samples=[sample(10, screenshot=grey)], window=window) == again
+    assert len(encoded) == 2
+
+    detect(local, samples=[sample(screenshot=grey)])  # Someone else.
+    changed = detect(local, samples=[sample(15, screenshot=red)], window=again.window)
+    assert len(encoded) == 4 and changed.window.frames[-128:] != again.window.frames[-128:]
+    request = {"samples": [sample(20, screenshot=red)], "window": changed.window, "explain": True}
+    assert len(detect(local, **request).heatmaps) == 1
+
+
+def test_a_window_forgets_a_screenshot_with_its_frame(local):
+    window = detect(local, samples=[sample(screenshot=image())]).window
+    assert window.last_screenshot_sha256
+    assert not detect(local, samples=[sample(35)], window=window).window.last_screenshot_sha256
+
+
+def test_times_alone_stand_for_blank_samples(local):
+    log = encode(events((-60, "screen_on"), (-50, "app_open", "Maps")))
+    by_time = detect(local, events=log, sample_times_unix_ms=[NOW, NOW + 5_000])
+    by_sample = detect(local, events=log, samples=[sample(), sample(5)])
+    assert by_time.SerializeToString() == by_sample.SerializeToString()
 
 
 def test_a_cancelled_call_stops_between_screenshots(local, encoded):
