@@ -73,7 +73,7 @@ class TaskEncoder(nn.Module):
     def forward(self, tasks: Tensor) -> Tensor:
         last = (tasks != PADDING).sum(1) - 1
         states, _ = self.gru(self.apps(trimmed(tasks)))
-        return states[torch.arange(len(tasks)), last]
+        return states[torch.arange(len(tasks), device=tasks.device), last]
 
 
 class Seq2Seq(nn.Module):

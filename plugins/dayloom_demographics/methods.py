@@ -11,7 +11,7 @@ from torch.nn.functional import cross_entropy
 from torch.nn.utils.rnn import pad_sequence
 
 from dayloom.arrays import Floats, Ints
-from dayloom.learning.torch_loop import Loop
+from dayloom.learning.torch_loop import Loop, device_of
 from dayloom_demographics.embeddings import (
     Embeddings,
     Shape,
@@ -97,13 +97,12 @@ class Logistic(Method):
         weight, bias = max(map(fit, _INVERSE_PENALTIES), key=score)
         self.classify.load_state_dict({"weight": torch.tensor(weight), "bias": torch.tensor(bias)})
 
-
-def _apps_used(people: Sequence[Profile], tokens: int) -> Tensor:
-    used = np.zeros((len(people), tokens), np.float32)
-    for row, person in zip(used, people, strict=True):
-        row[person.tasks] = 1
-    used[:, PADDING] = 0
-    return torch.from_numpy(used)
+    def _apps_used(self, people: Sequence[Profile]) -> Tensor:
+        used = np.zeros((len(people), self.shape.tokens), np.float32)
+        for row, person in zip(used, people, strict=True):
+            row[person.tasks] = 1
+        used[:, PADDING] = 0
+        return torch.from_numpy(used).to(device_of(self))
 
 
 class BagOfApps(Logistic):
@@ -111,7 +110,7 @@ class BagOfApps(Logistic):
         super().__init__(shape, groups, shape.tokens)
 
     def represent(self, people: Sequence[Profile]) -> Tensor:
-        return _apps_used(people, self.shape.tokens)
+        return self._apps_used(people)
 
 
 class BagOfAppsAndTypes(Logistic):
@@ -122,7 +121,8 @@ class BagOfAppsAndTypes(Logistic):
         counts = np.array([person.type_counts(self.shape.types) for person in people])
         # Roots of shares lie between 0 and 1 like the apps, however long the history.
         shares = np.sqrt(counts / np.maximum(counts.sum(axis=1, keepdims=True), 1))
-        return torch.cat([_apps_used(people, self.shape.tokens), torch.tensor(shares).float()], 1)
+        used = self._apps_used(people)
+        return torch.cat([used, torch.from_numpy(shares).to(used)], 1)
 
 
 class App2Vec(Logistic):
@@ -131,7 +131,7 @@ class App2Vec(Logistic):
         self.apps = nn.Embedding(shape.tokens, shape.embedding, PADDING)
 
     def represent(self, people: Sequence[Profile]) -> Tensor:
-        used = _apps_used(people, self.shape.tokens)
+        used = self._apps_used(people)
         return used @ self.apps.weight / used.sum(1, keepdim=True)
 
     def learn(self, data: TraitData) -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
+import torch
 from scipy.special import softmax
 
 from dayloom.arrays import Floats
@@ -65,6 +66,11 @@ class Profiler:
     shape: Shape
     minimum: MinimumHistory
     traits: dict[str, Trait]
+
+    def move_to(self, device: torch.device) -> None:
+        for trait in self.traits.values():
+            for method in trait.methods.values():
+                method.to(device)
 
     def to_files(self) -> dict[str, bytes]:
         description = {

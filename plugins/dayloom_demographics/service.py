@@ -3,6 +3,7 @@
 from dayloom.events.example import example_events
 from dayloom.events.timeline import Timeline
 from dayloom.events.wire import decode, encode, encode_repairs
+from dayloom.learning.torch_loop import choose_device
 from dayloom.learning.torch_weights import one_thread, pin_to_one_thread
 from dayloom.plugin import Model, Servicer
 from dayloom.v1.demographics_pb2 import EstimateDemographicsRequest, EstimateDemographicsResponse
@@ -19,6 +20,7 @@ class Demographics(Servicer):
 
     def warm_up(self) -> None:
         pin_to_one_thread()
+        self._profiler.move_to(choose_device())
         self.estimate_demographics(EstimateDemographicsRequest(events=encode(example_events(40))))
 
     def estimate_demographics(

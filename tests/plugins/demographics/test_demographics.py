@@ -16,6 +16,7 @@ from dayloom_demographics import PLUGIN, scoring, simulated
 from dayloom_demographics.history import History
 from dayloom_demographics.labels import read_labels
 from dayloom_segmentation.api import Segmenter
+from devices import on_one_device, torch_with_a_gpu
 from support import events, rows, serving
 
 
@@ -78,21 +79,56 @@ def test_shuffled_labels_score_at_chance_and_say_so(demo):
     )
 
 
-def test_a_persons_answer_does_not_depend_on_who_shares_the_batch(model, demo):
+@pytest.fixture
+def profiler(model):
     from dayloom_demographics.profiler import Profiler
 
-    profiler = Profiler.load(model)
+    return Profiler.load(model)
+
+
+@pytest.fixture
+def people(model, profiler, demo):
+    """Five profiles of different lengths."""
     segmenter = Segmenter(model.upstream["segmentation"])
     histories = [
         History.of(Timeline(each), segmenter, categories=model.categories)
         for each in dayloom.read(demo.data)
     ]
-    people = [
+    return [
         profiler.vocabulary.profile(each).latest(1 + 15 * at) for at, each in enumerate(histories)
     ]
+
+
+def test_a_persons_answer_does_not_depend_on_who_shares_the_batch(profiler, people):
     for method in profiler.traits["age"].methods.values():
         alone = np.vstack([method.logits([person]) for person in people])
         np.testing.assert_allclose(method.logits(people), alone, atol=1e-4)
+
+
+def test_every_tensor_follows_the_weights_to_their_device(profiler, people, monkeypatch):
+    for module in ("methods", "embeddings"):  # Trimming reads values, which `meta` does not have.
+        monkeypatch.setattr(f"dayloom_demographics.{module}.trimmed", lambda tasks: tasks)
+    profiler.move_to("meta")
+    for method in profiler.traits["age"].methods.values():
+        with on_one_device():
+            assert method.classify(method.represent(people)).is_meta
+
+
+def test_a_gpu_gives_the_cpus_answers(model, profiler, people, demo):
+    torch = torch_with_a_gpu()
+    age = profiler.traits["age"]
+    on_cpu = {method: age.probabilities(people, method) for method in age.methods}
+    profiler.move_to("cuda")
+    for method, expected in on_cpu.items():
+        np.testing.assert_allclose(age.probabilities(people, method), expected, atol=0.01)
+
+    local = Local({"demographics": model})
+    expected = local.demographics(demo.data).table.select("^(age|gender)_.*$").to_numpy()
+    before = torch.cuda.memory_allocated()
+    local.host(PLUGIN.service).warm_up()
+    assert torch.cuda.memory_allocated() > before
+    served = local.demographics(demo.data).table.select("^(age|gender)_.*$").to_numpy()
+    np.testing.assert_allclose(served, expected, atol=0.01)
 
 
 def test_it_serves_over_grpc_only_where_enabled(home, model, demo):
