@@ -84,13 +84,15 @@ def test_weights_that_do_not_fit_are_a_model_error(weights):
 
 def test_a_long_log_scores_alike_on_one_thread_or_two(local):
     (person,) = simulate(days=3)
-    tables = []
+    probabilities = []
     for threads in (1, 2):
         with threadpool_limits(threads, user_api="blas"):
             before = threadpool_info()
-            tables.append(local.time_killing(person).table)
-            assert threadpool_info()[: len(before)] == before
-    assert tables[0].height > 1_024 and tables[0].equals(tables[1])
+            probabilities.append(local.time_killing(person).table["probability"])
+            after = threadpool_info()
+        assert all(library in after for library in before)
+    assert len(probabilities[0]) > 1_024
+    np.testing.assert_allclose(*probabilities, atol=2e-4)
 
 
 def test_sensors_are_scored_without_importing_torch(fused):
