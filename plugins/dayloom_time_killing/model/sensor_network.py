@@ -30,12 +30,28 @@ class SensorNetwork:
                 if name.startswith("sensors.")
             }
             self._lstm = [self._lstm_weight(layer) for layer in range(LSTM_LAYERS)]
-            # Kernels do not check sizes. NumPy checks the rest when this moment is scored.
-            for name in ("each.standardise.mean", "each.standardise.spread"):
-                self._weights[name] = self._weights[name].reshape(shape.numbers)
+            self._prepare_inputs(shape.numbers)
+            # NumPy checks that the layers fit each other as it scores this moment.
             self.logits(Moments.blank(shape))
         except (SafetensorError, KeyError, ValueError, IndexError) as error:
             raise ModelError("a model's weights do not fit its network; train it again") from error
+
+    def _prepare_inputs(self, numbers: int) -> None:
+        """Stack the two layers that read a sample, and leave out the numbers that never varied."""
+        weights = self._weights
+        spread = weights["each.standardise.spread"].reshape(numbers)
+        varies = np.isfinite(spread)
+        self._varying = np.flatnonzero(varies)
+        self._mean = weights["each.standardise.mean"][varies]
+        self._spread = spread[varies]
+        self._number_factors = weights["each.number_factors"][varies].T
+
+        weight = np.vstack([weights["each.linear.weight"], weights["each.deep.0.weight"]])
+        bias = np.concatenate([weights["each.linear.bias"], weights["each.deep.0.bias"]])
+        scaled, missing, factors = np.split(weight, [numbers, 2 * numbers], axis=1)
+        # A number that never varied always counts as zero and as missing.
+        weights["stacked.weight"] = np.hstack([scaled[:, varies], missing[:, varies], factors])
+        weights["stacked.bias"] = bias + missing[:, ~varies].sum(axis=1)
 
     def _lstm_weight(self, layer: int) -> Floats:
         """One matrix that takes a step's input, then a 1, then the state before."""
@@ -58,18 +74,19 @@ class SensorNetwork:
         weights = self._weights
         factors = weights["each.field_factors.weight"].take(codes + weights["each.offsets"], axis=0)
         inputs = _inputs(
-            logarithms=np.log(numbers + 1),  # `log1p` is far slower on NaN.
-            mean=weights["each.standardise.mean"],
-            spread=weights["each.standardise.spread"],
+            # `log1p` is far slower on NaN.
+            logarithms=np.log(numbers.take(self._varying, axis=1) + 1),
+            mean=self._mean,
+            spread=self._spread,
             factors=factors.reshape(len(codes), codes.shape[1] * FACTORS),
         ).T
-        scaled, number_factors = inputs[: numbers.shape[1]], weights["each.number_factors"].T
-        summed = np.einsum("sfk->ks", factors) + number_factors @ scaled
-        squared = np.einsum("sfk->ks", factors**2) + number_factors**2 @ scaled**2
+        scaled = inputs[: len(self._varying)]
+        summed = np.einsum("sfk->ks", factors) + self._number_factors @ scaled
+        squared = np.einsum("sfk->ks", factors**2) + self._number_factors**2 @ scaled**2
         pairs = (summed**2 - squared) / (2 * codes.shape[1])
-        deep = np.maximum(self._linear("each.deep.0", inputs), 0)
-        parts = [self._linear("each.linear", inputs), pairs, deep]
-        return self._linear("each.join", np.concatenate(parts))
+        stacked = self._linear("stacked", inputs)
+        linear, deep = stacked[:FACTORS], np.maximum(stacked[FACTORS:], 0)
+        return self._linear("each.join", np.concatenate([linear, pairs, deep]))
 
     def _linear(self, layer: str, columns: Floats) -> Floats:
         result = self._weights[f"{layer}.weight"] @ columns
@@ -87,7 +104,7 @@ def _inputs(logarithms: Floats, mean: Floats, spread: Floats, factors: Floats) -
         scaled, missing, rest = row[:numbers], row[numbers : 2 * numbers], row[2 * numbers :]
         for column in range(numbers):
             value = (given[column] - mean[column]) / spread[column]
-            unknown = np.isnan(value) | np.isinf(spread[column])
+            unknown = np.isnan(value)
             scaled[column] = np.float32(0) if unknown else min(max(value, -_OUTLIER), _OUTLIER)
             missing[column] = unknown
         for column in range(len(rest)):

@@ -21,7 +21,8 @@ from support import events, rows, serving
 
 
 def prepare(files, **params):
-    pytest.importorskip("torch")
+    # With more threads than free cores, these small networks train many times slower.
+    pytest.importorskip("torch").set_num_threads(1)
     return Run.prepare(PLUGIN, Data(files), simulated.SMALL | params)
 
 

@@ -8,7 +8,8 @@ from dayloom_time_killing import PLUGIN
 
 @pytest.fixture(scope="session")
 def simulated():
-    pytest.importorskip("torch")
+    # With more threads than free cores, these small networks train many times slower.
+    pytest.importorskip("torch").set_num_threads(1)
     from dayloom_time_killing import simulated
 
     return simulated
