@@ -131,7 +131,7 @@ def deployment(tmp_path_factory, outside_plugins):
         from ray.cluster_utils import Cluster
 
         patch.setattr(Node, "start_api_server", lambda *_, **__: None)
-        head = {"num_cpus": 2, "resources": {"gateway": 1}, "include_dashboard": False}
+        head = {"num_cpus": 0, "resources": {"gateway": 1}, "include_dashboard": False}
         cluster = Cluster(initialize_head=True, connect=True, head_node_args=head)
         try:
             cluster.add_node(num_cpus=2)
@@ -158,6 +158,7 @@ def test_commands_run_on_an_existing_cluster(deployment, simulated_log, tmp_path
 def test_every_plugin_answers_through_the_rendered_configuration(deployment, small_models):
     shutil.copytree(small_models.folder, deployment.folder, dirs_exist_ok=True)
     settings = ["plugins.faulty.maxReplicas=3", "plugins.segmentation.minReplicas=2"]
+    settings += ["plugins.segmentation.cpus=1"]  # The head has none, so it runs on the worker.
     settings += [f"plugins.{name}.enabled=true" for name in registry.plugins()]
     settings += [f"plugins.{name}.version={each}" for name, each in small_models.versions.items()]
     deployment.apply(*settings, "pluginDefaults.maxReplicas=2", "pluginDefaults.cpus=0")
@@ -224,9 +225,10 @@ def test_a_replica_that_hangs_fails_its_health_check_and_is_replaced(deployment)
 
 def test_losing_the_worker_node_gives_only_retryable_errors_and_heals(deployment):
     [worker] = deployment.cluster.worker_nodes
-    assert worker.node_id in {each["node_id"] for each in deployment.replicas("segmentation")}
+    assert {each["node_id"] for each in deployment.replicas("segmentation")} == {worker.node_id}
     with deployment.load() as outcomes:
         deployment.cluster.remove_node(worker, allow_graceful=False)
+        deployment.cluster.add_node(num_cpus=2)  # As KubeRay replaces a lost pod.
 
         def healed():
             nodes = [each["node_id"] for each in deployment.replicas("segmentation")]
