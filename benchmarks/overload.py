@@ -55,29 +55,28 @@ async def offer(
     return latencies, refused
 
 
-def answered_so_far(workers: int) -> float:
-    direct, ports = build_opener(ProxyHandler({})), range(METRICS_PORT, METRICS_PORT + workers)
-    pages = "".join(direct.open(f"http://127.0.0.1:{port}").read().decode() for port in ports)
-    return sum(map(float, re.findall(r'^dayloom_calls_total{code="OK".*} (.+)$', pages, re.M)))
+def answered_so_far() -> float:
+    page = build_opener(ProxyHandler({})).open(f"http://127.0.0.1:{METRICS_PORT}").read().decode()
+    return sum(map(float, re.findall(r'^dayloom_calls_total{code="OK".*} (.+)$', page, re.M)))
 
 
-async def flood(pid: int, workers: int, keys: list[str], payload: bytes, capacity: float) -> None:
+async def flood(pid: int, keys: list[str], payload: bytes, capacity: float) -> None:
     """h2load sends most of the flood, since a Python client would take a core from the server.
 
     It cannot read gRPC statuses, so the server counts its answers, and the rest of the flood is a
     sample of what the busy key sees.
     """
-    alone, _ = await offer(keys[1], payload, 2, 3)
+    alone, _ = await offer(keys[1], payload, 2, 5)
     rate = (5 * capacity - SAMPLED_PER_SECOND) / CONNECTIONS
     options = ("--rps", rate, "-m", 100, "-H", f"authorization: Bearer {keys[0]}")
-    before = answered_so_far(workers)
+    before = answered_so_far()
     sending = asyncio.gather(
         asyncio.to_thread(h2load, pid, PORT, PATH, payload, CONNECTIONS, SECONDS, *options),
         offer(keys[0], payload, SAMPLED_PER_SECOND, SECONDS),
         offer(keys[1], payload, 2, SECONDS),
     )
     await asyncio.sleep(SECONDS)
-    answered = (await asyncio.to_thread(answered_so_far, workers) - before) / SECONDS
+    answered = (await asyncio.to_thread(answered_so_far) - before) / SECONDS
     sent, (busy, shed), (quiet, refused) = await sending
     report("  answered or refused", (sent.per_second + SAMPLED_PER_SECOND) / capacity, "times")
     report("  answered at five times that", 100 * answered / capacity, "%", least=80)
@@ -90,12 +89,13 @@ async def flood(pid: int, workers: int, keys: list[str], payload: bytes, capacit
     )
     report("  the quiet key's p50, alone", np.median(alone) * 1e3, "ms")
     report("  the quiet key's p50, beside the flood", np.median(quiet) * 1e3, "ms")
+    report("  one over the other", np.median(quiet) / np.median(alone), "times", most=3)
     print("  not answered:", dict(shed))
 
 
 if __name__ == "__main__":
     serve = [DAYLOOM, "serve", "--port", PORT, "--metrics-port", METRICS_PORT]
-    for days, workers in ((30, 1), (3, 1), (3, 2)):
+    for days, workers in ((30, 2), (3, 1), (3, 2)):
         request = ReplayNextAppRequest(events=encode(uses_only(simulate(days=days, seed=4)[0])))
         payload = request.SerializeToString()
         with (
@@ -103,11 +103,11 @@ if __name__ == "__main__":
             running([*serve, "--workers", workers], {"DAYLOOM_HOME": home}) as server,
         ):
             wait_until_answering(server, PORT, PATH, payload, least_bytes=100)
-            capacity = h2load(server.pid, PORT, PATH, payload, 8 * workers, 4).per_second
+            capacity = h2load(server.pid, PORT, PATH, payload, 32, 4).per_second
             report(f"Capacity, replaying {days} days on {workers} workers", capacity, "calls/s")
             keys = [
                 create_key(Path(home, "keys.json"), name, ["next-app"], 1e6)
                 for name in ("busy", "quiet")
             ]
             time.sleep(1)
-            asyncio.run(flood(server.pid, workers, keys, payload, capacity))
+            asyncio.run(flood(server.pid, keys, payload, capacity))

@@ -66,6 +66,7 @@ def _clean_environment(tmp_path_factory):
                 patch.delenv(name)
         patch.setenv("DAYLOOM_HOME", str(tmp_path_factory.mktemp("home")))
         patch.setenv("OMP_NUM_THREADS", "1")
+        patch.setenv("DAYLOOM_WORKERS", "1")  # Whatever the machine; some tests ask for more.
         yield
 
 

@@ -3,7 +3,6 @@
 import hashlib
 import threading
 import time
-from collections import deque
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from typing import NamedTuple
@@ -13,6 +12,7 @@ import openai
 from dayloom.files import home
 from dayloom.plugin import CallContext, current_call
 from dayloom_labeler import prompt
+from dayloom_labeler.budget import Budget
 from dayloom_labeler.cache import LabelCache
 from dayloom_labeler.endpoint import Endpoint
 from dayloom_labeler.settings import LlmSettings
@@ -30,7 +30,6 @@ CUT_SHORT = "the LLM's reply was cut short by DAYLOOM_LLM_TOKENS_PER_PATTERN"
 OVER_BUDGET = "the budget of DAYLOOM_LLM_CALLS_PER_HOUR is spent"
 TOO_LONG = "the pattern is too long to send to the LLM"
 
-_BUDGET_SECONDS = 3_600
 _SHARE_OF_DEADLINE = 0.8  # The rest is for the rules, and for the answer to reach the caller.
 _CHECK_SECONDS = 0.1  # How often a call that waits looks whether it was cancelled.
 
@@ -61,18 +60,7 @@ class _Account:
         suffix = f"-{hashlib.sha256(key_name.encode()).hexdigest()[:16]}" if key_name else ""
         self.cache = LabelCache(home() / "cache" / f"labels{suffix}.sqlite", labeler=labeler)
         self.threads = ThreadPoolExecutor(settings.concurrency, thread_name_prefix="llm")
-        self._call_times: deque[float] = deque(maxlen=settings.calls_per_hour)
-        self._lock = threading.Lock()
-
-    def spend_a_call(self) -> bool:
-        """Count one call against the hour's budget. False if none is left."""
-        with self._lock:
-            now = time.monotonic()
-            all_spent = len(self._call_times) == self._call_times.maxlen
-            if all_spent and now - self._call_times[0] < _BUDGET_SECONDS:
-                return False
-            self._call_times.append(now)
-            return True
+        self.budget = Budget(key_name, calls_per_hour=settings.calls_per_hour)
 
 
 class Llm:
@@ -128,7 +116,7 @@ class Llm:
     ) -> _Reply:
         if (seconds_left := deadline - time.monotonic()) <= 0 or call.is_cancelled():
             return _failed(TIMED_OUT)
-        if not account.spend_a_call():
+        if not account.budget.spend_a_call():
             return _failed(OVER_BUDGET)
         # An endpoint's own message may quote the prompt or the key, so none is passed on.
         try:

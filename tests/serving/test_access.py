@@ -25,7 +25,6 @@ from dayloom.errors import (
     UnavailableError,
 )
 from dayloom.events.wire import encode
-from dayloom.serving.flood import Flood
 from dayloom.serving.security.keys import create_key
 from dayloom.serving.statuses import MAX_REQUEST_BYTES
 from dayloom.v1.usage_pb2 import CountUsageRequest, CountUsageResponse
@@ -159,15 +158,20 @@ def test_overload_is_shed_and_a_quiet_key_is_not_held_up(home, outside_plugins):
         assert {call.code() for call in flood} == {StatusCode.OK, StatusCode.RESOURCE_EXHAUSTED}
 
 
-def test_only_a_fast_run_of_refusals_is_a_flood_and_it_is_soon_forgotten():
-    flood = Flood()
-    for _ in range(20):
-        flood.note_refusal()
-    assert not flood.is_on
-    for _ in range(100_000):
-        flood.note_refusal()
-    assert flood.is_on
-    wait_for(lambda: not flood.is_on, seconds=10)
+def test_a_floods_refusals_come_late_but_before_their_deadline(outside_plugins, home):
+    create_key(home / "keys.json", "acme", scopes=["faulty"], calls_per_second=1)
+    env = outside_plugins | {"DAYLOOM_MAX_WAITING_SECONDS": "600"}
+    with (
+        serving("--plugin", "faulty", env=env) as server,
+        grpc.insecure_channel(server.address) as channel,
+    ):
+
+        def held_call():
+            calls = [misbehave(channel, "nothing", timeout=8) for _ in range(99)]
+            time.sleep(0.5)
+            return next((call for call in reversed(calls) if not call.done()), None)
+
+        assert wait_for(held_call).code() == StatusCode.UNAUTHENTICATED
 
 
 def test_a_plugin_that_hangs_fails_its_own_health_check(outside_plugins):

@@ -1,15 +1,20 @@
 """Several in-process gateways on one port."""
 
 import os
+import re
 import signal
+import sys
+from collections import Counter
 from contextlib import contextmanager
 from pathlib import Path
 
 import grpc
+import joblib
 import pytest
 from grpc import StatusCode
 
 from dayloom.serving.security.keys import create_key
+from dayloom.serving.workers import default_workers
 from support import free_port, health, metrics_page, misbehave, run, serving, wait_for
 
 
@@ -32,6 +37,22 @@ def two_workers(env, *arguments, **call):
         yield server, answered
 
 
+def over_new_connections(server, count, **call):
+    """How many calls had each status. The kernel spreads connections over the workers."""
+    codes = Counter()
+    for _ in range(count):
+        with connection(server) as channel:
+            codes[misbehave(channel, "nothing", **call).code()] += 1
+    return codes
+
+
+def answered_calls(port):
+    [count] = re.findall(
+        r'^dayloom_calls_total{code="OK",key="acme".* (.+)$', metrics_page(port), re.M
+    )
+    return float(count)
+
+
 def has_ended(pid):
     try:
         return "zombie" in Path(f"/proc/{pid}/status").read_text()
@@ -39,16 +60,23 @@ def has_ended(pid):
         return True
 
 
-def test_workers_share_the_ports_and_keys_and_drain(home, outside_plugins):
+def test_workers_share_the_ports_keys_rates_and_metrics_and_drain(home, outside_plugins):
     token = create_key(home / "keys.json", "acme", ["faulty"], 1e4)
+    once = create_key(home / "keys.json", "once", ["faulty"], 1e-4)
     key = {"metadata": [("authorization", f"Bearer {token}")]}
-    # Below the range that the kernel gives out, so that the next port is free too.
-    probe, metrics = free_port(), 20_000 + free_port() % 10_000
+    probe, metrics = free_port(), free_port()
     ports = ("--health-port", probe, "--metrics-port", metrics)
     with two_workers(outside_plugins, *ports, **key) as (server, workers):
         assert health(f"127.0.0.1:{probe}") == "SERVING"
-        for port in (metrics, metrics + 1):
-            assert 'dayloom_calls_total{code="OK",key="acme"' in metrics_page(port)
+        before = answered_calls(metrics)
+        assert over_new_connections(server, 20, **key) == {StatusCode.OK: 20}
+        assert answered_calls(metrics) == before + 20
+        assert 'dayloom_plugin_healthy{plugin="faulty"} 1.0' in metrics_page(metrics)
+        limited = {"metadata": [("authorization", f"Bearer {once}")]}
+        assert over_new_connections(server, 20, **limited) == {
+            StatusCode.OK: 1,
+            StatusCode.RESOURCE_EXHAUSTED: 19,
+        }
         taken = server.address.rpartition(":")[2]
         second = run("serve", "--plugin", "usage", "--workers", 2, "--port", taken, status=2)
         assert "in use" in second.stderr
@@ -78,3 +106,10 @@ def test_a_workers_error_is_told_once():
     options = ("--plugin", "usage", "--workers", 2, "--port", port, "--metrics-port", port)
     assert run("serve", *options, status=2).stderr.count("in use") == 1
     assert "not both" in run("serve", "--workers", 2, "--ray", status=2).stderr
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems have one worker by default")
+@pytest.mark.parametrize(("cores", "workers"), [(1, 1), (2, 2), (64, 4)])
+def test_the_default_is_a_worker_for_each_core_up_to_four(monkeypatch, cores, workers):
+    monkeypatch.setattr(joblib, "cpu_count", lambda: cores)
+    assert default_workers() == workers

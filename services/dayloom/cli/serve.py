@@ -14,6 +14,7 @@ from dayloom.serving.gateway import serve_until_signalled
 from dayloom.serving.security.tls import server_credentials
 from dayloom.serving.settings import Settings
 from dayloom.serving.telemetry import log_as_json
+from dayloom.serving.workers import default_workers, serve_in_workers
 
 _DEFAULTS = Settings.model_construct()  # Without the environment's values.
 
@@ -27,9 +28,7 @@ def serve(
     ] = None,
     workers: Annotated[
         int | None,
-        Option(
-            help=f"Processes that share the port; one for each core. Default {_DEFAULTS.workers}."
-        ),
+        Option(help="Processes that share the port. Default one for each core, up to 4."),
     ] = None,
     ray: Annotated[bool, Option("--ray", help="Run each plugin on Ray Serve.")] = False,
     ray_address: Annotated[str | None, Option(help="Do so on this existing cluster.")] = None,
@@ -73,7 +72,7 @@ def serve(
         journal=journal,
         drift_location=drift_location,
     )
-    if settings.workers > 1 and (ray or ray_address):
+    if (settings.workers or 1) > 1 and (ray or ray_address):
         raise InputError("pass --workers or --ray, not both: Ray adds replicas by itself")
     # Refuse an unsafe set-up before the slow part.
     open_keyring(settings)
@@ -86,10 +85,8 @@ def serve(
 
         with deployed(settings, ray_address) as backends:
             uvloop.run(serve_until_signalled(settings, backends))
-    elif settings.workers > 1:
-        from dayloom.serving.workers import serve_in_workers
-
-        serve_in_workers(settings)
+    elif (count := settings.workers or default_workers()) > 1:
+        serve_in_workers(settings, count)
     else:
         local_backends = in_process(settings, settings.loaded())
         uvloop.run(serve_until_signalled(settings, local_backends))

@@ -11,6 +11,7 @@ from dayloom.plugin.command import Answer, Caller, Response, each_person
 from dayloom.plugin.manifest import Command, Demo, Plugin, always, in_a_replay
 from dayloom.plugin.model import Model, TrainedOn
 from dayloom.plugin.servicer import Servicer
+from dayloom.plugin.shared_numbers import SharedNumbers
 from dayloom.plugin.trainer import Loaded, Trainer
 
 __all__ = [
@@ -28,6 +29,7 @@ __all__ = [
     "Range",
     "Response",
     "Servicer",
+    "SharedNumbers",
     "TrainedOn",
     "Trainer",
     "always",

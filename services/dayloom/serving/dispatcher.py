@@ -17,9 +17,8 @@ from dayloom.serving import telemetry
 from dayloom.serving.addresses import is_loopback
 from dayloom.serving.backends.base import Backend
 from dayloom.serving.compression import may_be_compressed
-from dayloom.serving.flood import Flood
 from dayloom.serving.intake import Intake
-from dayloom.serving.queue import Lane
+from dayloom.serving.lane import Lane
 from dayloom.serving.security.keyring import ANONYMOUS, Keyring
 from dayloom.serving.security.keys import marker_of
 from dayloom.serving.settings import Settings
@@ -59,9 +58,8 @@ class Dispatcher:
         self.settings = settings
         self.keyring = open_keyring(settings)
         self.intake = Intake()
-        self._flood = Flood()
         self.lanes = {
-            name: Lane(registry.plugin(name), backend, settings=settings, flood=self._flood)
+            name: Lane(registry.plugin(name), backend, settings=settings)
             for name, backend in backends.items()
         }
         self._journal = None
@@ -70,9 +68,7 @@ class Dispatcher:
             from dayloom.serving.backends.journal import JournalBackend
 
             self._journal = JournalBackend(settings, partner_of=self.keyring.partner_of)
-            self.lanes[JOURNAL.name] = Lane(
-                JOURNAL, self._journal, settings=settings, flood=self._flood
-            )
+            self.lanes[JOURNAL.name] = Lane(JOURNAL, self._journal, settings=settings)
         self._id_prefix = secrets.token_hex(4)
         self._ids = itertools.count(1)
 
@@ -90,9 +86,8 @@ class Dispatcher:
             if plugin not in self.lanes:
                 option = "--journal URL" if plugin == JOURNAL.name else f"--enable {plugin}"
                 raise NotReadyError(f"{plugin} is off; the operator can pass `{option}`")
-            self.lanes[plugin].expect(key)
+            self.lanes[plugin].check_room(key)
         except DayloomError as error:
-            self._flood.note_refusal()
             self._record(plugin, method, key=key, code=status_of(error).name, request_id=request_id)
             raise
         return key

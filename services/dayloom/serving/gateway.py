@@ -9,23 +9,25 @@ from wsgiref.simple_server import WSGIServer
 import grpc
 from grpc_health.v1 import health
 from grpc_health.v1.health_pb2 import HealthCheckResponse
-from prometheus_client import start_http_server
 
-from dayloom.errors import InputError
 from dayloom.serving.addresses import join
 from dayloom.serving.backends.base import Backend
 from dayloom.serving.dispatcher import Dispatcher
+from dayloom.serving.ports import cannot_listen, hold_port
 from dayloom.serving.router import Router
 from dayloom.serving.security.tls import server_credentials
 from dayloom.serving.settings import Settings
 from dayloom.serving.standard_services import MAX_KEYLESS_BYTES, health_handler, reflection_handlers
 from dayloom.serving.statuses import MAX_REQUEST_BYTES
-from dayloom.serving.telemetry import KEYS_READABLE
+from dayloom.serving.telemetry import HEALTHY, KEYS_READABLE, WAITING, serve_metrics
 
 log = logging.getLogger(__name__)
 
 _WATCH_SECONDS = 0.5  # How often the keys' and each plugin's health is checked.
 _MAX_CALLS_PER_CONNECTION = 100
+# A `grpc.aio` server takes in one call at a time, and wakes two threads for each. Several on one
+# port take in their calls together.
+_LISTENERS = 8
 _KEEPALIVE_OPTIONS = (
     # By default gRPC cuts off a client that pings more often than every five minutes.
     ("grpc.http2.min_ping_interval_without_data_ms", 500),
@@ -35,13 +37,12 @@ _KEEPALIVE_OPTIONS = (
 )
 
 
-def cannot_listen(host: str, port: int) -> InputError:
-    return InputError(f"cannot listen on {join(host, port)}; is the port in use?")
-
-
 class Gateway:
-    def __init__(self, settings: Settings, backends: Mapping[str, Backend]) -> None:
+    def __init__(
+        self, settings: Settings, backends: Mapping[str, Backend], *, is_worker: bool = False
+    ) -> None:
         self._settings = settings
+        self._is_worker = is_worker
         self._dispatcher = Dispatcher(settings, backends)
         self._health = health.aio.HealthServicer()
         self._statuses: dict[str, int] = {}
@@ -54,20 +55,24 @@ class Gateway:
         lanes = self._dispatcher.lanes.values()
         await self._refresh()
 
-        server, port = self._listen(
-            settings.port, credentials=server_credentials(settings), most_bytes=MAX_REQUEST_BYTES
-        )
-        services = [lane.plugin.service for lane in lanes]
-        server.add_generic_rpc_handlers([Router(self._dispatcher), *reflection_handlers(services)])
-        server.add_generic_rpc_handlers([health_handler(self._health)])
+        port = self._claim(settings.port)
+        handlers = [
+            Router(self._dispatcher),
+            *reflection_handlers([lane.plugin.service for lane in lanes]),
+            health_handler(self._health),
+        ]
+        for _ in range(_LISTENERS):
+            credentials = server_credentials(settings)
+            server = self._listen(port, credentials=credentials, most_bytes=MAX_REQUEST_BYTES)
+            server.add_generic_rpc_handlers(handlers)
         if settings.health_port is not None:
             # The kubelet cannot use TLS.
-            probed, _ = self._listen(
-                settings.health_port, credentials=None, most_bytes=MAX_KEYLESS_BYTES
+            probed = self._listen(
+                self._claim(settings.health_port), credentials=None, most_bytes=MAX_KEYLESS_BYTES
             )
             probed.add_generic_rpc_handlers([health_handler(self._health)])
         if settings.metrics_port is not None:
-            self._serve_metrics(settings.metrics_port)
+            self._metrics = serve_metrics(settings.host, settings.metrics_port)
 
         for each in self._servers:
             await each.start()
@@ -77,16 +82,16 @@ class Gateway:
         log.info("listening", extra={"fields": {"address": address, "plugins": plugins}})
         return address
 
-    def _serve_metrics(self, port: int) -> None:
-        try:
-            self._metrics, _ = start_http_server(port, addr=self._settings.host.strip("[]"))
-        except OSError as error:
-            raise InputError(f"cannot serve metrics: {error.strerror}") from error
+    def _claim(self, port: int) -> int:
+        """The port to listen on, if no other server has it."""
+        if self._is_worker:
+            return port  # The parent has seen to it.
+        with hold_port(self._settings.host, port) as held:
+            return held.getsockname()[1]
 
     def _listen(
         self, port: int, *, credentials: grpc.ServerCredentials | None, most_bytes: int
-    ) -> tuple[grpc.aio.Server, int]:
-        """A new server, and the port that it was given."""
+    ) -> grpc.aio.Server:
         connection_age_ms = int(self._settings.max_connection_age_seconds * 1000)
         server = grpc.aio.server(
             options=[
@@ -96,26 +101,27 @@ class Gateway:
                 # Clients then reconnect now and then, which spreads them over new gateways.
                 ("grpc.max_connection_age_ms", connection_age_ms),
                 ("grpc.max_concurrent_streams", _MAX_CALLS_PER_CONNECTION),
-                # Only workers may share the port, or a second server silently would.
-                ("grpc.so_reuseport", int(self._settings.workers > 1)),
+                ("grpc.so_reuseport", 1),
             ]
         )
         address = join(self._settings.host, port)
         try:
             if credentials:
-                port = server.add_secure_port(address, credentials)
+                server.add_secure_port(address, credentials)
             else:
-                port = server.add_insecure_port(address)
+                server.add_insecure_port(address)
         except RuntimeError:
             raise cannot_listen(self._settings.host, port) from None
         self._servers.append(server)
-        return server, port
+        return server
 
     async def _refresh(self) -> None:
         has_keys = self._dispatcher.keyring.is_confirmed()
         KEYS_READABLE.set(has_keys)
         await self._set_health(health.OVERALL_HEALTH, serving=has_keys)
-        for lane in self._dispatcher.lanes.values():
+        for name, lane in self._dispatcher.lanes.items():
+            WAITING.labels(name).set(len(lane.queue))
+            HEALTHY.labels(name).set(lane.healthy)
             await self._set_health(lane.plugin.service, serving=has_keys and lane.healthy)
 
     async def _set_health(self, service: str, *, serving: bool) -> None:
@@ -134,8 +140,8 @@ class Gateway:
         self._watcher.cancel()
         await self._health.enter_graceful_shutdown()
         await asyncio.sleep(notice_seconds)  # For a load balancer to see that.
-        for server in self._servers:
-            await server.stop(self._settings.drain_seconds)
+        drain_seconds = self._settings.drain_seconds
+        await asyncio.gather(*(server.stop(drain_seconds) for server in self._servers))
         if self._metrics:
             self._metrics.shutdown()
             self._metrics.server_close()
@@ -143,18 +149,18 @@ class Gateway:
 
 
 async def serve_until_signalled(
-    settings: Settings, backends: Mapping[str, Backend], *, or_readable: int | None = None
+    settings: Settings, backends: Mapping[str, Backend], *, parent_pipe: int | None = None
 ) -> None:
-    """Serve until SIGINT or SIGTERM, or until the given file descriptor can be read."""
+    """Serve until SIGINT or SIGTERM, or until the pipe from a worker's parent closes."""
     loop = asyncio.get_running_loop()
     signalled = asyncio.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         loop.add_signal_handler(number, signalled.set)
-    if or_readable is not None:
-        loop.add_reader(or_readable, signalled.set)
-    gateway = Gateway(settings, backends)
+    if parent_pipe is not None:
+        loop.add_reader(parent_pipe, signalled.set)
+    gateway = Gateway(settings, backends, is_worker=parent_pipe is not None)
     await gateway.start()
     await signalled.wait()
-    if or_readable is not None:
-        loop.remove_reader(or_readable)
+    if parent_pipe is not None:
+        loop.remove_reader(parent_pipe)
     await gateway.stop()

@@ -39,7 +39,7 @@ class Settings(BaseSettings):
     port: Port = DEFAULT_PORT
     health_port: Port | None = None
     metrics_port: Port | None = None
-    workers: Annotated[int, Field(ge=1, le=256)] = 1
+    workers: Annotated[int, Field(ge=1, le=256)] | None = None
 
     plugins: Names = []
     enable: Names = []

@@ -1,4 +1,4 @@
-"""`dayloom serve --workers`: several in-process gateways on one port, to use several cores.
+"""Several in-process gateways on one port, to use several cores.
 
 The parent talks to each worker over a pipe. It sends the models, and the worker answers once it is
 warm. When all are, it tells them to listen. A worker that fails sends its error instead.
@@ -6,9 +6,10 @@ warm. When all are, it tells them to listen. A worker that fails sends its error
 
 import gc
 import multiprocessing
+import os
 import signal
-import socket
 import sys
+import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from multiprocessing.connection import Connection, wait
@@ -18,10 +19,14 @@ from typing import Any, NamedTuple
 import uvloop
 
 from dayloom.errors import DayloomError, UnavailableError
+from dayloom.plugin.shared_numbers import FOLDER_VARIABLE
 from dayloom.serving.backends.in_process import in_process
-from dayloom.serving.gateway import cannot_listen, serve_until_signalled
+from dayloom.serving.gateway import serve_until_signalled
+from dayloom.serving.ports import hold_port
 from dayloom.serving.settings import Settings
-from dayloom.serving.telemetry import log_as_json
+from dayloom.serving.telemetry import log_as_json, serve_metrics
+
+MOST_WORKERS_BY_DEFAULT = 4
 
 
 class _Worker(NamedTuple):
@@ -41,19 +46,47 @@ class _Worker(NamedTuple):
             raise error
 
 
-def serve_in_workers(settings: Settings) -> None:
+def available_cores() -> int:
+    """Within a container's quota, and the cores that the process is bound to."""
+    from joblib import cpu_count
+
+    return cpu_count()
+
+
+def default_workers() -> int:
+    if sys.platform != "linux":  # No other system spreads a port's connections over processes.
+        return 1
+    return min(available_cores(), MOST_WORKERS_BY_DEFAULT)
+
+
+def serve_in_workers(settings: Settings, count: int) -> None:
     """Serve until a signal, or until one worker ends. Restarting is left to a supervisor."""
-    # Once, so that every worker has the same versions. Plugins may hold lambdas, so are not sent.
-    models = [model for _, model in settings.loaded()]
+    with tempfile.TemporaryDirectory(prefix="dayloom-") as folder:
+        # Workers keep their metrics, and what is left of each key's limits, in this folder.
+        os.environ[FOLDER_VARIABLE] = os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
+        # Or each worker's neural plugins would start a thread for every core.
+        os.environ.setdefault("OMP_NUM_THREADS", str(max(available_cores() // count, 1)))
+        if settings.metrics_port is not None:
+            serve_metrics(settings.host, settings.metrics_port, workers_folder=folder)
+        changes = {
+            "metrics_port": None,
+            "drift_rows_per_hour": max(settings.drift_rows_per_hour // count, 1),
+        }
+        _supervise(settings.model_copy(update=changes), count)
+
+
+def _supervise(settings: Settings, count: int) -> None:
     workers: list[_Worker] = []
     try:
         with _holding_ports(settings) as shared:
             # Workers inherit this, so Ctrl-C prints no traceback from one that is still warming.
             signal.signal(signal.SIGINT, signal.SIG_IGN)
-            for number in range(settings.workers):
-                workers.append(_start(_settings_of_worker(shared, number)))
+            for _ in range(count):
+                workers.append(_start(shared))
             for stop_signal in (signal.SIGINT, signal.SIGTERM):
                 signal.signal(stop_signal, lambda *_: sys.exit())
+            # Once, so that all have the same versions. Plugins may hold lambdas, so are not sent.
+            models = [model for _, model in settings.loaded()]
             for worker in workers:
                 _send(worker.pipe, models)
             for worker in workers:
@@ -72,37 +105,17 @@ def serve_in_workers(settings: Settings) -> None:
 
 @contextmanager
 def _holding_ports(settings: Settings) -> Iterator[Settings]:
-    """Hold the ports that workers will share, and yield settings in which none of those is 0.
-
-    Otherwise gRPC would silently share them with another server that has workers.
-    """
+    """Hold the ports that workers will share, and yield settings in which none of those is 0."""
     with ExitStack() as sockets:
 
         def hold(port: int) -> int:
-            held = sockets.enter_context(_bind(settings.host, port))
+            held = sockets.enter_context(hold_port(settings.host, port))
             return held.getsockname()[1]
 
         ports = {"port": hold(settings.port)}
         if settings.health_port is not None:
             ports["health_port"] = hold(settings.health_port)
         yield settings.model_copy(update=ports)
-
-
-def _settings_of_worker(shared: Settings, number: int) -> Settings:
-    """Each worker has metrics of its own, so they take consecutive ports."""
-    if not shared.metrics_port:
-        return shared
-    values = shared.model_dump()
-    values["metrics_port"] += number
-    return Settings.load(**values)  # This checks that the sum is still a port.
-
-
-def _bind(host: str, port: int) -> socket.socket:
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    try:
-        return socket.create_server((host.strip("[]"), port), family=family)
-    except OSError:
-        raise cannot_listen(host, port) from None
 
 
 def _start(settings: Settings) -> _Worker:
@@ -121,7 +134,7 @@ def _work(settings: Settings, parent: Connection, gc_threshold: tuple[int, int, 
         backends = in_process(settings, list(zip(settings.served(), models, strict=True)))
         _send(parent, None)  # Warm, with no error.
         _receive(parent)  # The word to listen.
-        uvloop.run(serve_until_signalled(settings, backends, or_readable=parent.fileno()))
+        uvloop.run(serve_until_signalled(settings, backends, parent_pipe=parent.fileno()))
     except DayloomError as error:
         _send(parent, error)
 

@@ -10,8 +10,10 @@ import pytest
 
 from dayloom import Local
 from dayloom.errors import InputError, UnavailableError
+from dayloom.plugin.shared_numbers import FOLDER_VARIABLE
 from dayloom.runtime.hosting import Call
 from dayloom.v1.labeler_pb2 import LABEL_SOURCE_LLM, LabelRoutinesRequest, LabelRoutinesResponse
+from dayloom_labeler.budget import Budget
 from support import rows
 
 CHAT = "com.whatsapp/.Conversation > com.whatsapp/.HomeActivity"
@@ -207,6 +209,20 @@ def test_each_key_has_its_own_cache_and_budget(llm, monkeypatch):
     assert served(local, [CHAT], key_name="second")[0].label == "Email writing task"
     assert served(Local(), [CHAT], key_name="first")[0].label == COINED
     assert len(llm.calls) == 2
+
+
+def test_a_servers_workers_share_a_keys_budget_for_an_hour(monkeypatch, tmp_path):
+    monkeypatch.setenv(FOLDER_VARIABLE, str(tmp_path))
+    one, other = (Budget("acme", calls_per_hour=3) for _ in range(2))
+
+    def spend(budget, *, minute):
+        monkeypatch.setattr(time, "monotonic", lambda: 60 * minute)
+        return budget.spend_a_call()
+
+    assert [spend(one, minute=5.9), spend(other, minute=30), spend(one, minute=30)] == [True] * 3
+    assert not spend(other, minute=65.8)
+    assert spend(Budget("another key", calls_per_hour=3), minute=65.8)
+    assert [spend(other, minute=66), spend(one, minute=66)] == [True, False]
 
 
 def test_the_rules_answer_before_the_callers_deadline(llm):

@@ -15,7 +15,7 @@ class Backend(Protocol):
     """Where one plugin runs."""
 
     ready: bool  # False for a plugin that has no model.
-    shares_the_gil: bool  # If so, the gateway takes in few calls while a batch runs.
+    batch_seconds: float  # The most work in a batch: several times what it costs to send one.
 
     @property
     def workers(self) -> int:

@@ -1,7 +1,6 @@
 """The default back end: each plugin on threads of its own in the gateway's process."""
 
 import asyncio
-import os
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
@@ -14,25 +13,20 @@ from dayloom.plugin import Model, Plugin
 from dayloom.runtime.hosting import Call, Host, Reply, log_crash
 from dayloom.serving.settings import Settings
 
-PATIENCE_SECONDS = 0.03  # The longest that the event loop stands still for a batch.
-QUICK_SECONDS = 0.001  # A slower call is mostly in kernels, which gain from running side by side.
-
 
 class _Job(NamedTuple):
     calls: Sequence[Call]
     replies: asyncio.Future[list[Reply]]
     cancelled: set[str]  # Request ids.
-    finished: threading.Event | None  # Given if the event loop is standing still for this job.
 
 
 class InProcess:
     workers = 1
     backlog_batches = 0
-    shares_the_gil = True
+    batch_seconds = 0.004
 
     def __init__(self, plugin: Plugin, model: Model, settings: Settings) -> None:
         self._plugin = plugin
-        self._was_quick = True
         self._under_way: dict[object, _Job] = {}
         self._sampler = None
         if settings.drift_location:
@@ -61,34 +55,19 @@ class InProcess:
 
     async def answer(self, calls: Sequence[Call]) -> list[Reply]:
         done: asyncio.Future[list[Reply]] = asyncio.get_running_loop().create_future()
-        # Two busy threads trade the GIL at every NumPy call, which costs a third of their speed.
-        # So under load the event loop stands still for a batch that should be quick, but no longer.
-        stands_still = len(calls) > 1 and self._was_quick
-        finished = threading.Event() if stands_still else None
-        job = _Job(calls, replies=done, cancelled=set(), finished=finished)
+        job = _Job(calls, replies=done, cancelled=set())
         self._under_way[done] = job
         self._jobs.put(job)
-        if finished:
-            finished.wait(PATIENCE_SECONDS)
         try:
-            replies = await done
+            return await done
         finally:
             del self._under_way[done]
-
-        if sum(reply.seconds for reply in replies) < QUICK_SECONDS * len(replies):
-            self._was_quick = True
-        elif stands_still:  # Only then is it sure that the event loop did not slow the batch.
-            self._was_quick = False
-        return replies
 
     def cancel(self, request_id: str) -> None:
         for job in self._under_way.values():
             job.cancelled.add(request_id)
 
     def _work(self) -> None:
-        # A batch thread that wakes does not pre-empt the event loop, whose GIL it would wait for.
-        with suppress(AttributeError, OSError):  # Linux alone has this.
-            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
         while True:
             self._answer(self._jobs.get())  # No local keeps a request alive while the thread idles.
 
@@ -101,8 +80,6 @@ class InProcess:
             replies = [Reply(DayloomError("internal error"), "", 0.0)] * len(job.calls)
         with suppress(RuntimeError):  # The loop has closed: the server is stopping.
             job.replies.get_loop().call_soon_threadsafe(_finish, job.replies, replies)
-        if job.finished:
-            job.finished.set()
 
 
 def _finish(done: asyncio.Future[list[Reply]], replies: list[Reply]) -> None:

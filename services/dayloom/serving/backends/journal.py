@@ -38,7 +38,7 @@ class JournalBackend:
     ready = True
     workers = 1
     backlog_batches = 0
-    shares_the_gil = True
+    batch_seconds = 0.02
 
     def __init__(self, settings: Settings, *, partner_of: Callable[[str], str]) -> None:
         """`partner_of` takes a key's name, and refuses a key that may not use the journal."""

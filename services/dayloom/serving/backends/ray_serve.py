@@ -152,7 +152,7 @@ class OnRay:
     """Sends each batch as one handle call."""
 
     backlog_batches = BACKLOG_BATCHES
-    shares_the_gil = False
+    batch_seconds = 0.02
 
     def __init__(self, handle: Any) -> None:
         self._given = handle

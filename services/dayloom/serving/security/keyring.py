@@ -2,11 +2,11 @@
 
 import logging
 import time
-from dataclasses import dataclass
 from pathlib import Path
 
 from dayloom.errors import AccessError, BusyError, InputError, UnavailableError
 from dayloom.journal.manifest import JOURNAL
+from dayloom.plugin import SharedNumbers
 from dayloom.serving.security.keys import Key, hash_token, leave_marker, read_keys, was_in_use
 from dayloom.serving.statuses import ScopeError
 
@@ -17,14 +17,6 @@ GRACE_SECONDS = 5.0  # How long the keys last read are trusted while the file ca
 _FRESH_SECONDS = 0.5  # The file is read at most this often.
 
 
-@dataclass(slots=True)
-class _Allowance:
-    """A token bucket: how many calls a key had left, and when."""
-
-    calls: float
-    counted_at: float
-
-
 class Keyring:
     """Admits calls. Once there has been a key file, every call needs a key from it."""
 
@@ -33,7 +25,7 @@ class Keyring:
         self.required = required
         self.keys: dict[str, Key] = {}
         self._by_name: dict[str, Key] = {}
-        self._allowances: dict[str, _Allowance] = {}
+        self._allowances: dict[str, SharedNumbers] = {}
         self._last_fault = ""
         self._is_shut = False
         self._read()
@@ -109,14 +101,19 @@ class Keyring:
 
     def _spend_call(self, key: Key) -> None:
         """A key earns calls at its rate, and can save up one second's worth, or one call."""
-        now = time.monotonic()
+        if key.name not in self._allowances:
+            self._allowances[key.name] = SharedNumbers(f"rate of {key.name}", count=2)
         rate = key.calls_per_second
         calls = max(rate, 1.0)
-        if earlier := self._allowances.get(key.name):
-            calls = min(calls, earlier.calls + (now - earlier.counted_at) * rate)
-        if calls < 1:
-            raise BusyError(
-                f"this key is limited to {rate:g} calls a second; retry later",
-                retry_seconds=(1 - calls) / rate,
-            )
-        self._allowances[key.name] = _Allowance(calls=calls - 1, counted_at=now)
+        with self._allowances[key.name] as allowance:
+            now = time.monotonic()
+            calls_left, counted_at = allowance
+            if counted_at:
+                calls = min(calls, calls_left + (now - counted_at) * rate)
+            if calls < 1:
+                raise BusyError(
+                    f"this key is limited to {rate:g} calls a second; retry later",
+                    retry_seconds=(1 - calls) / rate,
+                )
+            allowance[0] = calls - 1
+            allowance[1] = now
