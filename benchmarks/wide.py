@@ -11,6 +11,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import time
 import tracemalloc
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -138,6 +139,12 @@ def on_the_command_line(case: Case) -> Callable[[], object]:
     return partial(subprocess.run, words, capture_output=True, check=True)
 
 
+def once(run: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    run()
+    return time.perf_counter() - started
+
+
 def traced_peak(run: Callable[[], object]) -> int:
     tracemalloc.start()
     run()
@@ -165,8 +172,12 @@ class Timings:
                 continue
             if interface == "By person" and case.command in READ_A_FILE:
                 continue
-            repeats = 1 if is_slow or case.name in SLOW_COMMANDS else 3
-            self.seconds[case.name, case.phone.size, interface].append(timed(runner(case), repeats))
+            run = runner(case)
+            if is_slow or (case.name in SLOW_COMMANDS and case.phone.size == TENFOLD):
+                seconds = once(run)  # An earlier case has warmed it up.
+            else:
+                seconds = timed(run, 1 if case.name in SLOW_COMMANDS else 3)
+            self.seconds[case.name, case.phone.size, interface].append(seconds)
 
     def mean(self, name: str, size: str, interface: str) -> float:
         return statistics.fmean(self.seconds[name, size, interface] or [math.nan])
