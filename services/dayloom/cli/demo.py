@@ -51,7 +51,8 @@ def _server(folder: Path, arguments: Sequence[str]) -> Iterator[Client]:
         name: value for name, value in os.environ.items() if not name.startswith("DAYLOOM_")
     }
     environment |= {"DAYLOOM_HOME": str(folder), "DAYLOOM_MODEL_SOURCE": str(folder)}
-    command = [sys.executable, "-m", "dayloom", "serve", "--port", "0", *arguments]
+    # One worker is enough for one caller, and on a first run each would compile the same code.
+    command = [sys.executable, "-m", "dayloom", "serve", "--port=0", "--workers=1", *arguments]
     in_servers_order = [name for name in registry.plugins() if name in PLUGINS]
     with ExitStack() as stack:
         with working("demo", plugins=in_servers_order) as show:
