@@ -267,7 +267,7 @@ spec:
   rayClusterConfig:
     enableInTreeAutoscaling: true
     autoscalerOptions:
-      # Ray runs this version anyway. KubeRay must know, to choose the pods' restart policy.
+      # Ray runs this version anyway. KubeRay must know that it does.
       version: v2
       securityContext:
         allowPrivilegeEscalation: false
@@ -296,6 +296,7 @@ spec:
             app.kubernetes.io/instance: "dayloom"
             app.kubernetes.io/component: head
         spec:
+          restartPolicy: Never
           # Only the head talks to Kubernetes, for Ray's autoscaler.
           automountServiceAccountToken: true
           # Kubernetes would set DAYLOOM_PORT to a URL, for a Service of that name.
@@ -353,6 +354,7 @@ spec:
                 - {name: "DAYLOOM_MAX_CONNECTION_AGE_SECONDS", value: "15"}
                 - {name: "HOME", value: "/home/dayloom"}
                 - {name: "NUMBA_CACHE_DIR", value: "/tmp/numba"}
+                - {name: "RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO", value: "1"}
                 - {name: "RAY_SERVE_ENABLE_DIRECT_INGRESS", value: "0"}
                 - {name: "RAY_SERVE_REPLICA_GRPC_MAX_MESSAGE_LENGTH", value: "1073741824"}
                 - {name: "RAY_SERVE_THROUGHPUT_OPTIMIZED", value: "1"}
@@ -379,6 +381,7 @@ spec:
               app.kubernetes.io/instance: "dayloom"
               app.kubernetes.io/component: gateway
           spec:
+            restartPolicy: Never
             topologySpreadConstraints:
             - labelSelector:
                 matchLabels:
@@ -438,12 +441,13 @@ spec:
                   grpc:
                     port: 50052
                   periodSeconds: 2
-                  timeoutSeconds: 10
+                  timeoutSeconds: 5
                 env:
                   - {name: "DAYLOOM_LOG_FILE", value: "/proc/1/fd/2"}
                   - {name: "DAYLOOM_MAX_CONNECTION_AGE_SECONDS", value: "15"}
                   - {name: "HOME", value: "/home/dayloom"}
                   - {name: "NUMBA_CACHE_DIR", value: "/tmp/numba"}
+                  - {name: "RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO", value: "1"}
                   - {name: "RAY_SERVE_ENABLE_DIRECT_INGRESS", value: "0"}
                   - {name: "RAY_SERVE_REPLICA_GRPC_MAX_MESSAGE_LENGTH", value: "1073741824"}
                   - {name: "RAY_SERVE_THROUGHPUT_OPTIMIZED", value: "1"}
@@ -473,6 +477,7 @@ spec:
               app.kubernetes.io/instance: "dayloom"
               app.kubernetes.io/component: plugins
           spec:
+            restartPolicy: Never
             # Only the head talks to Kubernetes, for Ray's autoscaler.
             automountServiceAccountToken: false
             # Kubernetes would set DAYLOOM_PORT to a URL, for a Service of that name.
@@ -524,6 +529,7 @@ spec:
                   - {name: "DAYLOOM_MAX_CONNECTION_AGE_SECONDS", value: "15"}
                   - {name: "HOME", value: "/home/dayloom"}
                   - {name: "NUMBA_CACHE_DIR", value: "/tmp/numba"}
+                  - {name: "RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO", value: "1"}
                   - {name: "RAY_SERVE_ENABLE_DIRECT_INGRESS", value: "0"}
                   - {name: "RAY_SERVE_REPLICA_GRPC_MAX_MESSAGE_LENGTH", value: "1073741824"}
                   - {name: "RAY_SERVE_THROUGHPUT_OPTIMIZED", value: "1"}

@@ -1,4 +1,4 @@
-"""Pods that are lost, and pods that load adds."""
+"""Pods that load adds, and pods that are lost."""
 
 import time
 from itertools import pairwise
@@ -8,25 +8,6 @@ import yaml
 
 from cluster.release import ADDRESS, eventually
 from cluster.servers import running
-
-
-@pytest.mark.parametrize("component", ["plugins", "head"])
-def test_service_returns_after_losing_a_pod(release, component):
-    if not release.on_ray:
-        pytest.skip("only Ray has such pods")
-    selector = f"app.kubernetes.io/component={component}"
-    before = release.outcomes()
-    lost = release.pod_names(selector)
-    release.kubectl("delete", "pod", *lost, "--grace-period=1")
-    eventually(lambda: release.pod_names(selector) - lost)
-    release.settle()
-    back = len(release.outcomes())
-    eventually(lambda: len(release.outcomes()) > back + 40 and release.serves(before[-1].detail))
-
-    answered = [each.ended for each in release.outcomes()[len(before) - 1 :] if each.code == "OK"]
-    longest = max(later - earlier for earlier, later in pairwise(answered))
-    failed = sum(each.code != "OK" for each in release.outcomes()[len(before) :])
-    print(f"\nno call was answered for {longest:.0f} s, and {failed} failed")
 
 
 def running_replicas(release, plugin):
@@ -63,3 +44,22 @@ def test_load_adds_a_pod(release):
         eventually(lambda: running_replicas(release, "segmentation") == 2)
     release.helm("rollback", "dayloom")
     release.settle()
+
+
+@pytest.mark.parametrize("component", ["plugins", "head"])
+def test_service_returns_after_losing_a_pod(release, component):
+    if not release.on_ray:
+        pytest.skip("only Ray has such pods")
+    selector = f"app.kubernetes.io/component={component}"
+    before = release.outcomes()
+    lost = release.pod_names(selector)
+    release.kubectl("delete", "pod", *lost, "--grace-period=1")
+    eventually(lambda: release.pod_names(selector) - lost)
+    release.settle()
+    back = len(release.outcomes())
+    eventually(lambda: len(release.outcomes()) > back + 40 and release.serves(before[-1].detail))
+
+    answered = [each.ended for each in release.outcomes()[len(before) - 1 :] if each.code == "OK"]
+    longest = max(later - earlier for earlier, later in pairwise(answered))
+    failed = sum(each.code != "OK" for each in release.outcomes()[len(before) :])
+    print(f"\nno call was answered for {longest:.0f} s, and {failed} failed")

@@ -41,6 +41,7 @@ def test_a_new_model_version_then_a_wrong_one_and_its_rollback(release, new_mode
     assert release.serves(new_model.version)
 
 
+@pytest.mark.essential
 def test_enabling_a_plugin_and_changing_a_setting(release):
     with release.failing_no_call():
         release.upgrade("plugins.next-app.enabled=true", "drift.location=/data/drift")
@@ -56,7 +57,6 @@ def test_deleting_a_gateway(release):
             release.settle()
 
 
-@pytest.mark.essential
 def test_a_new_image(release):
     with release.failing_no_call():
         release.upgrade(f"image.tag={release.tag}-next")

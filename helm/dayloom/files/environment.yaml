@@ -3,6 +3,8 @@ RAY_USAGE_STATS_ENABLED: "0"
 RAY_SERVE_THROUGHPUT_OPTIMIZED: "1"
 RAY_SERVE_ENABLE_DIRECT_INGRESS: "0"
 RAY_SERVE_REPLICA_GRPC_MAX_MESSAGE_LENGTH: "1073741824"
+# Otherwise a replica or a trial that was given no GPU would see, and use, those of its node.
+RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO: "1"
 HOME: /home/dayloom
 # The root file system is read-only. An image with compiled kernels does not use this.
 NUMBA_CACHE_DIR: /tmp/numba

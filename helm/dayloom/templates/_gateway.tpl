@@ -44,7 +44,7 @@ readinessProbe:
   grpc: {port: 50052}
   periodSeconds: 2
   # A busy gateway must not be taken for a stopping one, which answers at once.
-  timeoutSeconds: 10
+  timeoutSeconds: 5
   failureThreshold: 2
 {{ include "dayloom.linger" . }}
 {{- with (.Values.journal).secretName }}

@@ -12,6 +12,14 @@ readinessProbe:
   timeoutSeconds: 5
 {{- end }}
 
+{{/*
+KubeRay replaces a pod that has ended, and the new one waits for the head. A container that restarted
+in place would crash until the head was back, with ever longer pauses.
+*/}}
+{{- define "dayloom.rayRestart" -}}
+restartPolicy: Never
+{{- end }}
+
 {{- define "dayloom.head" -}}
 {{- $container := merge (include "dayloom.rayProbes" .root | fromYaml) (.container | default dict) }}
 {{- /* KubeRay needs a port named "serve". Nothing listens on it. */}}
@@ -21,7 +29,7 @@ authOptions: {mode: token}
 headGroupSpec:
   rayStartParams: {num-cpus: "0", dashboard-host: 0.0.0.0, disable-usage-stats: "true"}
   template:
-    {{- include "dayloom.pod" (dict "root" .root "component" .component "group" .root.Values.groups.head "container" $container "annotations" .annotations) | nindent 4 }}
+    {{- include "dayloom.pod" (dict "root" .root "component" .component "group" .root.Values.groups.head "container" $container "annotations" .annotations "spec" (include "dayloom.rayRestart" . | fromYaml)) | nindent 4 }}
 {{- end }}
 
 {{/*
@@ -30,6 +38,7 @@ A worker group. Takes what a pod does, and min, max and optionally start
 */}}
 {{- define "dayloom.workers" -}}
 {{- $container := include "dayloom.rayProbes" .root | fromYaml }}
+{{- $_ := set . "spec" (merge (include "dayloom.rayRestart" . | fromYaml) (.spec | default dict)) }}
 {{- range $field, $value := .container }}{{ $_ := set $container $field $value }}{{ end -}}
 - groupName: {{ .component }}
   replicas: {{ .min }}

@@ -19,7 +19,7 @@ spec:
   rayClusterConfig:
     enableInTreeAutoscaling: true
     autoscalerOptions:
-      # Ray runs this version anyway. KubeRay must know, to choose the pods' restart policy.
+      # Ray runs this version anyway. KubeRay must know that it does.
       version: v2
       securityContext: {{- include "dayloom.containerSecurity" . | nindent 8 }}
       {{- with ($groups.autoscaler).resources }}
