@@ -1,10 +1,10 @@
 """Time-killing with screenshots: default `dayloom serve` against plain PyTorch behind BentoML.
 
-    python benchmarks/screenshots.py FRAMES [WORKERS,THREADS,BATCH ...]
+    python benchmarks/screenshots.py [FRAMES [WORKERS,THREADS,BATCH ...]]
 
-FRAMES is a folder of screenshots taken one after another, such as the paper's demo. Eight callers
-replay them at a phone's size, each from its own place, with the window and events that a phone
-would send. Any further arguments are settings of the rival to try in place of its best.
+FRAMES is a folder of screenshots taken one after another, such as the paper's demo; without it,
+screens are simulated. Eight callers replay them at a phone's size, each from its own place, with
+the window and events that a phone would send. Further arguments are settings to try for the rival.
 """
 
 import base64
@@ -27,7 +27,7 @@ import grpc
 from common import DAYLOOM, cpu_seconds, report, require_isolation
 from load import running
 from PIL import Image
-from time_killing import NOW, START, busy_hour, sample, serving, trained_model
+from time_killing import NOW, START, busy_hour, phone_screenshot, sample, serving, trained_model
 
 from dayloom.events.events import MINUTE
 from dayloom.events.wire import decode_cursor, encode
@@ -40,7 +40,7 @@ from dayloom_time_killing.model.systems import SENSORS
 
 CALLERS, REPEATS, SECONDS = 8, 3, 4.0
 PHONE = (1080, 2160)
-BEST_RIVALS = ["2,1,8", "1,2,8"]
+BEST_RIVALS = ["2,2,8", "1,2,8"]  # PyTorch picks faster convolutions when it has two threads.
 OURS = "Dayloom"
 
 
@@ -49,10 +49,15 @@ class Exchange(NamedTuple):
     probability: float
 
 
-def at_a_phones_size(file):
-    image = Image.open(file).convert("RGB").resize(PHONE, Image.Resampling.LANCZOS)
-    image.save(buffer := io.BytesIO(), "JPEG", quality=85)
-    return buffer.getvalue()
+def screenshots_in(folder):
+    if folder is None:
+        return [phone_screenshot(design) for design in range(100)]
+    screenshots = []
+    for file in sorted(folder.rglob("*.jpg"), key=lambda file: file.name):
+        image = Image.open(file).convert("RGB").resize(PHONE, Image.Resampling.LANCZOS)
+        image.save(buffer := io.BytesIO(), "JPEG", quality=85)
+        screenshots.append(buffer.getvalue())
+    return screenshots
 
 
 def exchanges(model, screenshots):
@@ -153,8 +158,7 @@ def main(frames, rival_settings):
     runs = defaultdict(list)
     with ExitStack() as stack:
         servers = start_servers(stack, rival_settings)
-        files = sorted(frames.rglob("*.jpg"), key=lambda file: file.name)
-        screenshots = [at_a_phones_size(file) for file in files]
+        screenshots = screenshots_in(frames)
         assert len(set(screenshots)) == len(screenshots)
         # Each screen is shown twice, so every other call holds the screenshot of the call before.
         calls = list(exchanges(model, [each for each in screenshots for _ in range(2)]))
@@ -179,8 +183,6 @@ def main(frames, rival_settings):
 
 if __name__ == "__main__":
     require_isolation()
-    if len(sys.argv) < 2:
-        sys.exit(__doc__)
     with tempfile.TemporaryDirectory() as home:
         os.environ["DAYLOOM_HOME"] = home
-        main(Path(sys.argv[1]), sys.argv[2:] or BEST_RIVALS)
+        main(Path(sys.argv[1]) if sys.argv[1:] else None, sys.argv[2:] or BEST_RIVALS)

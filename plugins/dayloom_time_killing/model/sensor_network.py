@@ -143,9 +143,10 @@ def _lstm_layer(weight: Floats, steps: Floats) -> Floats:
     stacked[:-1, :width] = steps
     stacked[:, width] = 1
     states = stacked[:, width + 1 :]
-    states[0] = 0
     cell = np.zeros(hidden * moments, np.float32)
-    for step in range(count):
+    # The state before the first step is zero, so it adds nothing to the gates.
+    _lstm_step(weight[:, : width + 1] @ stacked[0, : width + 1], cell, states[1])
+    for step in range(1, count):
         _lstm_step(weight @ stacked[step], cell, states[step + 1])
     return states[1:]
 
