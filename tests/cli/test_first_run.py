@@ -18,10 +18,10 @@ def four_times(number):
     return _twice(_twice(number))
 """
 COMMAND = """
-import os, psutil, kernels
+import joblib, psutil, kernels
 from dayloom.cli.compiling import working
 
-os.sched_getaffinity = lambda process: {0, 1}
+joblib.cpu_count = lambda: 2
 with working("sums", plugins=["usage"]) as show:
     show("adding")
     answers = kernels.four_times(3), kernels.four_times(0.25)

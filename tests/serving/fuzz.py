@@ -32,6 +32,7 @@ from dayloom.runtime.parsed_size import parsed_size
 from dayloom.runtime.parsing import layout_of, parse_request
 from dayloom.simulation.people import simulate
 from dayloom.training import demos
+from dayloom.v1 import stress_pb2
 
 SEED = os.environ.get("DAYLOOM_TEST_FUZZ_SEED", "0")
 CALLS = int(os.environ.get("DAYLOOM_TEST_FUZZ_CALLS", "1000"))  # For each RPC.
@@ -134,6 +135,11 @@ def examples(tmp_path_factory):
             if demo:
                 with suppress(DayloomError):
                     run_command(examples.call, command, list(demo.data), **demo.options)
+    # No command sends stored summaries.
+    summaries = examples.call(stress_pb2.SummarizeRequest(events=encode(person))).summaries
+    said = [{"date": day.date, "stress": 1 + number % 5} for number, day in enumerate(summaries)]
+    for request_class in (stress_pb2.FitRequest, stress_pb2.ReplayStressRequest):
+        examples.call(request_class(history={"summaries": summaries, "reports": said}))
     for method in METHODS:
         request_class = GetMessageClass(method.input_type)
         sound = [request_class()]

@@ -1,6 +1,5 @@
 """The first run after installing: shows that code is compiling, and has spare cores help."""
 
-import os
 import subprocess
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -41,8 +40,10 @@ class _Work:
 
     def before_compiling(self) -> None:
         if not self._kernels_compiled:
+            from joblib import cpu_count  # It knows a container's quota, but is slow to import.
+
             last_first = self._plugins[::-1]
-            count = min(_cores() - 1, len(last_first))
+            count = min(cpu_count() - 1, len(last_first))
             for number in range(count):
                 self._stack.enter_context(_compiling(last_first[number::count]))
         self._kernels_compiled += 1
@@ -57,12 +58,6 @@ class _Work:
         if self._kernels_compiled:
             parts.append(f"compiling code for later runs too, part {self._kernels_compiled}")
         self._show("; ".join(parts))
-
-
-def _cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
 
 
 @contextmanager

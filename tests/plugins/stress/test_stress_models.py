@@ -6,6 +6,7 @@ import pytest
 
 from dayloom import Client, Local
 from dayloom.errors import InputError, LimitError, NotReadyError, UnavailableError
+from dayloom.events.example import example_events
 from dayloom.events.timeline import Timeline
 from dayloom.events.wire import encode
 from dayloom.plugin import CallContext
@@ -279,3 +280,17 @@ def test_replaying_a_log_is_summarising_it_and_replaying_that(person):
     request.since = "Monday"
     with pytest.raises(InputError, match="since must be a date"):
         local.call(request, v1.ReplayLogResponse)
+
+
+@pytest.mark.parametrize("learner", [v1.STRESS_LEARNER_BAYES, v1.STRESS_LEARNER_XGBOOST])
+@pytest.mark.parametrize(("days", "before"), [(0, ""), (4, "2001-01-01")])
+def test_a_replay_of_no_days_has_no_predictions(days, before, learner):
+    request = v1.ReplayLogRequest(
+        events=encode(example_events(days)),
+        reports=[{"date": "2020-01-01", "stress": 3}],
+        before=before,
+        stops_early=True,
+        learner=learner,
+    )
+    response = local.call(request, v1.ReplayLogResponse)
+    assert (len(response.predictions), response.unmatched_reports) == (0, 1)
