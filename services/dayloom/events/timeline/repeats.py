@@ -18,21 +18,28 @@ def find_originals(events: EventColumns) -> tuple[Bools, int]:
     keep = np.ones(len(time), np.bool_)
     seen = np.full(64, -1, np.int64)
     repeats = 0
-    # A copy has its original's time, so look at one instant, rows `first` to `stop`, at a time.
-    first = 0
-    while first < len(time):
-        stop = first + 1
-        while stop < len(time) and time[stop] == time[first]:
+    # A copy has its original's time and kind. Few instants hold a kind twice, so one pass with a
+    # bit for each kind finds those that need a closer look.
+    kinds_at_instant = 0
+    row = 0
+    while row < len(time):
+        kinds_at_instant *= time[row] == time[max(row - 1, 0)]
+        bit = 1 << np.int64(kind[row])
+        if not kinds_at_instant & bit:
+            kinds_at_instant |= bit
+            row += 1
+            continue
+        first = stop = row
+        while first > 0 and time[first - 1] == time[row]:
+            first -= 1
+        while stop < len(time) and time[stop] == time[row]:
             stop += 1
-        # Most shared instants are a close and the next open, which need no closer look.
-        is_two_kinds = stop - first == 2 and kind[first] != kind[first + 1]
-        if stop - first > 1 and not is_two_kinds:
-            while len(seen) < 2 * (stop - first):
-                seen = np.full(4 * len(seen), -1, np.int64)
-            copies = _drop_copies(events, keep, seen, first, stop)
-            if copies:
-                repeats += copies - _keep_real_returns(events, keep, first, stop)
-        first = stop
+        while len(seen) < 2 * (stop - first):
+            seen = np.full(4 * len(seen), -1, np.int64)
+        copies = _drop_copies(events, keep, seen, first, stop)
+        if copies:
+            repeats += copies - _keep_real_returns(events, keep, first, stop)
+        row = stop
     return keep, repeats
 
 
