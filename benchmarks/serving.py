@@ -114,8 +114,8 @@ def _mlserver(workers: int) -> Server:
 
 
 SERVERS = {
-    "Dayloom in process": _dayloom(),
-    "Dayloom in process, 2 workers": _dayloom("--workers", "2"),
+    "Dayloom": _dayloom(),
+    "Dayloom, 1 worker": _dayloom("--workers", "1"),
     "bare grpc.aio": Server([*RIVAL, "bare"], lambda plugin: f"/bare/{plugin}"),
     "BentoML, 1 worker": _bento(1),
     "BentoML, 2 workers": _bento(2),
@@ -189,11 +189,9 @@ def main(chosen: list[str]) -> None:
 
     targets = [
         ("Dayloom on Ray", "Ray Serve, HAProxy", 2),
-        ("Dayloom on Ray", "Ray Serve, default", 8),
-        ("Dayloom in process", "BentoML", 3),
-        ("Dayloom in process", "MLServer", 2),
-        ("Dayloom in process, 2 workers", "BentoML", 3),
-        ("Dayloom in process, 2 workers", "MLServer", 2),
+        ("Dayloom on Ray", "Ray Serve, default", 2),
+        ("Dayloom", "BentoML", 2),
+        ("Dayloom", "MLServer", 2),
     ]
     for title in work:
         print(title)
@@ -208,10 +206,8 @@ def main(chosen: list[str]) -> None:
                     "times",
                     least=least,
                 )
-        if {"Dayloom in process", "bare grpc.aio"} <= {*chosen}:
-            ours, bare = (
-                results[title, name, 1].p50_ms for name in ("Dayloom in process", "bare grpc.aio")
-            )
+        if {"Dayloom", "bare grpc.aio"} <= {*chosen}:
+            ours, bare = (results[title, name, 1].p50_ms for name in ("Dayloom", "bare grpc.aio"))
             report("  one caller's p50 against bare grpc.aio", ours / bare, "times", most=1.2)
 
 

@@ -4,6 +4,7 @@ The parent talks to each worker over a pipe. It sends the models, and the worker
 warm. When all are, it tells them to listen. A worker that fails sends its error instead.
 """
 
+import fcntl
 import gc
 import multiprocessing
 import os
@@ -61,8 +62,7 @@ def default_workers() -> int:
 
 def serve_in_workers(settings: Settings, count: int) -> None:
     """Serve until a signal, or until one worker ends. Restarting is left to a supervisor."""
-    with tempfile.TemporaryDirectory(prefix="dayloom-") as folder:
-        # Workers keep their metrics, and what is left of each key's limits, in this folder.
+    with _workers_folder() as folder:
         os.environ[FOLDER_VARIABLE] = os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
         # Or each worker's neural plugins would start a thread for every core.
         os.environ.setdefault("OMP_NUM_THREADS", str(max(available_cores() // count, 1)))
@@ -73,6 +73,18 @@ def serve_in_workers(settings: Settings, count: int) -> None:
             "drift_rows_per_hour": max(settings.drift_rows_per_hour // count, 1),
         }
         _supervise(settings.model_copy(update=changes), count)
+
+
+@contextmanager
+def _workers_folder() -> Iterator[str]:
+    """Where workers keep their metrics, and what is left of each key's limits."""
+    with tempfile.TemporaryDirectory(prefix="dayloom-") as folder:
+        handle = os.open(folder, os.O_RDONLY)
+        fcntl.flock(handle, fcntl.LOCK_SH)  # systemd clears out old folders unless they are locked.
+        try:
+            yield folder
+        finally:
+            os.close(handle)
 
 
 def _supervise(settings: Settings, count: int) -> None:
