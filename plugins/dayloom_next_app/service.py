@@ -42,6 +42,7 @@ DEFAULT_LIMIT = 5
 MAX_LIMIT = 30
 MAX_INSTALLED = 2_000
 MAX_LENGTH_SECONDS = DAY // SECOND
+_QUESTIONS = frozenset(NextAppQuestion.values())
 
 
 class NextApp(Servicer):
@@ -238,7 +239,7 @@ def _limit(limit: int) -> int:
 
 
 def _question(question: NextAppQuestion) -> NextAppQuestion:
-    if question not in NextAppQuestion.values():
+    if question not in _QUESTIONS:
         raise InputError("question must be NEXT_APP_QUESTION_SWITCH or NEXT_APP_QUESTION_UNLOCK")
     return question
 

@@ -35,7 +35,7 @@ class AppSwitches:
         self.events = events
         # Whether a use was resumed depends on later events, which a replay must not see.
         self.timeline = timeline = checked_timeline(events, resume=False)
-        utc = np.append(timeline.uses.start, timeline.now)
+        utc = np.concatenate([timeline.uses.start, [timeline.now]])
         self._moments = Moments(utc=utc, local=timeline.clock.local(utc))
         self.history = _find_history(timeline, self._moments)
         self.last_row = len(self.history.switches) - 1

@@ -1,7 +1,7 @@
 """`Events` to and from their protobuf message, and columns to and from packed fields."""
 
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, TypeVar
 
 import numpy as np
@@ -64,9 +64,10 @@ def pack(message: M, **columns: ArrayLike | None) -> M:
     faster than `extend`.
     """
     parts: list[Any] = []
+    descriptor = message.DESCRIPTOR
     for name, column in columns.items():
         if column is not None:
-            tag, wire_type = _packed_field(message.DESCRIPTOR, name)
+            tag, wire_type = _packed_field(descriptor, name)
             values = np.ascontiguousarray(column, wire_type)
             parts += (tag, _varint(values.nbytes), values)
     message.MergeFromString(b"".join(parts))
@@ -80,6 +81,7 @@ def _packed_field(message: Descriptor, name: str) -> tuple[bytes, np.dtype[Any]]
     return tag, np.dtype(_WIRE_TYPES[field.type])
 
 
+@lru_cache(maxsize=4096)
 def _varint(number: int) -> bytes:
     """Seven bits to a byte, the lowest first. A byte's top bit says that more follow."""
     encoded = bytearray()
