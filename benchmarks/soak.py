@@ -1,9 +1,8 @@
-"""A server's memory over ten minutes of calls, with drift sampling on."""
+"""The memory of a server's processes over ten minutes of calls, with drift sampling on."""
 
 import tempfile
 
-import psutil
-from common import DAYLOOM, report
+from common import DAYLOOM, family, report
 from load import h2load, running, wait_until_answering
 
 from dayloom.runtime import registry
@@ -26,7 +25,7 @@ if __name__ == "__main__":
             calls += seconds * sum(
                 h2load(server.pid, *each, 16, seconds).per_second for each in work
             )
-            memory.append(psutil.Process(server.pid).memory_info().rss / 1e6)
+            memory.append(sum(each.memory_full_info().pss for each in family(server.pid)) / 1e6)
     print(f"MB after each minute of {calls:,.0f} calls:", *(f"{each:.0f}" for each in memory))
     # The first samples are written after a minute, which loads Polars and Arrow.
     report("Growth after the second minute", max(memory) / max(memory[:2]), "times", most=1.05)
