@@ -8,6 +8,7 @@ import yaml
 
 from cluster.release import ADDRESS, eventually
 from cluster.servers import running
+from support import CHART
 
 
 def running_replicas(release, plugin):
@@ -21,7 +22,8 @@ def test_load_adds_a_pod(release):
     if release.on_ray:
         selector = "app.kubernetes.io/component=plugins"
         # A second replica then fits no pod that is there.
-        release.upgrade("plugins.segmentation.cpus=1.1")
+        cores = "--set-json=plugins.segmentation.cpus=1.1"
+        release.helm("upgrade", "dayloom", CHART, "--reuse-values", cores)
     elif "metrics.k8s.io" in release.kubectl("api-versions"):
         selector = "app.kubernetes.io/component=gateway"
         release.upgrade("groups.server.minReplicas=1")
