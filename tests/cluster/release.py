@@ -110,7 +110,7 @@ class Release:
     def metrics(self, pod):
         url = f"http://{pod['status']['podIP']}:9090"
         script = f"from urllib.request import urlopen; print(urlopen('{url}').read().decode())"
-        return self.kubectl("exec", "caller", "--", "python", "-c", script)
+        return self.kubectl("exec", "caller", "--", "python", "-c", script, check=False)
 
     def secret(self, name, entry):
         return base64.b64decode(self.get("secret", name)["data"][entry]).decode()

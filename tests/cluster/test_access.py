@@ -3,7 +3,7 @@
 import pytest
 
 from cluster.release import documented, eventually
-from cluster.servers import accepts_connections, running
+from cluster.servers import running
 
 pytestmark = pytest.mark.essential
 
@@ -11,8 +11,10 @@ pytestmark = pytest.mark.essential
 def test_the_docs_lead_to_a_first_call(release):
     assert "Succeeded" in release.installation_output
     forwarding, calling = documented("Make a first call")
-    with running("bash", "-c", f"exec {forwarding}", env=release.env):
-        eventually(lambda: accepts_connections(50051))
+    log = release.folder / "forwarding.log"
+    log.touch()
+    with running("bash", "-c", f"exec > '{log}'; exec {forwarding}", env=release.env):
+        eventually(lambda: "Forwarding from" in log.read_text())
         assert "screen_seconds" in release.shell(calling)
 
 

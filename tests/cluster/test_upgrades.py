@@ -43,11 +43,15 @@ def test_a_new_model_version_then_a_wrong_one_and_its_rollback(release, new_mode
 
 @pytest.mark.essential
 def test_enabling_a_plugin_and_changing_a_setting(release):
+    def every_gateway_has_it():
+        healthy = 'dayloom_plugin_healthy{plugin="next-app"} 1.0'
+        return all(healthy in release.metrics(pod) for pod in release.pods())
+
     with release.failing_no_call():
         release.upgrade("plugins.next-app.enabled=true", "drift.location=/data/drift")
         release.settle()
-    for pod in release.pods():
-        assert 'dayloom_plugin_healthy{plugin="next-app"} 1.0' in release.metrics(pod)
+        eventually(every_gateway_has_it)
+    assert len(release.pods()) >= 2
 
 
 def test_deleting_a_gateway(release):

@@ -13,6 +13,8 @@ from dayloom.serving.telemetry import log_as_json
 # A gateway that is stopping serves on while its probe fails (4 s), the Service drops it, and its
 # connections reach the age at which the chart has clients make new ones (15 s and a tenth).
 _WITHDRAW_SECONDS = 24.0
+# Serve withdraws the next gateway once this one has started, so the Service must have it by then.
+_ADMIT_SECONDS = 4.0
 
 
 class GatewayReplica:
@@ -25,6 +27,7 @@ class GatewayReplica:
         await asyncio.gather(*(backend.answer([]) for backend in backends.values()))
         self._gateway = Gateway(settings, backends)
         await self._gateway.start()
+        await asyncio.sleep(_ADMIT_SECONDS)
 
     async def __del__(self) -> None:
         # Serve's own drain does not see calls on the gateway's socket.
