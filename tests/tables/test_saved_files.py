@@ -226,3 +226,11 @@ def test_a_code_page_is_never_assumed_in_silence(tmp_path, encoding):
     log = dayloom.read(path)
     assert log.people["me"].apps == ("", "Météo")
     assert any("Windows-1252" in note for note in log.notes) == (encoding == "cp1252")
+
+
+@pytest.mark.parametrize("app", ["咯库锯糠咯库", "微信", "鑫燚", "카카오톡", "Почта", "Météo"])
+def test_a_lone_name_in_any_script_is_read_from_utf_8(tmp_path, app):
+    rows = [f"2024-05-06T12:00:0{second}Z,{name}" for second, name in enumerate([app, "Maps"])]
+    (tmp_path / "log.csv").write_text("\n".join(["time,app", *rows]), encoding="utf-8")
+    [person] = dayloom.read(tmp_path / "log.csv")
+    assert app in person.apps

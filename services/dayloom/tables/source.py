@@ -106,9 +106,12 @@ class Source:
             sample = stream.read(BLOCK)
         # A sample that stops within a character would not decode.
         whole_lines = sample if len(sample) < BLOCK else sample.rpartition(b"\n")[0]
-        match = from_bytes(whole_lines, cp_isolation=_ENCODINGS, threshold=1.0).best()
+        matches = from_bytes(whole_lines, cp_isolation=_ENCODINGS, threshold=1.0)
+        match = matches.best()
         if match is None:
             raise InputError(f"{self} is not text that can be read; save it as UTF-8")
+        if match.encoding == "cp1252" and any(each.encoding == "utf_8" for each in matches):
+            return "utf_8"  # The library ranks rare Chinese characters below their garbled form.
         return "utf_8_sig" if match.encoding == "utf_8" and match.bom else match.encoding
 
     @contextmanager
