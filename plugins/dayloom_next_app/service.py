@@ -1,13 +1,14 @@
 """NextAppService."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from dayloom.arrays import Bools, Ints
 from dayloom.errors import InputError
-from dayloom.events.events import DAY, SECOND
+from dayloom.events.events import DAY, SECOND, Kind
 from dayloom.events.example import example_events
 from dayloom.events.wire import MAX_NAME_LENGTH, decode, encode, encode_repairs, pack, timestamp
 from dayloom.limits import check_limit
@@ -54,7 +55,11 @@ class NextApp(Servicer):
         events = encode(example_events())
         for question in (NEXT_APP_QUESTION_SWITCH, NEXT_APP_QUESTION_UNLOCK):
             self.predict_next_app(PredictNextAppRequest(events=events, question=question))
-        self.predict_long_session(PredictLongSessionRequest(events=events))
+        # The first app outlasts those opened over it, so it is resumed, which has its own kernel.
+        example = example_events()
+        duration = np.where(example.app == 2, 60 * SECOND, SECOND).astype(np.int32)
+        covered = replace(example, duration=duration).take(example.kind == Kind.APP_OPEN)
+        self.predict_long_session(PredictLongSessionRequest(events=encode(covered)))
 
     def predict_next_app(self, request: PredictNextAppRequest) -> PredictNextAppResponse:
         predictor = self._predictor

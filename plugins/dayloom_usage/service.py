@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from dayloom.events.catalogue import category_label
+from dayloom.events.events import HOUR, SECOND
 from dayloom.events.example import example_events
 from dayloom.events.timeline import Timeline
 from dayloom.events.wire import decode, encode, encode_cursor, encode_repairs, pack
@@ -31,10 +32,13 @@ class Usage(Servicer):
         example = example_events(days=16)
         events = encode(example)
         self.count_usage(CountUsageRequest(events=events))
-        # Joining devices, and finding a change, have kernels that this example does not reach.
+        # This example reaches no kernel for two devices, a clock set back, or a change of habit.
         device = np.arange(len(example), dtype=np.int32) * 2 // len(example)
         on_two_devices = replace(example, device=device, devices=("", "tablet"))
         self.count_usage(CountUsageRequest(events=encode(on_two_devices)))
+        set_back = example.time.copy()
+        set_back[10:] -= 4 * HOUR - 12 * SECOND  # The second session now starts within the first.
+        self.count_usage(CountUsageRequest(events=encode(replace(example, time=set_back))))
         recent_change(np.ones(14), day=np.arange(14), today=14)
         self.list_sessions(ListSessionsRequest(events=events))
         self.compare_with_usual(CompareWithUsualRequest(events=events))
