@@ -66,7 +66,7 @@ $(TOOLS):
 	micromamba create --quiet --yes --prefix $(CURDIR)/$@ --channel conda-forge \
 		buf grpcurl geckodriver etcd kubernetes-client kubernetes-server kubernetes-helm
 
-BENCHMARKS ?= serving journal mining habits features core next_app next_task stress time_killing wide report drift batch overload soak
+BENCHMARKS ?= serving journal mining habits features core next_app next_task stress time_killing screenshots wide report drift batch overload soak
 bench: .venv/developing
 	benchmarks/install-rivals
 	for name in $(BENCHMARKS); do echo "== $$name"; $(ISOLATE) python benchmarks/$$name.py || exit; done
