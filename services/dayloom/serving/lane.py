@@ -29,10 +29,16 @@ class Ticket:
     """A call's place in the queue."""
 
     call: Call
-    key: str
-    size: int
     reply: "asyncio.Future[Reply]"  # Cancelled if the caller leaves or the deadline passes.
     sent_at: float = 0.0  # When it left the queue, by `time.perf_counter`.
+
+    @property
+    def key(self) -> str:
+        return self.call.key_name
+
+    @property
+    def size(self) -> int:
+        return len(self.call.payload)
 
     def settle(self, reply: Reply) -> None:
         if not self.reply.done():
@@ -70,7 +76,7 @@ class Lane:
         """The call's reply, and when it left the queue."""
         self.check_room(call.key_name)
         reply = asyncio.get_running_loop().create_future()
-        ticket = Ticket(call=call, key=call.key_name, size=len(call.payload), reply=reply)
+        ticket = Ticket(call=call, reply=reply)
         self.queue.put(ticket)
         self._send_what_is_due()
         try:
