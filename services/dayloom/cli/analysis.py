@@ -35,7 +35,7 @@ def _as_option(parameter: inspect.Parameter) -> inspect.Parameter:
 def _plugins_run_here(command: str, client: Any) -> list[str]:
     if not isinstance(client, Local):
         return []
-    plugin = next(each for each in registry.plugins().values() if command in each.commands)
+    plugin = registry.plugin_with(command)
     # Loading a neural plugin a second time would cost more than its few kernels do.
     own = [] if plugin.needs_model and not plugin.bundled else [plugin.name]
     return [*plugin.upstream, *own]

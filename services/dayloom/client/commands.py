@@ -61,7 +61,7 @@ def require_log_or_person(data: Any, person: str | None) -> None:
 
 def _wants_stored_reports(command: str, options: Mapping[str, Any]) -> bool:
     """A plugin that reads self-reports takes them as its command's option `reports`."""
-    plugin = next(each for each in registry.plugins().values() if command in each.commands)
+    plugin = registry.plugin_with(command)
     takes_reports = "reports" in _own_options(_function_of(command))
     return plugin.reads_self_reports and takes_reports and options.get("reports") is None
 

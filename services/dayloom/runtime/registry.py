@@ -56,3 +56,8 @@ def versions_by_plugin(tags: Iterable[str]) -> dict[str, str]:
             raise InputError(f"name a model as PLUGIN:VERSION, not {tag!r}")
         versions[plugin(name).name] = version
     return versions
+
+
+def plugin_with(command: str) -> Plugin:
+    """The plugin that has this command, which must be one of `commands()`."""
+    return next(each for each in plugins().values() if command in each.commands)
